@@ -1,0 +1,1 @@
+"""Matches as columns in; standings, history and forecasts out."""

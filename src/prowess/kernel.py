@@ -1,0 +1,109 @@
+"""What a rating system's mathematics must offer, and the helpers that systems share.
+
+Kernel functions run as they are in single calls, and compiled by Numba in bulk replays. So they
+use only `math`, numbers, tuples, lists and other such functions. Each takes first `p`, the system,
+of which it may read the numeric fields, and then `learnt`, the numbers shared by all players.
+They change rows and `learnt` in place. The referee counts games and keeps the dates.
+"""
+
+from collections.abc import Callable
+from math import erfc, exp, sqrt
+from typing import Any, NamedTuple
+
+from prowess.rating import VALUE, Row
+
+Team = list[Row]
+Forecast = tuple[float, float]
+"""The first side's expected score (win + draw / 2), and the chance of a draw."""
+
+
+class Setting(NamedTuple):
+    """The circumstances of a match."""
+
+    home: float
+    """1 if the first side is at home, else 0."""
+    context: float
+    """A whole number that stands for the context's name in every run; 0 for none."""
+
+
+class Outcome(NamedTuple):
+    """How a match ended, for the sides that are rated, in listing order."""
+
+    places: list[float]
+    """Lower is better, and equal places tie."""
+    points: list[float]
+    """More is better. Empty where there are none, or they contradict the places."""
+    best: float
+    """The best and the worst place at the table, those of guests included."""
+    worst: float
+
+
+def keep(p: Any, learnt: Row, row: Row, days: float) -> None:
+    """The `age` of a system in which time changes nothing."""
+
+
+class Kernel(NamedTuple):
+    """A system's mathematics."""
+
+    debut: Callable[[Any, Row, Row], None]
+    """debut(p, learnt, row): give a newcomer's row its value, deviation and own columns."""
+
+    odds: Callable[[Any, Row, Team, Team, Setting], Forecast]
+    """odds(p, learnt, first, second, setting): forecast a two-sided match, changing nothing."""
+
+    rate: Callable[[Any, Row, list[Team], Outcome, Setting], None]
+    """rate(p, learnt, teams, outcome, setting): learn from a match of any shape."""
+
+    age: Callable[[Any, Row, Row, float], None] = keep
+    """age(p, learnt, row, days): let idle days pass. Called only with days > 0."""
+
+    duel: Callable[[Any, Row, Row, Row, float, float, Setting], Forecast] | None = None
+    """duel(p, learnt, a, b, score, margin, setting): `odds`, then `rate`, for one against one.
+
+    An optional fast path. `margin` is a's points less b's, or NaN where they give no margin.
+    """
+
+
+def sigmoid(x: float) -> float:
+    # Past 700 plain exp raises, where compiled code would give infinity.
+    return 1.0 / (1.0 + exp(700.0 if x < -700.0 else -x))
+
+
+def normal_cdf(x: float) -> float:
+    return 0.5 * erfc(x * -0.7071067811865476)
+
+
+def bounded(value: float, low: float, high: float) -> float:
+    return low if value < low else high if value > high else value
+
+
+def widened(deviation: float, variance: float, limit: float) -> float:
+    """The deviation with variance added, up to a limit. One past the limit already stays as it is."""
+    return deviation if deviation >= limit else min(limit, sqrt(deviation * deviation + variance))
+
+
+def float32(x: float) -> float:
+    """The nearest 32-bit float, by Veltkamp's splitting."""
+    scaled = x * 536870913.0
+    return scaled - (scaled - x)
+
+
+def order(values: list[float]) -> list[int]:
+    """The positions of the values from the lowest up; equal values keep their order."""
+    return sorted(range(len(values)), key=values.__getitem__)
+
+
+def mean_value(team: Team) -> float:
+    total = 0.0
+    for row in team:
+        total += row[VALUE]
+    return total / len(team)
+
+
+def score_of(place: float, other_place: float) -> float:
+    return 1.0 if place < other_place else 0.0 if place > other_place else 0.5
+
+
+def with_draws(expected: float, draw_rate: float) -> Forecast:
+    """The forecast for an expected score, where equals draw at the given rate."""
+    return expected, 4.0 * draw_rate * expected * (1.0 - expected)

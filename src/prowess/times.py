@@ -1,0 +1,34 @@
+"""Moments in time. Inside Prowess they are seconds since 1970 in UTC, and NaN when unknown."""
+
+from datetime import UTC, date, datetime, timedelta
+from math import isnan, nan
+
+from prowess.errors import InvalidInputError
+
+Moment = datetime | date | str | float
+"""A datetime or date, ISO 8601 text, or seconds since 1970. With no time zone, it is in UTC."""
+
+DAY = 86_400.0
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+def to_datetime(moment: Moment) -> datetime:
+    """The moment in UTC."""
+    try:
+        if isinstance(moment, str):
+            moment = datetime.fromisoformat(moment.strip())
+        if isinstance(moment, datetime):
+            return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+        if isinstance(moment, date):
+            return datetime(moment.year, moment.month, moment.day, tzinfo=UTC)
+        return _EPOCH + timedelta(seconds=moment)
+    except (ValueError, TypeError, OverflowError):
+        raise InvalidInputError(f"{moment!r} is not a date: write it as 2024-03-02 or 2024-03-02T18:30") from None
+
+
+def to_seconds(moment: Moment | None) -> float:
+    return nan if moment is None else to_datetime(moment).timestamp()
+
+
+def from_seconds(seconds: float) -> datetime | None:
+    return None if isnan(seconds) else to_datetime(seconds)

@@ -1,0 +1,170 @@
+"""Line charts and histograms as inline SVG, with no script and no inline style.
+
+A page that shows them includes `stylesheet()`. Labels are placed by percentages and only the lines
+are stretched, so one drawing fits a phone and a desktop with its text at the same size.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from html import escape
+from importlib.resources import files
+from math import floor, isfinite
+
+from markupsafe import Markup
+
+from prowess.charts.axes import Axis, date_axis, number_axis, round_step
+
+MAX_POINTS = 400
+"""A longer series is thinned to about this many points, keeping its peaks and troughs."""
+
+_COLOURS = 9
+_GRAIN = 2000
+"""Lines are drawn in whole units, this many to a side."""
+_BARS = 40
+
+
+@dataclass(frozen=True, slots=True)
+class Series:
+    """One line, with `xs` ascending. Points that are not finite are left out.
+
+    `band` gives the lower and upper edge of a shaded area around it. A `guide`, such as the diagonal
+    of a calibration plot, is dashed and grey. A series with no name is not in the legend.
+    """
+
+    name: str
+    xs: Sequence[float]
+    ys: Sequence[float]
+    band: tuple[Sequence[float], Sequence[float]] | None = None
+    markers: bool = False
+    guide: bool = False
+
+
+def stylesheet() -> str:
+    """The CSS of the charts. Labels take the text colour of the page, light or dark."""
+    return files(__name__).joinpath("charts.css").read_text("utf-8")
+
+
+def line_chart(
+    series: Sequence[Series],
+    *,
+    title: str,
+    x_label: str = "",
+    y_label: str = "",
+    dates: bool = False,
+    x_ticks: Sequence[tuple[float, str]] | None = None,
+    y_range: tuple[float, float] | None = None,
+) -> Markup:
+    """A figure of lines, or nothing if there are no points.
+
+    `title` describes it to screen readers. With `dates`, x is in seconds since 1970.
+    """
+    kept = [(line, _shown_points(line)) for line in series]
+    xs = [line.xs[at] for line, points in kept for at in points]
+    if not xs:
+        return Markup()
+    ys = [edge[at] for line, points in kept for edge in (line.ys, *(line.band or ())) for at in points]
+    whole = all(x == floor(x) for x in xs) and max(xs) - min(xs) > 1
+    across = date_axis(min(xs), max(xs)) if dates else number_axis(min(xs), max(xs), whole)
+    if x_ticks is not None:
+        across = Axis(across.low, across.high, list(x_ticks))
+    margin = (max(ys) - min(ys)) * 0.04
+    up = number_axis(*(y_range or (min(ys) - margin, max(ys) + margin)))
+
+    paths, markers, legend, coloured = [], [], [], 0
+    for line, points in kept:
+        style = "guide" if line.guide else f"series-{coloured % _COLOURS}"
+        coloured += not line.guide
+        if line.band:
+            lower, upper = line.band
+            outline = (
+                _trace(line.xs, upper, points, across, up),
+                _trace(line.xs, lower, points[::-1], across, up),
+            )
+            paths.append(f'<path class="band {style}" d="M{" ".join(outline)}Z"/>')
+        paths.append(f'<path class="line {style}" d="M{_trace(line.xs, line.ys, points, across, up)}"/>')
+        if line.markers or len(points) == 1:
+            markers += [
+                f'<circle class="{style}" cx="{across.share(line.xs[at]):.2%}" '
+                f'cy="{1 - up.share(line.ys[at]):.2%}" r="3"/>'
+                for at in points
+            ]
+        if line.name:
+            legend.append(f'<li class="{style}"><span>{escape(line.name)}</span></li>')
+    plot = f'<svg viewBox="0 0 {_GRAIN} {_GRAIN}" preserveAspectRatio="none">{"".join(paths)}</svg>'
+    return _figure(title, plot + "".join(markers), across, up, x_label, y_label, legend)
+
+
+def histogram(
+    values: Iterable[float] | Counter[float],
+    *,
+    title: str,
+    x_label: str = "",
+    y_label: str = "",
+    mark: tuple[float, str] | None = None,
+    least_width: float = 0,
+) -> Markup:
+    """How the values, or values already counted, are spread. `mark` labels one place on the x axis."""
+    counted = Counter(values)
+    if not counted:
+        return Markup()
+    wanted = min(_BARS, 2 * counted.total())
+    width = round_step(max((max(counted) - min(counted)) / wanted, least_width) or 1)
+    bars: Counter[int] = Counter()
+    for value, count in counted.items():
+        bars[floor(value / width)] += count
+    reach = [*bars, floor(mark[0] / width)] if mark else list(bars)
+    across = number_axis((min(reach) - 1) * width, (max(reach) + 2) * width)
+    up = number_axis(0, max(bars.values()) * 1.05, whole=True)
+    parts = [
+        f'<rect class="series-0" x="{across.share((bar + 0.05) * width):.2%}" y="{1 - up.share(count):.2%}" '
+        f'width="{0.9 * width / (across.high - across.low):.2%}" height="{up.share(count):.2%}">'
+        f"<title>{bar * width:g} to {(bar + 1) * width:g}: {count:,}</title></rect>"
+        for bar, count in sorted(bars.items())
+    ]
+    if mark:
+        share = across.share(mark[0])
+        anchor = "end" if share > 0.5 else "start"
+        parts.append(
+            f'<line class="mark" x1="{share:.2%}" x2="{share:.2%}" y2="100%"/>'
+            f'<text class="mark" x="{share:.2%}" y="-6" text-anchor="{anchor}">{escape(mark[1])}</text>'
+        )
+    return _figure(title, "".join(parts), across, up, x_label, y_label, [])
+
+
+def _shown_points(line: Series) -> list[int]:
+    points = [at for at, (x, y) in enumerate(zip(line.xs, line.ys, strict=True)) if isfinite(x + y)]
+    if len(points) <= MAX_POINTS:
+        return points
+    size = -(-2 * len(points) // MAX_POINTS)
+    runs = (points[start : start + size] for start in range(0, len(points), size))
+    extremes = {pick(run, key=line.ys.__getitem__) for run in runs for pick in (min, max)}
+    return sorted(extremes | {points[0], points[-1]})
+
+
+def _trace(xs: Sequence[float], ys: Sequence[float], points: list[int], across: Axis, up: Axis) -> str:
+    left, top = across.low, up.high
+    wide, tall = _GRAIN / (across.high - left), _GRAIN / (top - up.low)
+    return " ".join([f"{round((xs[at] - left) * wide)},{round((top - ys[at]) * tall)}" for at in points])
+
+
+def _figure(
+    title: str, plot: str, across: Axis, up: Axis, x_label: str, y_label: str, legend: list[str]
+) -> Markup:
+    parts = ['<figure class="chart">']
+    if y_label:
+        parts.append(f'<div class="y-label">{escape(y_label)}</div>')
+    parts.append(f'<svg role="img" aria-label="{escape(title)}">')
+    for value, label in up.ticks:
+        y = f"{1 - up.share(value):.1%}"
+        parts.append(f'<line x2="100%" y1="{y}" y2="{y}"/><text class="y" x="-8" y="{y}">{label}</text>')
+    parts += [
+        f'<text class="x" x="{across.share(value):.1%}" y="100%" dy="20">{escape(label)}</text>'
+        for value, label in across.ticks
+    ]
+    parts.append(f"{plot}</svg>")
+    if x_label:
+        parts.append(f'<div class="x-label">{escape(x_label)}</div>')
+    if legend:
+        parts.append(f'<ul class="legend">{"".join(legend)}</ul>')
+    return Markup("".join([*parts, "</figure>"]))

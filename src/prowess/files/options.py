@@ -1,0 +1,26 @@
+"""What a user can tell the reader."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Settles what a file leaves open. The defaults read most files."""
+
+    columns: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
+    """For a role such as `winner` or `date`, the column or columns that hold it."""
+    date_format: str | None = None
+    """A strftime pattern such as `%d/%m/%Y`, or `day-first` or `month-first`."""
+    sheet: str | int | None = None
+    """The name of a workbook's sheet, or its number from 1."""
+    skip_bad_rows: bool = False
+    """List bad rows in the notes and go on without them."""
+    exact_names: bool = False
+    """Names that differ in case, Unicode form or surrounding space are different players."""
+    lower_wins: bool = False
+    """Fewer points are better, as with times and strokes."""
+    team_separator: str | None = None
+    """What stands between team-mates in one cell, such as `&`."""
+    encoding: str | None = None
+    """The encoding of text that is neither UTF-8 nor marked as UTF-16 or UTF-32, such as `cp1252`."""

@@ -1,0 +1,1 @@
+"""Ladders: durable match logs in which every mistake can be undone exactly."""

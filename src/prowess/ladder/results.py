@@ -1,0 +1,310 @@
+"""What a ladder answers with. `player` is always a stable id, and `name` is what to show."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from prowess.rating import Odds
+
+
+@dataclass(frozen=True, slots=True)
+class LadderInfo:
+    """A ladder's settings and size. `settings` is its system, as `System.to_dict` gives it."""
+
+    name: str
+    settings: dict[str, Any]
+    public: bool
+    home: bool
+    exact_names: bool
+    inactive_days: float | None
+    matches: int
+    players: int
+    version: int
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """What a match did to one participant.
+
+    `drift` is the change since their last match, which `before` includes. `unrated` says why the match
+    did not rate them. The numbers are None for a guest, and in a match that does not count.
+    """
+
+    player: str
+    name: str
+    side: int
+    before: float | None
+    after: float | None
+    drift: float | None
+    deviation: float | None
+    unrated: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class RatedMatch:
+    """A stored match and what it did.
+
+    `players` is in listing order. `odds` is the first side's beforehand, if there were two sides.
+    `unrated` says why nobody was rated. `date` is None for a row of a file that had none.
+    """
+
+    id: str
+    date: datetime | None
+    sides: list[list[str]]
+    ranks: list[float]
+    points: list[float] | None
+    leavers: list[str]
+    guests: list[str]
+    context: str | None
+    home: bool
+    duration: float | None
+    voided: bool
+    unrated: str | None
+    odds: Odds | None
+    players: list[Change]
+
+
+@dataclass(frozen=True, slots=True)
+class Recorded(RatedMatch):
+    """The answer to reporting a match. `new` is false for a repeat, which changed nothing."""
+
+    new: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Matches:
+    """Matches, newest first. Pass `next` as `before` for older ones."""
+
+    matches: list[RatedMatch]
+    next: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """A row of the standings. Provisional players are numbered on after the ranked ones."""
+
+    rank: int
+    player: str
+    name: str
+    rating: float
+    deviation: float
+    games: int
+    wins: int
+    draws: int
+    losses: int
+    provisional: bool
+    last_played: datetime | None
+    bombs: int
+
+
+@dataclass(frozen=True, slots=True)
+class Standings:
+    """A page of a table of `total` players, of whom `ranked` are not provisional.
+
+    Pass `next` as `after` for the following page.
+    """
+
+    players: list[Standing]
+    total: int
+    ranked: int
+    next: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Player:
+    """One player now.
+
+    `status` is ranked, provisional, inactive, banned or unrated; only the first two have a `rank`.
+    `percentile` is the share of ranked players, from 0 to 100, who do not stand above a ranked one.
+    """
+
+    rank: int | None
+    player: str
+    name: str
+    rating: float
+    deviation: float
+    games: int
+    wins: int
+    draws: int
+    losses: int
+    provisional: bool
+    last_played: datetime | None
+    bombs: int
+    status: str
+    percentile: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One step of a player's history. `kind` is match, season or start.
+
+    The `after` of the step before, plus `drift`, is `before`. `score` is 1, 0.5 or 0 in a rated match.
+    """
+
+    kind: str
+    date: datetime | None
+    drift: float
+    before: float
+    after: float
+    deviation: float
+    unrated: str | None
+    score: float | None
+    match: RatedMatch | None
+
+
+@dataclass(frozen=True, slots=True)
+class Refund:
+    """How a correction to a match of this player moved their rating on the day it was made.
+
+    `kind` is void, restore, amend, ban, unban or merge. `match` is the id, if it was about one match.
+    """
+
+    kind: str
+    date: datetime
+    match: str | None
+    before: float | None
+    after: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class History:
+    """A page of a player's corrected history, newest first. Pass `next` as `before` for older steps.
+
+    The steps already hold the effect of the `refunds`, which are the latest ones, newest first.
+    """
+
+    entries: list[Entry]
+    refunds: list[Refund]
+    next: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Point:
+    """A player's rating after a step of their history."""
+
+    date: datetime | None
+    rating: float
+    deviation: float
+
+
+@dataclass(frozen=True, slots=True)
+class Rival:
+    """A player's record against one opponent."""
+
+    player: str
+    name: str
+    wins: int
+    draws: int
+    losses: int
+
+
+@dataclass(frozen=True, slots=True)
+class Career:
+    """A player's whole `curve` and latest scores (`form`), both oldest first, and their main rivals."""
+
+    curve: list[Point]
+    peak: Point | None
+    form: list[float]
+    rivals: list[Rival]
+
+
+@dataclass(frozen=True, slots=True)
+class HeadToHead:
+    """The first player's record against the second, their odds now, and the latest meetings."""
+
+    wins: int
+    draws: int
+    losses: int
+    odds: Odds
+    matches: list[RatedMatch]
+
+
+@dataclass(frozen=True, slots=True)
+class Opponent:
+    """A well-matched opponent, and the asking player's odds against them."""
+
+    standing: Standing
+    odds: Odds
+
+
+@dataclass(frozen=True, slots=True)
+class Bucket:
+    """How many players in the standings have a rating above `low`, up to `high`."""
+
+    low: float
+    high: float
+    players: int
+
+
+@dataclass(frozen=True, slots=True)
+class Season:
+    """A season, numbered from 1. The first has no `start`, and the current one no `end`."""
+
+    number: int
+    name: str
+    start: datetime | None
+    end: datetime | None
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    """A rating before and after a correction; None where the player has none."""
+
+    player: str
+    name: str
+    before: float | None
+    after: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Correction:
+    """What a correction did, or in a dry run would do: `moves` lists the largest first.
+
+    `event` is its number in the audit trail; None in a dry run, and if there was nothing to change.
+    """
+
+    kind: str
+    event: int | None
+    dry_run: bool
+    moves: list[Move]
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """A line of the audit trail: what was done, when, by whom and why."""
+
+    number: int
+    kind: str
+    date: datetime
+    by: str
+    reason: str
+    match: str | None
+    player: str | None
+    details: dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Imported:
+    """What an import did.
+
+    `edited` and `removed` are ids of stored matches whose rows have since changed or gone from the
+    file. Those matches stay as they are. `notes` says how the file was read.
+    """
+
+    added: int
+    repeated: int
+    edited: list[str]
+    removed: list[str]
+    notes: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Verification:
+    """How the stored ratings compare with a fresh replay. It is true if there are no `problems`."""
+
+    matches: int
+    players: int
+    problems: list[str]
+
+    def __bool__(self) -> bool:
+        return not self.problems

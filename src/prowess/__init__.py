@@ -1,0 +1,78 @@
+"""Prowess turns match results into ratings, forecasts and leaderboards."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from prowess.errors import (
+    ConflictError,
+    FileError,
+    InvalidInputError,
+    NotFoundError,
+    ProwessError,
+    SettingsError,
+    StorageError,
+)
+from prowess.match import Match
+from prowess.rating import Odds, Rating
+from prowess.systems import system
+from prowess.systems.base import System
+from prowess.systems.elo import Elo
+from prowess.systems.glicko import Glicko
+from prowess.systems.glicko2 import Glicko2, Lichess
+from prowess.systems.parlor import Parlor
+from prowess.systems.portal import Portal
+from prowess.systems.thurstone import Thurstone
+from prowess.systems.weng_lin import WengLin
+
+if TYPE_CHECKING:
+    from prowess.analysis.lobby import balance
+    from prowess.analysis.comparing import compare
+    from prowess.analysis.tuning import tune
+    from prowess.engine.result import Replay
+    from prowess.ladder import Ladder
+    from prowess.replays import replay
+
+# These load heavy libraries, so they are imported on first use.
+_LATE = {
+    "Ladder": "prowess.ladder",
+    "Replay": "prowess.engine.result",
+    "balance": "prowess.analysis.lobby",
+    "compare": "prowess.analysis.comparing",
+    "replay": "prowess.replays",
+    "tune": "prowess.analysis.tuning",
+}
+
+__all__ = [
+    "ConflictError",
+    "Elo",
+    "FileError",
+    "Glicko",
+    "Glicko2",
+    "InvalidInputError",
+    "Ladder",
+    "Lichess",
+    "Match",
+    "NotFoundError",
+    "Odds",
+    "Parlor",
+    "Portal",
+    "ProwessError",
+    "Rating",
+    "Replay",
+    "SettingsError",
+    "StorageError",
+    "System",
+    "Thurstone",
+    "WengLin",
+    "balance",
+    "compare",
+    "replay",
+    "system",
+    "tune",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LATE:
+        raise AttributeError(f"module 'prowess' has no attribute {name!r}")
+    return getattr(import_module(_LATE[name]), name)

@@ -6,6 +6,7 @@ from functools import cached_property, partial
 
 import polars as pl
 
+from prowess.engine.schedule import Schedule, interleaved, schedule_of
 from prowess.errors import InvalidInputError
 from prowess.match import Match
 from prowess.names import name_key
@@ -46,24 +47,21 @@ class MatchTable:
         """A row per participant in the columns of `seats`, whichever layout the table has."""
         if self.seats is not None:
             return self.seats
+        score = pl.col("score")
+        duels = self.matches.with_columns(
+            player_a="a", player_b="b", rank_a=1.0 + (score < 0.5), rank_b=1.0 + (score > 0.5)
+        )
         position = pl.int_range(2 * len(self), dtype=pl.UInt32, eager=True)
-        match, side = position // 2, position % 2
-        interleaved = side * len(self) + match
-        duels = self.matches
-        pairs = {
-            "player": (duels["a"], duels["b"]),
-            "rank": (1.0 + (duels["score"] < 0.5), 1.0 + (duels["score"] > 0.5)),
-        }
-        for name, absent in (("points", None), ("quit", False)):
-            if f"{name}_a" in duels or f"{name}_b" in duels:
-                kind = pl.Float64 if absent is None else pl.Boolean
-                filler = pl.repeat(absent, len(self), dtype=kind, eager=True)
-                pairs[name] = (
-                    duels.get_column(f"{name}_a", default=filler),
-                    duels.get_column(f"{name}_b", default=filler),
-                )
-        columns = {name: pl.concat(pair).gather(interleaved) for name, pair in pairs.items()}
-        return pl.DataFrame({"match": match, "side": side, **columns})
+        columns = [
+            interleaved(duels, name, absent)
+            for name, absent in (("player", None), ("rank", None), ("points", None), ("quit", False))
+            if f"{name}_a" in duels or f"{name}_b" in duels
+        ]
+        return pl.DataFrame({"match": position // 2, "side": position % 2}).hstack(columns)
+
+    @cached_property
+    def schedule(self) -> Schedule:
+        return schedule_of(self.matches, self.seats)
 
     def head(self, count: int) -> "MatchTable":
         """The first matches, with the players numbered as before."""

@@ -1,0 +1,3 @@
+from prowess.cli import main
+
+main()

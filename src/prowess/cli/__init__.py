@@ -1,0 +1,53 @@
+"""The `prowess` command. Each command parses, calls the library and prints."""
+
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from prowess.errors import ProwessError
+from prowess.names import printable
+
+# Each is a module here with a Typer `app`. Only the one that is called is imported.
+COMMANDS = (
+    "rate",
+    "systems",
+)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(version("prowess"))
+        raise typer.Exit
+
+
+def _root(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Turn match results into ratings, forecasts and leaderboards."""
+
+
+def application(commands: tuple[str, ...] = COMMANDS) -> typer.Typer:
+    app = typer.Typer(
+        callback=_root, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False
+    )
+    for command in commands:
+        app.add_typer(import_module(f"prowess.cli.{command}").app)
+    return app
+
+
+def main() -> None:
+    # Names may hold any character, whatever the locale.
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    called = tuple(command for command in sys.argv[1:2] if command in COMMANDS)
+    try:
+        application(called or COMMANDS)(prog_name="prowess")
+    except (ProwessError, OSError) as error:
+        print("error:", "\n".join(map(printable, str(error).split("\n"))), file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,94 @@
+"""Results to standard output; notes and progress to standard error."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+from rich.cells import cell_len
+
+from prowess.cli.options import Format
+from prowess.names import printable
+
+if TYPE_CHECKING:
+    import polars as pl
+
+TABLE_ROWS = 20
+
+
+def note(*lines: str) -> None:
+    for line in lines:
+        print(printable(line), file=sys.stderr)
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[Any]], decimals: int = 4) -> None:
+    """Aligned columns, numbers to the right. Nothing is cut or wrapped."""
+    listed = list(rows)
+    lines = [list(headings), *([_cell(value, decimals) for value in row] for row in listed)]
+    widths = [max(cell_len(line[column]) for line in lines) for column in range(len(headings))]
+    numeric = [any(type(row[column]) in (int, float) for row in listed) for column in range(len(headings))]
+    for line in lines:
+        pads = (" " * (width - cell_len(text)) for text, width in zip(line, widths, strict=True))
+        cells = (
+            pad + text if right else text + pad for text, pad, right in zip(line, pads, numeric, strict=True)
+        )
+        print("  ".join(cells).rstrip())
+
+
+def _cell(value: Any, decimals: int) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else ""
+    if isinstance(value, float):
+        return f"{value:.{decimals}f}"
+    if isinstance(value, datetime):
+        return value.date().isoformat()
+    return "" if value is None else printable(str(value))
+
+
+def print_frame(frame: "pl.DataFrame", style: Format, decimals: int = 4) -> None:
+    if style is Format.TABLE:
+        print_table(frame.columns, frame.rows(), decimals)
+    else:
+        from prowess.files import frame_text
+
+        text = frame_text(frame, style.value)  # type: ignore[arg-type]
+        print(text, end="" if text.endswith("\n") else "\n")
+
+
+def print_standings(standings: "pl.DataFrame", style: Format, top: int | None = None) -> None:
+    """Every player as CSV or JSON, or the top as a table, unless `top` says how many."""
+    if style is not Format.TABLE:
+        print_frame(standings if top is None else standings.head(top), style)
+        return
+    shown = standings.head(TABLE_ROWS if top is None else top)
+    empty = [
+        name for name in ("deviation", "provisional", "last_played") if name in shown and not any(shown[name])
+    ]
+    small_scale = all(abs(rating) < 200 for rating in shown["rating"])
+    print_frame(shown.drop(empty), style, decimals=2 if small_scale else 0)
+    if top is None and standings.height > shown.height:
+        note(f"The top {shown.height} of {standings.height:,} players. --top N or --format csv shows more.")
+
+
+@contextmanager
+def progress(doing: str) -> Iterator[Callable[[int, int], None]]:
+    """Gives a function of (done, total). A bar appears on a terminal once a run takes several steps."""
+    bars = []
+
+    def report(done: int, total: int) -> None:
+        if not bars and done < total and sys.stderr.isatty():
+            from rich.console import Console
+            from rich.progress import Progress
+
+            bars.append(Progress(console=Console(stderr=True), transient=True, redirect_stdout=False))
+            bars[0].add_task(doing)
+            bars[0].start()
+        for bar in bars:
+            bar.update(bar.task_ids[0], completed=done, total=total)
+
+    try:
+        yield report
+    finally:
+        for bar in bars:
+            bar.stop()

@@ -1,0 +1,66 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from prowess import files
+from prowess.cli.options import (
+    Files,
+    Format,
+    FormatOption,
+    SetOption,
+    SystemOption,
+    chosen_system,
+    reads_files,
+)
+from prowess.cli.output import note, print_standings, progress
+from prowess.errors import InvalidInputError
+from prowess.replays import replay
+
+app = typer.Typer()
+
+
+def _output(what: str) -> typer.models.OptionInfo:
+    return typer.Option(metavar="OUT", help=f"Write {what} as .csv, .json, .parquet or .xlsx.")  # type: ignore[no-any-return]
+
+
+@app.command()
+@reads_files
+def rate(
+    sources: Files,
+    *,
+    system: SystemOption = None,
+    settings: SetOption = None,
+    start: Annotated[
+        str | None, typer.Option(metavar="RATINGS", help="A file of ratings to start from.")
+    ] = None,
+    top: Annotated[int | None, typer.Option(min=0, metavar="N", help="Show this many players.")] = None,
+    style: FormatOption = Format.TABLE,
+    standings: Annotated[Path | None, _output("the whole standings")] = None,
+    history: Annotated[Path | None, _output("every rating change")] = None,
+    forecasts: Annotated[Path | None, _output("the odds before each match")] = None,
+    site: Annotated[Path | None, typer.Option(metavar="DIR", help="Write a ranking site.")] = None,
+    title: Annotated[str | None, typer.Option(help="The site's title; the file's name by default.")] = None,
+    reading: files.ReadOptions,
+) -> None:
+    """Rate a history of matches and print the standings."""
+    chosen = chosen_system(system, settings)
+    inputs = [*sources, *([start] if start else [])]
+    asked = {"standings": standings, "history": history, "forecasts": forecasts}
+    outputs = {table: path for table, path in asked.items() if path}
+    for path in outputs.values():
+        files.check_output(path, inputs)
+    if len({path.resolve() for path in outputs.values()}) < len(outputs):
+        raise InvalidInputError("--standings, --history and --forecasts each need a file of their own")
+
+    with progress("Rating") as report:
+        result = replay(sources, chosen, start=start, progress=report, **vars(reading))
+    note(*result.notes)
+    for table, path in outputs.items():
+        files.write_frame(getattr(result, table), path, inputs)
+    if site:
+        from prowess.web.pages import write_site
+
+        name = "Standings" if sources[0] == "-" else Path(sources[0]).name.partition(".")[0]
+        note(f"The site starts at {write_site(result, site, title=title or name)}")
+    print_standings(result.standings, style, top)

@@ -1,0 +1,201 @@
+"""The result of a replay: standings, history and forecasts."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from functools import cached_property
+from typing import NamedTuple
+
+import polars as pl
+
+from prowess.conduct import AS_GUEST
+from prowess.engine.drivers import AFTER, BEFORE, DRIFT, VERDICT, Column
+from prowess.engine.run import Progress, deviations_at, run_table
+from prowess.engine.table import UTC_TIME, MatchTable
+from prowess.errors import InvalidInputError, NotFoundError, nearest
+from prowess.kernel import keep
+from prowess.names import name_key
+from prowess.rating import COMMON_COLUMNS, DEVIATION, VALUE, Rating
+from prowess.systems import System
+
+_MOST_NAMES_TO_SUGGEST_FROM = 20_000
+
+
+class Start(NamedTuple):
+    """Where a replay begins."""
+
+    players: pl.DataFrame
+    """A name, a key and the columns of the row, for each player already rated."""
+    matches: int = 0
+    date: datetime | None = None
+
+    @classmethod
+    def from_ratings(cls, system: System, ratings: Mapping[str, Rating], exact_names: bool) -> "Start":
+        for name, rating in ratings.items():
+            if type(rating) is not system.rating_type:
+                raise InvalidInputError(f"the starting rating of {name!r} is not one of {system.name}")
+        names = pl.Series("name", [name if exact_names else name.strip() for name in ratings], pl.String)
+        keys = pl.Series("key", [name_key(name, exact_names) for name in ratings], pl.String)
+        if keys.is_duplicated().any():
+            raise InvalidInputError(f"{names.filter(keys.is_duplicated())[0]!r} has two starting ratings")
+        rows = _frame([rating.to_row() for rating in ratings.values()], _row_columns(system))
+        return cls(pl.DataFrame([names, keys]).hstack(rows))
+
+
+class Replay:
+    """A system's run through a history. Each table is built when first asked for."""
+
+    def __init__(
+        self,
+        system: System,
+        table: MatchTable,
+        start: Start | None = None,
+        *,
+        notes: Sequence[str] = (),
+        compiled: bool | None = None,
+        progress: Progress | None = None,
+    ) -> None:
+        self.table = table
+        self.notes = list(notes)
+        """How the source was read."""
+        self._first_system, self._start, self._compiled = system, start, compiled
+        self._run = run_table(system, table, self._first_rows(), compiled=compiled, progress=progress)
+        self.system = self._run.system
+        """The system with what it has learnt about the game."""
+
+    def _first_rows(self) -> pl.DataFrame | None:
+        if self._start is None:
+            return None
+        known = self.table.players.select("key").join(
+            self._start.players, "key", "left", maintain_order="left"
+        )
+        blanks = zip(
+            _row_columns(self._first_system), self._first_system.rating_type.blank_row(), strict=True
+        )
+        return known.select(pl.col(name).fill_null(blank) for name, blank in blanks)
+
+    @cached_property
+    def _names(self) -> pl.Series:
+        """The table's players by number, under the spelling that an earlier part gave them."""
+        if self._start is None:
+            return self.table.players["name"]
+        earlier = self._start.players.select("key", earlier="name")
+        both = self.table.players.join(earlier, "key", "left", maintain_order="left")
+        return both["earlier"].fill_null(both["name"]).alias("name")
+
+    @cached_property
+    def end(self) -> Start:
+        """Where a later replay carries on from."""
+        rows = _frame(self._run.rows, _row_columns(self.system))
+        players = pl.DataFrame([self._names, self.table.players["key"]]).hstack(rows)
+        if players["value"].is_nan().any():
+            players = players.filter(pl.col("value").is_not_nan())
+        dates = [self.table.matches["date"].max()] if "date" in self.table.matches else []
+        if self._start is not None:
+            players = pl.concat([self._start.players.join(players, "key", "anti"), players])
+            dates.append(self._start.date)
+        latest = max((date for date in dates if isinstance(date, datetime)), default=None)
+        return Start(players, self._earlier_matches + len(self.table), latest)
+
+    @property
+    def _earlier_matches(self) -> int:
+        return self._start.matches if self._start else 0
+
+    def rating(self, player: str) -> Rating:
+        """The player's rating after their last match."""
+        position = self._positions.get(name_key(str(player), self.table.exact_names))
+        if position is None:
+            names = self.end.players["name"]
+            hint = nearest(str(player), names) if len(names) <= _MOST_NAMES_TO_SUGGEST_FROM else ""
+            raise NotFoundError(f"there is no player {player!r}.{hint}")
+        return self.system.rating_type.from_row(self.end.players.row(position)[2:])
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {key: position for position, key in enumerate(self.end.players["key"].to_list())}
+
+    @cached_property
+    def standings(self) -> pl.DataFrame:
+        """A row per player, ranked ones first, with deviations as of the last match in the history."""
+        players, _, date = self.end
+        if date is not None and self.system.kernel.age is not keep:
+            rows = players.drop("name", "key")
+            players = players.with_columns(deviation=deviations_at(self.system, rows, date.timestamp()))
+        board = players.select(
+            pl.col("name").alias("player"),
+            pl.col("value").alias("rating"),
+            "deviation",
+            pl.col("games", "wins", "draws", "losses").cast(pl.Int64),
+            self.system.unsettled(pl.col("games"), pl.col("deviation")).alias("provisional"),
+            (pl.col("last_played").fill_nan(None) * 1e6).round().cast(pl.Int64).cast(UTC_TIME),
+            *([pl.col("bombs").cast(pl.Int64)] if self.system.uses_bombs else []),
+        ).sort("provisional", "rating", "player", descending=[False, True, False])
+        differs = pl.any_horizontal(
+            pl.col(name).ne_missing(pl.col(name).shift()) for name in ("provisional", "rating")
+        )
+        return board.select(
+            pl.when(differs).then(pl.int_range(1, pl.len() + 1)).forward_fill().alias("rank"), pl.all()
+        )
+
+    @cached_property
+    def _match_labels(self) -> pl.Series:
+        first = self._earlier_matches + 1
+        numbers = pl.int_range(first, first + len(self.table), eager=True)
+        ids = self.table.matches.get_column("id", default=None)
+        if ids is None or ids.null_count() == len(ids):
+            return numbers.alias("match")
+        return ids.fill_null(numbers.cast(pl.String)).alias("match")
+
+    @cached_property
+    def trail(self) -> pl.DataFrame:
+        """A row per row of `table.participants`: verdict (see VERDICTS), drift, before, after, deviation."""
+        run = run_table(
+            self._first_system, self.table, self._first_rows(), trail="values", compiled=self._compiled
+        )
+        columns = {
+            VERDICT: "verdict",
+            DRIFT: "drift",
+            BEFORE: "before",
+            AFTER + VALUE: "after",
+            AFTER + DEVIATION: "deviation",
+        }
+        return _frame(run.trail, [columns[index] for index in sorted(columns)]).cast({"verdict": pl.UInt8})
+
+    @cached_property
+    def history(self) -> pl.DataFrame:
+        """A row per participant but for guests, in rated order."""
+        seats, matches = self.table.participants, self.table.matches
+        dates = matches.get_column(
+            "date", default=pl.repeat(None, matches.height, dtype=UTC_TIME, eager=True)
+        )
+        who = {
+            "match": self._match_labels.gather(seats["match"]),
+            "date": dates.gather(seats["match"]),
+            "player": self._names.gather(seats["player"]),
+        }
+        return pl.DataFrame(who).hstack(self.trail).filter(pl.col("verdict") != AS_GUEST).drop("verdict")
+
+    @cached_property
+    def forecasts(self) -> pl.DataFrame:
+        """A row per two-sided match, for the side listed first, made before the match was learnt."""
+        run = self._run
+        made = pl.DataFrame(
+            {"expected": run.expected, "draw": run.draw}, dict.fromkeys(("expected", "draw"), pl.Float64)
+        )
+        made = made.with_columns(self._match_labels)
+        if self.table.seats is not None:
+            made = made.filter(pl.col("expected").is_not_nan())
+        expected, half = pl.col("expected"), pl.col("draw") * 0.5
+        return made.select(
+            "match", win=(expected - half).clip(0.0), draw="draw", loss=(1.0 - expected - half).clip(0.0)
+        )
+
+    def __repr__(self) -> str:
+        return f"<Replay of {len(self.table):,} matches by {self.system.name}>"
+
+
+def _row_columns(system: System) -> tuple[str, ...]:
+    return COMMON_COLUMNS + system.rating_type.own
+
+
+def _frame(rows: Column, columns: Sequence[str]) -> pl.DataFrame:
+    return pl.DataFrame(rows, dict.fromkeys(columns, pl.Float64), orient="row")

@@ -1,0 +1,73 @@
+"""From any source of matches to ratings."""
+
+from collections.abc import Mapping
+from dataclasses import fields
+from typing import Any
+
+from prowess import files, systems
+from prowess.engine.result import Replay, Start
+from prowess.engine.run import Progress
+from prowess.errors import InvalidInputError, nearest
+from prowess.rating import COMMON_COLUMNS, Rating
+from prowess.systems import System, SystemLike
+
+
+def replay(
+    source: Any,
+    system: SystemLike = None,
+    *,
+    start: Any = None,
+    progress: Progress | None = None,
+    **reading: Any,
+) -> Replay:
+    """Rates a history: a path, several paths, a Polars or pandas frame, or `Match` objects.
+
+    `start` is an earlier replay to carry on from, a mapping of names to ratings or numbers, or a
+    file or frame of ratings. The other keywords say how to read the source: `columns`,
+    `date_format`, `sheet`, `skip_bad_rows`, `exact_names`, `lower_wins` and `team_separator`.
+    """
+    if isinstance(start, Replay):
+        reading.setdefault("exact_names", start.table.exact_names)
+        chosen = systems.system(system or start.system)
+        if chosen.name != start.system.name:
+            raise InvalidInputError(f"a replay by {start.system.name} cannot be carried on by {chosen.name}")
+        if reading["exact_names"] != start.table.exact_names:
+            raise InvalidInputError("every part of a history needs the same exact_names")
+        chosen = chosen.knowing(start.system.learnt)
+    else:
+        chosen = systems.system(system)
+    options = read_options(reading)
+    first = None if start is None else _start(chosen, start, options.exact_names)
+    read = files.read(source, options)
+    return Replay(chosen, read.table, first, notes=read.notes, progress=progress)
+
+
+def read_options(keywords: Mapping[str, Any]) -> files.ReadOptions:
+    known = [field.name for field in fields(files.ReadOptions)]
+    for name in keywords.keys() - set(known):
+        raise InvalidInputError(f"there is no option {name!r}.{nearest(name, known)}")
+    return files.ReadOptions(**keywords)
+
+
+def starting_ratings(system: System, source: Any, exact_names: bool = False) -> dict[str, Rating]:
+    """Ratings by name, from a mapping of names to ratings or numbers, or a file or frame of them."""
+    if isinstance(source, Mapping):
+        return {
+            str(name): value if isinstance(value, Rating) else system.rating(value)
+            for name, value in source.items()
+        }
+    known = COMMON_COLUMNS + system.rating_type.own
+    ratings = {}
+    for row in files.read_ratings(source, files.ReadOptions(exact_names=exact_names)).iter_rows(named=True):
+        given = {name: value for name, value in row.items() if name in known and value is not None}
+        # Systems without a deviation write 0, which would freeze a rating in those that have one.
+        if not given.get("deviation"):
+            given.pop("deviation", None)
+        ratings[row["player"]] = system.rating(**given)
+    return ratings
+
+
+def _start(system: System, start: Any, exact_names: bool) -> Start:
+    if isinstance(start, Replay):
+        return start.end
+    return Start.from_ratings(system, starting_ratings(system, start, exact_names), exact_names)

@@ -1,0 +1,51 @@
+"""The rating systems. A new one is a file here and a line in `SYSTEMS`."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from prowess.errors import SettingsError
+from prowess.systems.base import System
+from prowess.systems.elo import Elo
+from prowess.systems.glicko import Glicko
+from prowess.systems.glicko2 import Glicko2, Lichess
+from prowess.systems.parlor import Parlor
+from prowess.systems.portal import Portal
+from prowess.systems.thurstone import Thurstone
+from prowess.systems.weng_lin import WengLin
+
+SYSTEMS: dict[str, type[System]] = {
+    kind.name: kind
+    for kind in (
+        Elo,
+        Parlor,
+        Portal,
+        Glicko,
+        Glicko2,
+        Lichess,
+        WengLin,
+        Thurstone,
+    )
+}
+DEFAULT = "glicko2"
+
+SystemLike = System | str | PathLike[str] | None
+"""A system, its name, the path of a settings file, or None for the default."""
+
+
+def system(name: SystemLike = None, /, **parameters: Any) -> System:
+    """The system of that name, or of that TOML file, with any parameters changed."""
+    if isinstance(name, System):
+        return name.replace(**parameters) if parameters else name
+    if isinstance(name, PathLike) or str(name).lower().endswith(".toml"):
+        return System.from_dict(_read_settings(Path(str(name))) | parameters)
+    return System.from_dict({"system": DEFAULT if name is None else name} | parameters)
+
+
+def _read_settings(path: Path) -> dict[str, Any]:
+    import tomllib
+
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError, RecursionError) as error:
+        raise SettingsError(f"cannot read the settings in {path}: {error}") from None

@@ -1,0 +1,366 @@
+"""What every system offers: settings, new ratings, single matches and forecasts."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from math import exp, inf, log, nan
+from typing import Any, ClassVar, Self, TypeVar, cast
+from zlib import crc32
+
+from prowess.conduct import GUEST, LEFT, count_game, tallies
+from prowess.errors import InvalidInputError, SettingsError, nearest
+from prowess.kernel import Kernel, Outcome, Setting, Team, bounded
+from prowess.match import check_sizes, checked_result
+from prowess.rating import DEVIATION, Odds, Rating, Row, number
+from prowess.referee import Referee, Report, agreeing_points, duel_margin, referee_for
+from prowess.systems.parameters import Parameter, derived, parameter
+from prowess.times import Moment, to_seconds
+
+Side = Rating | Sequence[Rating]
+Seated = TypeVar("Seated", bound=Rating | None)
+
+_NEUTRAL, _HOME = Setting(0.0, 0.0), Setting(1.0, 0.0)
+_new = object.__new__
+_BY_NAME: dict[str, type["System"]] = {}
+
+
+def context_code(context: str | None) -> float:
+    """The number by which kernels know a context. Stored ratings hold it, so it must never change."""
+    name = "" if context is None else str(context).strip().casefold()
+    return crc32(name.encode(errors="replace")) + 1.0 if name else 0.0
+
+
+def setting_of(home: bool | None, context: str | None) -> Setting:
+    if context is None:
+        return _HOME if home else _NEUTRAL
+    return Setting(1.0 if home else 0.0, context_code(context))
+
+
+@dataclass(frozen=True, kw_only=True)
+class System:
+    """A rating system with its parameters. A subclass adds a `name`, a `kernel` and parameters."""
+
+    name: ClassVar[str]
+    kernel: ClassVar[Kernel]
+    revision: ClassVar[int] = 1
+    """Raised whenever the same parameters would give other ratings, so that ladders notice."""
+    rating_type: ClassVar[type[Rating]] = Rating
+    referee: ClassVar[Referee]
+
+    leaver_rule: str = parameter(
+        "forfeit",
+        "What leaving costs: forfeit rates it as a loss; bombs forgives the occasional disconnect.",
+        choices=("forfeit", "bombs"),
+    )
+    min_duration: float = parameter(0.0, "Matches shorter than this many seconds are not rated.", 0)
+    provisional_games: int = parameter(10, "A player with fewer games than this is provisional.", 0)
+
+    learnt: tuple[float, ...] = field(default=(), repr=False)
+    """What the system knows about the game as a whole. Replays and ladders learn it."""
+
+    provisional_deviation: float = derived(inf)
+    lowest: float = derived(-inf)
+    uses_bombs: bool = derived(False)
+    rates_team_mates: bool = derived(False)
+
+    def __init_subclass__(cls) -> None:
+        if "name" in vars(cls):
+            _BY_NAME[cls.name] = cls
+        if "kernel" in vars(cls):
+            cls.referee = referee_for(cls.kernel)
+
+    def __new__(cls, **settings: Any) -> Self:
+        known = cls.parameters()
+        for name in settings.keys() - {"learnt", *known}:
+            raise SettingsError(f"{cls.name} has no parameter {name!r}.{nearest(name, known)}")
+        return super().__new__(cls)
+
+    def __post_init__(self) -> None:
+        settled = {
+            name: known.checked(name, getattr(self, name)) for name, known in self.parameters().items()
+        }
+        settled["learnt"] = self._checked_learnt()
+        self._fill(settled)
+        self._fill({"uses_bombs": self.leaver_rule == "bombs", **self.derive()})
+
+    def _checked_learnt(self) -> tuple[float, ...]:
+        length = len(type(self).learnt)
+        if not isinstance(self.learnt, Sequence) or (length and len(self.learnt) != length):
+            raise SettingsError(f"what {self.name} has learnt is a list of {length} numbers")
+        return tuple([number(value, "what a system has learnt", -inf, inf) for value in self.learnt])
+
+    def _fill(self, values: Mapping[str, Any]) -> None:
+        for name, value in values.items():
+            object.__setattr__(self, name, value)
+
+    def derive(self) -> dict[str, Any]:
+        """Values for the `derived` fields. It may also refuse parameters that contradict each other."""
+        return {}
+
+    def check_field(self, sides: int) -> None:
+        """Refuses a match with more sides than the system can rate well."""
+
+    @classmethod
+    def parameters(cls) -> dict[str, Parameter]:
+        """The system's own parameters, then those common to all."""
+        declared = {each.name: each.metadata["parameter"] for each in fields(cls) if each.metadata}
+        return dict(sorted(declared.items(), key=lambda item: item[0] in System.__dataclass_fields__))
+
+    def replace(self, **parameters: Any) -> Self:
+        """The same system with some parameters changed."""
+        current = {name: getattr(self, name) for name in ("learnt", *self.parameters())}
+        return type(self)(**current | parameters)
+
+    def knowing(self, learnt: Iterable[float]) -> Self:
+        """The same system with what a replay has learnt since."""
+        system = _new(type(self))
+        system._fill({**vars(self), "learnt": tuple(learnt)})
+        return system
+
+    def to_dict(self) -> dict[str, Any]:
+        """The name, every parameter and what was learnt, in plain JSON types."""
+        settings = {"system": self.name} | {name: getattr(self, name) for name in self.parameters()}
+        return settings | ({"learnt": list(self.learnt)} if self.learnt else {})
+
+    @classmethod
+    def from_dict(cls, settings: Mapping[str, Any]) -> "System":
+        """The system that `to_dict`, or a settings file, describes."""
+        if not isinstance(settings, Mapping):
+            raise SettingsError(f"settings are a mapping, not {settings!r}")
+        parameters = {str(name): value for name, value in settings.items()}
+        name = parameters.pop("system", getattr(cls, "name", None))
+        if not isinstance(name, str):
+            raise SettingsError('the settings name no system: add a line such as system = "glicko2"')
+        if name not in _BY_NAME:
+            raise SettingsError(f"there is no system {name!r}.{nearest(name, _BY_NAME)}")
+        return _BY_NAME[name](**parameters)
+
+    def rating(self, value: float | None = None, deviation: float | None = None, **state: Any) -> Rating:
+        """A newcomer's rating, or one with the given value, deviation, games and other fields."""
+        row = self.rating_type.blank_row()
+        self.kernel.debut(self, list(self.learnt), row)
+        if value is not None:
+            state["value"] = value
+        if deviation is not None:
+            number(deviation, "a rating's deviation", 0)
+            if row[DEVIATION]:
+                state["deviation"] = deviation
+        return self.rating_type.from_row(row).replace(**state)
+
+    def current(self, rating: Rating, at: Moment) -> Rating:
+        """The rating as it is shown at a later time, its deviation grown. Store the original."""
+        return rating.replace(deviation=self._team(rating, to_seconds(at))[0][DEVIATION])
+
+    def provisional(self, rating: Rating, at: Moment | None = None) -> bool:
+        """Whether too little is known to rank the player: after their last game, or `at` a later time."""
+        deviation = self._team(rating, to_seconds(at))[0][DEVIATION]
+        return bool(self.unsettled(rating.games, deviation))
+
+    def unsettled(self, games: Any, deviation: Any) -> Any:
+        """The provisional rule, on numbers or on whole columns of them."""
+        return (games < self.provisional_games) | (deviation >= self.provisional_deviation)
+
+    def duel(
+        self,
+        a: Rating,
+        b: Rating,
+        score: float,
+        *,
+        at: Moment | None = None,
+        points: Sequence[float] | None = None,
+        home: bool = False,
+        context: str | None = None,
+        leavers: Iterable[int] = (),
+        duration: float | None = None,
+    ) -> tuple[Rating, Rating]:
+        """Both players' ratings after a game. `score` is a's: 1, 0.5 or 0."""
+        score = number(score, "a score", 0.0, 1.0)
+        kind = self.rating_type
+        if leavers or duration is not None or type(a) is not kind or type(b) is not kind:
+            (a,), (b,) = self.rate(
+                [[a], [b]], [1 + (score < 0.5), 1 + (score > 0.5)],
+                at=at, points=points, home=home, context=context, leavers=leavers, duration=duration,
+            )  # fmt: skip
+            return a, b
+        margin = time = nan
+        if points is not None:
+            _, (scored, conceded) = checked_result(2, None, points)
+            margin = duel_margin(score, scored - conceded)
+        arrive, duel, _ = self.referee
+        learnt = [*self.learnt]
+        first, second = _new(kind), _new(kind)
+        first._row = first_row = a._row.copy()
+        second._row = second_row = b._row.copy()
+        if at is not None:
+            time = to_seconds(at)
+            arrive(self, learnt, first_row, time)
+            arrive(self, learnt, second_row, time)
+        setting = setting_of(home, context) if home or context else _NEUTRAL
+        duel(self, learnt, first_row, second_row, score, margin, setting)
+        count_game(first_row, score, time, self.uses_bombs)
+        count_game(second_row, 1.0 - score, time, self.uses_bombs)
+        return first, second
+
+    def rate(
+        self,
+        sides: Iterable[Iterable[Seated]],
+        ranks: Sequence[float] | None = None,
+        *,
+        at: Moment | None = None,
+        points: Sequence[float] | None = None,
+        home: bool = False,
+        context: str | None = None,
+        leavers: Iterable[int] = (),
+        duration: float | None = None,
+    ) -> list[list[Seated]]:
+        """Everyone's rating after a match, in the shape of `sides`. A guest is None.
+
+        `ranks` gives each side's place, lower being better. `leavers` are positions in listing order.
+        """
+        seated, guests = self._copies(sides)
+        check_sizes([len(side) for side in seated])
+        self.check_field(len(seated))
+        places, scored = checked_result(len(seated), ranks, points)
+        learnt, setting, time = [*self.learnt], setting_of(home, context), to_seconds(at)
+        if leavers or guests or duration is not None:
+            players = [player for side in seated for player in side]
+            rows = [self.rating_type.blank_row() if player is None else player._row for player in players]
+            side_of = [index for index, side in enumerate(seated) for _ in side]
+            seconds = nan if duration is None else number(duration, "a duration", 0)
+            report = Report(side_of, _marks(players, leavers), places, scored, setting, time, seconds)
+            self.referee.settle(self, learnt, rows, report)
+            return seated
+        teams = [[player._row for player in side] for side in seated]
+        if at is not None:
+            for team in teams:
+                for row in team:
+                    self.referee.arrive(self, learnt, row, time)
+        outcome = Outcome(places, agreeing_points(places, scored), min(places), max(places))
+        self.kernel.rate(self, learnt, teams, outcome, setting)
+        for team, score in zip(teams, tallies(places), strict=False):
+            for row in team:
+                count_game(row, score, time, self.uses_bombs)
+        return seated
+
+    def period(
+        self, rating: Rating, games: Iterable[tuple[Rating, float]], *, at: Moment | None = None
+    ) -> Rating:
+        """The rating after many games at once, each an opponent and the score against them."""
+        time = to_seconds(at)
+        try:
+            pairs = [(opponent, score) for opponent, score in games]
+        except (TypeError, ValueError):
+            raise InvalidInputError("each game of a period is a pair: (opponent, score)") from None
+        results = [(self._team([rival], time)[0], number(score, "a score", 0, 1)) for rival, score in pairs]
+        (row,) = self._team([rating], time)
+        self.rate_period(row, results)
+        for _, score in results:
+            count_game(row, score, time, self.uses_bombs)
+        return self.rating_type.from_row(row) if results or at is None else rating
+
+    def rate_period(self, row: Row, results: list[tuple[Row, float]]) -> None:
+        raise InvalidInputError(f"{self.name} rates game by game: elo, glicko and glicko2 have periods")
+
+    def predict(
+        self,
+        first: Side,
+        second: Side,
+        *,
+        home: bool = False,
+        context: str | None = None,
+        at: Moment | None = None,
+    ) -> Odds:
+        """The first side's odds. Either side may be a team."""
+        time = to_seconds(at)
+        teams = self._team(first, time), self._team(second, time)
+        expected, draw = self.kernel.odds(self, [*self.learnt], *teams, setting_of(home, context))
+        return Odds(max(0.0, expected - draw / 2), draw, max(0.0, 1.0 - expected - draw / 2))
+
+    def chances(
+        self,
+        sides: Iterable[Side],
+        *,
+        home: bool = False,
+        context: str | None = None,
+        at: Moment | None = None,
+    ) -> list[float]:
+        """Each side's chance of first place. Sides that tie for it share it, so the chances sum to 1."""
+        time, setting = to_seconds(at), setting_of(home, context)
+        teams = [self._team(side, time) for side in sides]
+        check_sizes([len(team) for team in teams])
+        if len(teams) == 2:
+            expected = self.kernel.odds(self, [*self.learnt], teams[0], teams[1], setting)[0]
+            return [expected, 1.0 - expected]
+        weights = self.first_place_weights(teams, setting)
+        total = sum(weights)
+        return [weight / total for weight in weights]
+
+    def first_place_weights(self, teams: list[Team], setting: Setting) -> list[float]:
+        """Luce's rule: chances in proportion to each side's odds against a common, typical side."""
+        learnt, away = [*self.learnt], Setting(0.0, setting.context)
+
+        def log_odds(rival: Team) -> list[float]:
+            settings = [setting] + [away] * (len(teams) - 1)
+            pairs = zip(teams, settings, strict=True)
+            scores = (self.kernel.odds(self, learnt, team, rival, at)[0] for team, at in pairs)
+            return [log(bounded(score, 1e-300, 1.0) / max(1.0 - score, 1e-16)) for score in scores]
+
+        # Against the strongest side, the odds that matter most are furthest from rounding to 0 or 1.
+        strongest = max(
+            teams, key=lambda team: (sum(row[0] for row in team) / len(team), sorted(row[:2] for row in team))
+        )
+        return [exp(value) for value in log_odds(strongest)]
+
+    def _copies(self, sides: Iterable[Iterable[Any]]) -> tuple[list[list[Any]], bool]:
+        """New ratings equal to the given ones, for a match to change, and whether any seat is a guest's."""
+        kind, seated, guests = self.rating_type, [], False
+        try:
+            for side in sides:
+                copies: list[Rating | None] = []
+                for player in side:
+                    if type(player) is kind:
+                        copy = _new(kind)
+                        copy._row = player._row.copy()
+                        copies.append(copy)
+                    elif player is None:
+                        copies.append(None)
+                        guests = True
+                    else:
+                        raise InvalidInputError(
+                            f"{player!r} is not a rating of {self.name}: see system.rating()"
+                        )
+                seated.append(copies)
+        except TypeError:
+            raise InvalidInputError("sides are lists of ratings, as in [[ann, cy], [ben, dee]]") from None
+        return seated, guests
+
+    def _team(self, side: Side, time: float) -> Team:
+        """Copies of a side's rows as they stand at the time."""
+        (players,), guests = self._copies([[side] if isinstance(side, Rating) else side])
+        if guests or not players:
+            raise InvalidInputError("a side needs at least one rating, and no None")
+        for player in players:
+            self.referee.arrive(self, [*self.learnt], player._row, time)
+        return [cast(Row, player._row) for player in players]
+
+
+def _marks(players: list[Rating | None], leavers: Iterable[int]) -> list[int]:
+    marks = [GUEST if player is None else 0 for player in players]
+    for position in leavers if isinstance(leavers, Iterable) else [None]:
+        if position not in range(len(players)):
+            raise InvalidInputError(
+                f"leavers is a list of positions from 0 to {len(players) - 1}, not {leavers!r}"
+            )
+        marks[int(cast(int, position))] |= LEFT
+    return marks
+
+
+@dataclass(frozen=True, kw_only=True)
+class Classic(System):
+    """A system in which the first side's advantage and the rate of draws are set and not learnt."""
+
+    advantage: float = parameter(
+        0.0, "Rating points added to a first side that is at home.", tune=(-200, 200)
+    )
+    draw_rate: float = parameter(
+        0.1, "The share of games between equals that are drawn.", 0, 0.5, tune=(0, 0.5)
+    )

@@ -25,6 +25,7 @@ from prowess.systems.thurstone import Thurstone
 from prowess.systems.weng_lin import WengLin
 
 if TYPE_CHECKING:
+    from prowess.analysis.lineups import predict
     from prowess.analysis.lobby import balance
     from prowess.analysis.comparing import compare
     from prowess.analysis.tuning import tune
@@ -38,6 +39,7 @@ _LATE = {
     "Replay": "prowess.engine.result",
     "balance": "prowess.analysis.lobby",
     "compare": "prowess.analysis.comparing",
+    "predict": "prowess.analysis.lineups",
     "replay": "prowess.replays",
     "tune": "prowess.analysis.tuning",
 }
@@ -66,6 +68,7 @@ __all__ = [
     "WengLin",
     "balance",
     "compare",
+    "predict",
     "replay",
     "system",
     "tune",

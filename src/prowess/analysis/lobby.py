@@ -48,13 +48,10 @@ class Balance:
 
     @property
     def frame(self) -> "pl.DataFrame":
-        """A row per team."""
-        import polars as pl
+        """A row per team, in the columns of `prowess.predict`."""
+        from prowess.analysis.lineups import sides_frame
 
-        numbers = range(1, len(self.teams) + 1)
-        return pl.DataFrame(
-            {"team": numbers, "players": self.teams, "rating": self.means, "chance": self.chances}
-        )
+        return sides_frame(self.teams, self.means, self.chances, self.odds)
 
     def to_dict(self) -> dict[str, Any]:
         return vars(self) | {"odds": self.odds and self.odds._asdict()}

@@ -48,7 +48,8 @@ class Tuning:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the settings file that `prowess.system` and `--system` take."""
-        save_settings(self.system, path)
+        with files.whole_file(path) as draft:
+            draft.write_text(settings_text(self.system), encoding="utf-8")
 
     def __repr__(self) -> str:
         rows = [
@@ -168,15 +169,10 @@ class Search:
         return Tuning(system, frame, backtest.measure, before, _judged(backtest, system), len(table), replays)
 
 
-def save_settings(system: System, path: str | os.PathLike[str]) -> None:
-    # JSON's numbers, booleans and strings are TOML's too.
-    lines = [
-        f"{name} = {json.dumps(value, ensure_ascii=False)}\n"
-        for name, value in system.to_dict().items()
-        if name != "learnt"
-    ]
-    with files.whole_file(path) as draft:
-        draft.write_text("".join(lines), encoding="utf-8")
+def settings_text(system: System) -> str:
+    """The parameters as TOML, whose numbers, booleans and strings are written as JSON's are."""
+    settings = {name: value for name, value in system.to_dict().items() if name != "learnt"}
+    return "".join(f"{name} = {json.dumps(value, ensure_ascii=False)}\n" for name, value in settings.items())
 
 
 def _judged(backtest: Backtest, system: System) -> float:

@@ -13,6 +13,10 @@ from prowess.names import printable
 COMMANDS = (
     "rate",
     "systems",
+    "compare",
+    "tune",
+    "predict",
+    "balance",
 )
 
 

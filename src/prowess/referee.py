@@ -159,7 +159,11 @@ def referee_for(kernel: Kernel) -> Referee:
             for seat in range(len(rows)):
                 if worst[seat][VALUE] < rows[seat][VALUE]:
                     rows[seat] = worst[seat]
-        scores = tallies(report.places)
+        stayed = [inf] * len(report.places)
+        for seat, side in enumerate(report.sides):
+            if verdicts[seat] != FORGIVEN:
+                stayed[side] = report.places[side]
+        scores = tallies(stayed)
         for seat in penalties:
             verdicts[seat] = PENALISED
 

@@ -81,6 +81,7 @@ def _note(entry: Row, verdict: int, earlier: float, before: float, row: Row) -> 
         entry[column] = row[column - AFTER]
 
 
+# Below, `+ 0` widens a compiled column's small integers, so that one compiled referee serves both layouts.
 @cache
 def drivers_for(referee: Referee) -> Drivers:
     arrive, duel, settle = referee

@@ -59,6 +59,7 @@ class System:
 
     provisional_deviation: float = derived(inf)
     lowest: float = derived(-inf)
+    whole: bool = derived(False)
     uses_bombs: bool = derived(False)
     rates_team_mates: bool = derived(False)
 
@@ -103,7 +104,15 @@ class System:
     def parameters(cls) -> dict[str, Parameter]:
         """The system's own parameters, then those common to all."""
         declared = {each.name: each.metadata["parameter"] for each in fields(cls) if each.metadata}
-        return dict(sorted(declared.items(), key=lambda item: item[0] in System.__dataclass_fields__))
+        common = {
+            "advantage",
+            "draw_rate",
+            "leaver_rule",
+            "min_duration",
+            "provisional_games",
+            "provisional_deviation",
+        }
+        return dict(sorted(declared.items(), key=lambda item: item[0] in common))
 
     def replace(self, **parameters: Any) -> Self:
         """The same system with some parameters changed."""

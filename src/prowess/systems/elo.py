@@ -151,9 +151,7 @@ class Elo(Classic):
         0,
         tune=(2, 200),
     )
-    k_rule: str = parameter(
-        "fixed", "Where K comes from: k, or the tiers of fide, uscf or icc.", choices=K_RULES
-    )
+    k_rule: str = parameter("fixed", "Where K comes from: k, or a federation's tiers.", choices=K_RULES)
     margin_rule: str = parameter("none", "How the margin of victory multiplies K.", choices=MARGIN_RULES)
     whole: bool = parameter(False, "Truncate each change to a whole number, exactly as elo.game does.")
 

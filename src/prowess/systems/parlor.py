@@ -131,5 +131,6 @@ class Parlor(Classic):
     kernel = Kernel(_debut, elo.odds, _rate, duel=_duel)
 
     provisional_games: int = preset(Classic, "provisional_games", PROVISIONAL_GAMES)
+    whole: bool = derived(True)
     lowest: float = derived(LOWEST)
     rates_team_mates: bool = derived(True)

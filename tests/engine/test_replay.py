@@ -1,0 +1,181 @@
+import math
+from datetime import timedelta
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+from pytest import approx
+
+import prowess
+from prowess.conduct import GUEST, LEFT
+from prowess.engine.live import run_match
+from prowess.engine.result import Replay
+from prowess.engine.table import MatchTable
+from prowess.systems import SYSTEMS
+from tests.support import NEW_YEAR, invented_matches
+
+each_system = pytest.mark.parametrize("name", SYSTEMS)
+each_rule = pytest.mark.parametrize("rule", ["forfeit", "bombs"])
+
+
+def assert_same(ours, theirs, tables=("standings", "history", "forecasts")):
+    for table in tables:
+        assert_frame_equal(getattr(ours, table), getattr(theirs, table), rel_tol=0, abs_tol=1e-9)
+
+
+def as_frame(duels):
+    return pl.DataFrame(
+        {
+            "match": match.id,
+            "date": match.date,
+            "a": match.sides[0][0],
+            "b": match.sides[1][0],
+            "score": (1 + (match.ranks[0] < match.ranks[1]) - (match.ranks[0] > match.ranks[1])) / 2,
+            "points_a": match.points and match.points[0],
+            "points_b": match.points and match.points[1],
+            "neutral": not match.home,
+            "context": match.context,
+            "quit_a": match.sides[0][0] in match.leavers,
+            "quit_b": match.sides[1][0] in match.leavers,
+            "duration": match.duration,
+        }
+        for match in duels
+    )
+
+
+DUELS = [match for match in invented_matches(300, shapes=[(1, 1)]) if not match.guests]
+
+
+@each_system
+def test_plain_and_compiled_runs_agree(name):
+    crowd = prowess.Match(
+        sides=[f"p{i}" for i in range(300)], ranks=[i // 3 for i in range(300)], leavers=["p4"]
+    )
+    tables = [
+        MatchTable.from_matches([*invented_matches(300), crowd]),
+        prowess.replay(as_frame(DUELS), name).table,
+    ]
+    for rule in ("forfeit", "bombs"):
+        system = prowess.system(name, leaver_rule=rule, min_duration=30)
+        for table in tables:
+            plain, compiled = (Replay(system, table, compiled=choice) for choice in (False, True))
+            assert_same(plain, compiled)
+            assert plain.system.learnt == approx(compiled.system.learnt, abs=1e-9)
+
+
+@each_system
+@each_rule
+def test_both_layouts_agree(name, rule):
+    system = prowess.system(name, leaver_rule=rule, min_duration=30)
+    assert_same(prowess.replay(as_frame(DUELS), system), prowess.replay(DUELS, system))
+
+
+@pytest.mark.parametrize("name", [name for name, kind in SYSTEMS.items() if not kind().learnt])
+@each_rule
+def test_a_replay_equals_single_calls(name, rule):
+    system, matches = (
+        prowess.system(name, leaver_rule=rule, min_duration=30, advantage=3),
+        list(invented_matches(200)),
+    )
+    result, ratings, odds = prowess.replay(matches, system), {}, {}
+    for match in matches:
+        names = [player for side in match.sides for player in side]
+        sides = [
+            [None if p in match.guests else ratings.get(p, system.rating()) for p in side]
+            for side in match.sides
+        ]
+        when = {"at": match.date, "home": match.home}
+        if len(sides) == 2 and not match.guests:
+            odds[match.id] = system.predict(*sides, **when)
+        leavers = [names.index(player) for player in match.leavers]
+        after = system.rate(
+            sides, match.ranks, points=match.points, leavers=leavers, duration=match.duration, **when
+        )
+        ratings |= {p: rating for p, rating in zip(names, sum(after, []), strict=True) if rating}  # noqa: RUF017
+    for player, rating in ratings.items():
+        assert result.rating(player).to_dict() == approx(rating.to_dict(), abs=1e-9)
+    forecasts = {match: chances for match, *chances in result.forecasts.rows()}
+    for match, chances in odds.items():
+        assert forecasts[match] == approx(list(chances), abs=1e-9)
+
+
+@each_system
+def test_one_match_at_a_time_equals_a_replay(name):
+    system, matches = prowess.system(name, min_duration=30), list(invented_matches(150))
+    learnt, rows = list(system.learnt), {}
+    for match in matches:
+        seats = match.seats()
+        run_match(
+            system, learnt, [rows.setdefault(seat.key, system.rating_type.blank_row()) for seat in seats],
+            [seat.side for seat in seats], match.ranks, marks=[LEFT * seat.quit + GUEST * seat.guest for seat in seats],
+            points=match.points, time=match.date.timestamp(), home=match.home, context=match.context, duration=match.duration,
+        )  # fmt: skip
+    result = prowess.replay(matches, system)
+    for player, row in rows.items():
+        assert result.rating(player).to_row() == approx(row, abs=1e-9, nan_ok=True)
+
+
+@each_system
+def test_parts_equal_the_whole(name):
+    games = as_frame(DUELS).drop("match")
+    whole, parts = prowess.replay(games, name), [None]
+    for part in (games[:5], games[5:8], games[8:]):
+        parts.append(prowess.replay(part, name, start=parts[-1]))
+    assert_same(parts[-1], whole, ["standings"])
+    for table in ("history", "forecasts"):
+        assert_frame_equal(pl.concat(getattr(part, table) for part in parts[1:]), getattr(whole, table))
+
+
+@each_system
+@each_rule
+def test_every_change_in_a_history_adds_up(name, rule):
+    result = prowess.replay(
+        list(invented_matches(200)), prowess.system(name, leaver_rule=rule, min_duration=30)
+    )
+    for (player,), rows in result.history.group_by("player"):
+        assert list(rows["before"][1:]) == approx(list(rows["after"][:-1] + rows["drift"][1:]), abs=1e-9)
+        assert rows["after"][-1] == result.rating(player).value
+
+
+def test_standings_from_starting_ratings():
+    system = prowess.Elo(provisional_games=2)
+    start = {
+        "Ann": system.rating(1900, games=9),
+        "Cy": system.rating(1400, games=9),
+        "Dee": system.rating(1400, games=2),
+        "Eve": 2500,
+    }
+    result = prowess.replay([prowess.Match(sides=["ann ", "Ben"], ranks=[2, 1])], system, start=start)
+    assert result.standings.select(
+        "rank", "player", "rating", "games", "wins", "losses", "provisional"
+    ).rows() == [
+        (1, "Ann", approx(1900 - 32 * 10 / 11), 10, 0, 1, False),
+        (2, "Cy", 1400, 9, 0, 0, False),
+        (2, "Dee", 1400, 2, 0, 0, False),
+        (4, "Eve", 2500, 0, 0, 0, True),
+        (5, "Ben", approx(1500 + 32 * 10 / 11), 1, 1, 0, True),
+    ]
+    with pytest.raises(prowess.NotFoundError, match="Did you mean 'Ben'"):
+        result.rating("Benn")
+
+
+def test_standings_show_deviations_as_of_the_last_match():
+    days = {("ann", "ben"): 0, ("cy", "dee"): 100}
+    matches = [
+        prowess.Match(sides=pair, ranks=[1, 2], date=NEW_YEAR + timedelta(day)) for pair, day in days.items()
+    ]
+    shown = dict(
+        prowess.replay(matches, prowess.Glicko(growth=50)).standings.select("player", "deviation").rows()
+    )
+    assert shown["ann"] == approx(math.sqrt(shown["cy"] ** 2 + 50 * 100))
+
+
+def test_guests_appear_nowhere():
+    match = prowess.Match(sides=["ann", "guest", "ben", "guest"], ranks=[1, 2, 3, 4], guests=["guest"])
+    result = prowess.replay([match], "elo")
+    assert list(result.standings["player"]) == list(result.history["player"]) == ["ann", "ben"]
+
+
+def test_a_replay_is_carried_on_only_by_its_own_system():
+    with pytest.raises(prowess.ProwessError, match="cannot be carried on"):
+        prowess.replay(DUELS, "glicko", start=prowess.replay(DUELS, "elo"))

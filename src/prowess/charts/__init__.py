@@ -4,8 +4,7 @@ A page that shows them includes `stylesheet()`. Labels are placed by percentages
 are stretched, so one drawing fits a phone and a desktop with its text at the same size.
 """
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
 from importlib.resources import files
@@ -13,7 +12,7 @@ from math import floor, isfinite
 
 from markupsafe import Markup
 
-from prowess.charts.axes import Axis, date_axis, number_axis, round_step
+from prowess.charts.axes import Axis, date_axis, number_axis
 
 MAX_POINTS = 400
 """A longer series is thinned to about this many points, keeping its peaks and troughs."""
@@ -21,7 +20,6 @@ MAX_POINTS = 400
 _COLOURS = 9
 _GRAIN = 2000
 """Lines are drawn in whole units, this many to a side."""
-_BARS = 40
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,32 +94,27 @@ def line_chart(
 
 
 def histogram(
-    values: Iterable[float] | Counter[float],
+    bars: Sequence[tuple[float, float, int]],
     *,
     title: str,
     x_label: str = "",
     y_label: str = "",
     mark: tuple[float, str] | None = None,
-    least_width: float = 0,
 ) -> Markup:
-    """How the values, or values already counted, are spread. `mark` labels one place on the x axis."""
-    counted = Counter(values)
-    if not counted:
+    """A figure of bars, each given as (from, to, count). `mark` labels one place on the x axis."""
+    if not bars:
         return Markup()
-    wanted = min(_BARS, 2 * counted.total())
-    width = round_step(max((max(counted) - min(counted)) / wanted, least_width) or 1)
-    bars: Counter[int] = Counter()
-    for value, count in counted.items():
-        bars[floor(value / width)] += count
-    reach = [*bars, floor(mark[0] / width)] if mark else list(bars)
-    across = number_axis((min(reach) - 1) * width, (max(reach) + 2) * width)
-    up = number_axis(0, max(bars.values()) * 1.05, whole=True)
-    parts = [
-        f'<rect class="series-0" x="{across.share((bar + 0.05) * width):.2%}" y="{1 - up.share(count):.2%}" '
-        f'width="{0.9 * width / (across.high - across.low):.2%}" height="{up.share(count):.2%}">'
-        f"<title>{bar * width:g} to {(bar + 1) * width:g}: {count:,}</title></rect>"
-        for bar, count in sorted(bars.items())
-    ]
+    reach = [edge for bar in bars for edge in bar[:2]] + ([mark[0]] if mark else [])
+    across = number_axis(min(reach), max(reach))
+    up = number_axis(0, max(1, *(count for *_, count in bars)) * 1.05, whole=True)
+    parts = []
+    for low, high, count in bars:
+        left, width = across.share(low), across.share(high) - across.share(low)
+        parts.append(
+            f'<rect class="series-0" x="{left + width * 0.05:.2%}" y="{1 - up.share(count):.2%}" '
+            f'width="{width * 0.9:.2%}" height="{up.share(count):.2%}">'
+            f"<title>{low:g} to {high:g}: {count:,}</title></rect>"
+        )
     if mark:
         share = across.share(mark[0])
         anchor = "end" if share > 0.5 else "start"

@@ -1,0 +1,60 @@
+"""Updating a site's folder without harming anything else in it.
+
+Each file of ours starts with a comment that holds its own path. So no list of them can be lost, and
+a copy that somebody keeps under another name is theirs.
+"""
+
+from collections.abc import Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from prowess.errors import FileError
+
+
+def replace_site(directory: Path, files: Iterable[tuple[str, str]], folders: list[str]) -> None:
+    """Writes the (path, text) pairs, and removes older files of ours from the given subfolders.
+
+    Everything is drafted first, so that a failure on the way leaves the old site as it was.
+    """
+    try:
+        directory.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(prefix=".prowess-", dir=directory) as drafts:
+            for folder in folders:
+                Path(drafts, folder).mkdir()
+            paths = []
+            for path, text in files:
+                _check_free(directory, path)
+                Path(drafts, path).write_bytes(_stamp(path) + text.encode(errors="replace"))
+                paths.append(path)
+            for parent in {Path(path).parent for path in paths}:
+                (directory / parent).mkdir(exist_ok=True)
+            # Backwards, so that a page appears only after those that it leads to.
+            for path in reversed(paths):
+                Path(drafts, path).replace(directory / path)
+        present = {f"{folder}/{file.name}" for folder in folders for file in (directory / folder).glob("*")}
+        for path in present.difference(paths):
+            if _is_ours(directory, path):
+                (directory / path).unlink()
+    except OSError as error:
+        raise FileError(f"cannot write the site to {directory}: {error.strerror or error}") from error
+
+
+def _stamp(path: str) -> bytes:
+    note = f"Prowess wrote {path} and will replace it."
+    return (f"/* {note} */\n" if path.endswith((".css", ".js")) else f"<!-- {note} -->\n").encode()
+
+
+def _check_free(directory: Path, path: str) -> None:
+    target = directory / path
+    if (target.is_symlink() or target.exists()) and not _is_ours(directory, path):
+        raise FileError(f"{target} is not from Prowess and would be lost: move it, or choose another folder")
+
+
+def _is_ours(directory: Path, path: str) -> bool:
+    target = directory / path
+    if target.is_symlink() or not target.is_file() or not path.isascii():
+        return False
+    # Version control may have changed the line end.
+    stamp = _stamp(path).rstrip()
+    with target.open("rb") as file:
+        return file.read(len(stamp)) == stamp

@@ -1,0 +1,106 @@
+"""Templates, their assets, and the links and numbers that they show."""
+
+from collections.abc import Callable
+from functools import cache
+from html import escape
+from importlib.resources import files
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from prowess import charts
+from prowess.ladder.results import Change, Entry, RatedMatch
+from prowess.web.pages import words
+from prowess.web.pages.sheets import Sheet
+from prowess.web.pages.source import Source
+
+Link = Callable[..., str | None]
+"""link(view, **arguments): the address of a page, or None where there is no such page."""
+
+ASSETS = {"style.css": "text/css", "pages.js": "text/javascript", "icon.svg": "image/svg+xml"}
+
+_NAMED = 6
+"""How many members of a team a line of text names."""
+_LARGE_FIELD = 50
+
+_templates = Environment(
+    loader=PackageLoader("prowess.web.pages"),
+    autoescape=True,
+    auto_reload=False,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_templates.filters |= {
+    word.__name__: word for word in (words.day, words.ordinal, words.counted, words.percent, words.plain)
+}
+
+
+def render(template: str, **context: Any) -> str:
+    return _templates.get_template(f"{template}.html").render(context)
+
+
+def policy(origin: str = "'self'") -> str:
+    """The content security policy: nothing inline, and nothing from anywhere else."""
+    allowed = "".join(f"{kind} {origin}; " for kind in ("style-src", "script-src", "img-src", "form-action"))
+    return f"default-src 'none'; {allowed}base-uri 'none'"
+
+
+@cache
+def asset(name: str) -> str:
+    text = files("prowess.web.pages").joinpath("static", name).read_text("utf-8")
+    return text + charts.stylesheet() if name == "style.css" else text
+
+
+class Site:
+    """One ladder or replay as the templates see it."""
+
+    def __init__(self, source: Source, title: str, link: Link) -> None:
+        self.source, self.title, self.link = source, title, link
+        self.info = source.info()
+        system = source.system
+        newcomer = system.rating()
+        first_gain = system.duel(newcomer, newcomer, 1)[0].value - newcomer.value
+        self.decimals = 0 if abs(newcomer.value) >= 500 or first_gain >= 10 else 2
+        self._large_sheets: dict[str, Sheet] = {}
+
+    def sheet(self, match: RatedMatch) -> Sheet:
+        if len(match.players) < _LARGE_FIELD:
+            return Sheet(match)
+        # Each of its players' pages asks again, which would take time in the square of the field.
+        if match.id not in self._large_sheets:
+            self._large_sheets[match.id] = Sheet(match)
+        return self._large_sheets[match.id]
+
+    def rating(self, value: float | None) -> str:
+        return "–" if value is None else f"{value:z.{self.decimals}f}".replace("-", "−")
+
+    def change(self, before: float | None, after: float | None) -> Markup:
+        """The difference between two ratings as they are shown, so that a column of them adds up."""
+        if before is None or after is None:
+            return Markup()
+        step = round(after, self.decimals) - round(before, self.decimals)
+        style, sign = ("up", "+") if step > 0 else ("down", "−") if step < 0 else ("level", "±")
+        return Markup(f'<span class="{style}">{sign}{abs(step):.{self.decimals}f}</span>')
+
+    def drifted(self, step: Entry) -> bool:
+        """Whether the change between a player's matches is large enough to show."""
+        return round(step.before - step.drift, self.decimals) != round(step.before, self.decimals)
+
+    def name(self, player: str, name: str) -> Markup:
+        """A player's name, linked to their page."""
+        address = self.link("player", id=player)
+        shown = f"<bdi>{escape(name)}</bdi>"
+        return Markup(f'<a href="{escape(address)}">{shown}</a>' if address else shown)
+
+    def member(self, seat: Change) -> Markup:
+        """A participant's name. A guest has no page, nor has anyone whom only a void match names."""
+        if seat.after is None:
+            return Markup("<bdi>{}</bdi>").format(seat.name)
+        return self.name(seat.player, seat.name)
+
+    def team(self, members: list[Change], without: str | None = None) -> Markup:
+        names = [self.member(seat) for seat in members[:_NAMED] if seat.player != without]
+        rest = f" and {len(members) - _NAMED:,} more" if len(members) > _NAMED else ""
+        return Markup(", ".join(names) + rest)

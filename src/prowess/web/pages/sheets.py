@@ -1,0 +1,58 @@
+"""A match arranged for showing: by side, by place, and as one player saw it."""
+
+from bisect import bisect_left
+from typing import NamedTuple
+
+from prowess.kernel import score_of
+from prowess.ladder.results import Change, RatedMatch
+from prowess.web.pages.words import ordinal, plain
+
+_RESULTS = {1.0: "win", 0.5: "draw", 0.0: "loss"}
+
+
+class Side(NamedTuple):
+    """`outcome` is win, draw or loss between two sides, and else the place. `style` is its CSS class."""
+
+    place: int
+    outcome: str
+    style: str
+    points: str
+    members: list[Change]
+
+
+class Viewpoint(NamedTuple):
+    """A match from one side. Only a two-sided match has a `rival` and a `chance` of winning."""
+
+    own: Side
+    rival: Side | None
+    chance: float | None
+
+
+class Sheet:
+    def __init__(self, match: RatedMatch) -> None:
+        self.match = match
+        self.sides: list[Side] = []
+        ranks = sorted(match.ranks)
+        for side, rank in enumerate(match.ranks):
+            place = bisect_left(ranks, rank) + 1
+            if len(ranks) == 2:
+                outcome = style = _RESULTS[score_of(rank, match.ranks[1 - side])]
+            else:
+                outcome, style = ordinal(place), "first" if place == 1 else "draw"
+            self.sides.append(
+                Side(place, outcome, style, plain(match.points[side]) if match.points else "", [])
+            )
+        for seat in match.players:
+            self.sides[seat.side].members.append(seat)
+        self._side_of = {seat.player: seat.side for seat in match.players}
+
+    @property
+    def by_place(self) -> list[Side]:
+        return sorted(self.sides, key=lambda side: side.place)
+
+    def seen_by(self, player: str) -> Viewpoint:
+        side, odds = self._side_of[player], self.match.odds
+        if len(self.sides) > 2:
+            return Viewpoint(self.sides[side], None, None)
+        chance = None if odds is None else odds.loss if side else odds.win
+        return Viewpoint(self.sides[side], self.sides[1 - side], chance)

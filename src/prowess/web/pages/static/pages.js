@@ -1,0 +1,57 @@
+// Conveniences only: but for the search of a static site, every page works without them.
+"use strict";
+
+function searchStaticSite(body) {
+  const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().trim();
+  const box = document.querySelector(".search input");
+  const index = players.map((row) => [folded(row[0]), row]);
+  const add = (parent, tag, properties) => parent.appendChild(Object.assign(document.createElement(tag), properties));
+
+  function show() {
+    const wanted = folded(box.value);
+    const found = index.filter(([name]) => name.includes(wanted)).slice(0, 100);
+    body.replaceChildren();
+    for (const [, [name, href, rank, rating, provisional]] of found) {
+      const row = body.insertRow();
+      add(row, "td", { className: "n rank", textContent: rank });
+      add(add(row, "td", { className: "wide name" }), "a", { href, textContent: name, dir: "auto" });
+      const cell = add(row, "td", { className: "n strong", textContent: rating });
+      add(cell, "span", { className: "doubt", textContent: provisional ? "?" : "" });
+    }
+    document.getElementById("nobody").hidden = found.length > 0;
+  }
+
+  box.value = new URLSearchParams(location.search).get("q") ?? "";
+  box.addEventListener("input", show);
+  box.focus();
+  show();
+}
+
+// A tap on a name fills the next empty seat, and the choices of winner take the players' names.
+function speedUpResultForm(form) {
+  const seats = [...form.querySelectorAll(".seat")];
+  const chips = [...form.querySelectorAll("button.chip")];
+
+  function update() {
+    for (const chip of chips) chip.ariaPressed = seats.some((seat) => seat.value === chip.value);
+    for (const label of form.querySelectorAll("[data-side]")) {
+      const typed = seats.filter((seat) => seat.name === label.dataset.side && seat.value);
+      const names = typed.map(({ value }) => chips.find((chip) => chip.value === value)?.textContent ?? value);
+      label.textContent = names.join(", ") || label.dataset.unnamed;
+    }
+  }
+
+  for (const chip of chips) {
+    chip.addEventListener("click", () => {
+      const seat = seats.find(({ value }) => value === chip.value) ?? seats.find(({ value }) => !value);
+      if (seat) seat.value = seat.value ? "" : chip.value;
+      update();
+    });
+  }
+  form.querySelector(".chips")?.removeAttribute("hidden");
+  form.addEventListener("input", update);
+  update();
+}
+
+document.querySelectorAll("#found").forEach(searchStaticSite);
+document.querySelectorAll("form.result").forEach(speedUpResultForm);

@@ -1,0 +1,120 @@
+"""What each public page shows. A view gives the variables of the template that has its name."""
+
+from collections.abc import Callable
+from typing import Any
+
+from markupsafe import Markup
+
+from prowess.charts import Series, histogram, line_chart
+from prowess.errors import NotFoundError
+from prowess.ladder.results import Player, Point
+from prowess.web.pages.render import Site
+
+Context = dict[str, Any]
+
+PAGE = 100
+"""Rows in a page of players or of a history."""
+MATCHES = 50
+RECENT_GAMES = 10
+_LATEST = 6
+_BARS = 30
+_FEW_POINTS = 30
+
+
+def standings(site: Site, page: int = 1, season: int | None = None) -> Context:
+    source = site.source
+    table = source.standings(PAGE, offset=(page - 1) * PAGE, season=season)
+    if page > 1 and not table.players:
+        raise NotFoundError(f"the leaderboard has no page {page}")
+    movement = {} if season else source.movement([row.player for row in table.players], RECENT_GAMES)
+    front = page == 1 and not season
+    climbers = sorted(table.players, key=lambda row: -movement.get(row.player, 0))[:5] if front else []
+    return {
+        "table": table,
+        "page": page,
+        "pages": -(-table.total // PAGE),
+        "season": season,
+        "seasons": source.seasons(),
+        "movement": movement,
+        "recent_games": RECENT_GAMES,
+        "climbers": [row for row in climbers if movement.get(row.player, 0) > 0],
+        "latest": [site.sheet(match) for match in source.matches(_LATEST).matches] if front else [],
+    }
+
+
+def player(site: Site, id: str) -> Context:
+    context = history(site, id, limit=PAGE // 4)
+    found = context["player"]
+    career = site.source.career(found.player)
+    games = [step.match for step in context["history"].entries if step.match and not step.unrated]
+    return context | {
+        "career": career,
+        "form": [site.sheet(game).seen_by(found.player) for game in games[:RECENT_GAMES]][::-1],
+        "chart": _rating_chart(found, career.curve),
+    }
+
+
+def history(site: Site, id: str, before: str | None = None, limit: int = PAGE) -> Context:
+    found = site.source.player(id)
+    return {"player": found, "history": site.source.history(found.player, limit, before=before)}
+
+
+def match(site: Site, id: str, page: int = 1) -> Context:
+    sheet = site.sheet(site.source.match(id))
+    seats = [(side, seat) for side in sheet.by_place for seat in side.members]
+    return {
+        "sheet": sheet,
+        "match": sheet.match,
+        "seats": seats[(page - 1) * PAGE : page * PAGE],
+        "page": page,
+        "pages": -(-len(seats) // PAGE),
+    }
+
+
+def matches(site: Site, before: str | None = None) -> Context:
+    found = site.source.matches(MATCHES, before=before)
+    return {"sheets": [site.sheet(match) for match in found.matches], "older": found.next}
+
+
+def versus(site: Site, first: str, second: str) -> Context:
+    one, other = site.source.player(first), site.source.player(second)
+    record = site.source.head_to_head(one.player, other.player, PAGE // 5)
+    sheets = [site.sheet(match) for match in record.matches]
+    return {"first": one, "second": other, "record": record, "sheets": sheets}
+
+
+def distribution(site: Site, id: str | None = None) -> Context:
+    marked = None if id is None else site.source.player(id)
+    buckets = site.source.distribution(_BARS)
+    chart = histogram(
+        [(bucket.low, bucket.high, bucket.players) for bucket in buckets],
+        title="How many players have each rating",
+        x_label="Rating",
+        y_label="Players",
+        mark=(marked.rating, marked.name) if marked else None,
+    )
+    return {"chart": chart, "buckets": buckets, "player": marked}
+
+
+VIEWS: dict[str, Callable[..., Context]] = {
+    view.__name__: view for view in (standings, matches, distribution, match, player, history, versus)
+}
+
+
+def _rating_chart(player: Player, curve: list[Point]) -> Markup:
+    if len(curve) < 2:
+        return Markup()
+    times = [point.date.timestamp() for point in curve if point.date]
+    # A few club nights on a time axis would stack their games on top of each other.
+    dated = len(times) == len(curve) and len(set(times)) >= min(len(curve), _FEW_POINTS // 3)
+    ratings = [point.rating for point in curve]
+    band = [p.rating - p.deviation for p in curve], [p.rating + p.deviation for p in curve]
+    line = Series(
+        "",
+        times if dated else range(1, len(curve) + 1),
+        ratings,
+        band if player.deviation else None,
+        markers=len(curve) <= _FEW_POINTS,
+    )
+    title = f"Rating of {player.name} over time"
+    return line_chart([line], title=title, dates=dated, x_label="" if dated else "Games")

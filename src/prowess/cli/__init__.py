@@ -13,6 +13,8 @@ from prowess.names import printable
 COMMANDS = (
     "rate",
     "systems",
+    "serve",
+    "key",
     "compare",
     "tune",
     "predict",

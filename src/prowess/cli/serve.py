@@ -1,0 +1,31 @@
+from typing import Annotated
+
+import typer
+
+from prowess.cli.options import DEFAULT_DB, DbOption
+from prowess.cli.output import note
+
+app = typer.Typer()
+
+
+@app.command()
+def serve(
+    host: Annotated[str, typer.Option(help="The address to listen on; 0.0.0.0 for all.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="The port; 0 for any free one.")] = 8000,
+    workers: Annotated[int, typer.Option(min=1, max=256, help="How many processes answer requests.")] = 1,
+    access_log: Annotated[bool, typer.Option("--access-log", help="Print a line for each request.")] = False,
+    db: DbOption = DEFAULT_DB,
+) -> None:
+    """Serve every ladder in a database: a JSON API for game servers, and pages for players."""
+    from prowess.ladder import Database
+    from prowess.web import server
+
+    with server.listen(host, port) as listener:
+        # Opened once here, so that a bad database is reported plainly and not by each worker.
+        with Database(db) as database:
+            count = len(database.ladders())
+        url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        note(f"Serving {count:,} ladder{'s' * (count != 1)} at {url} (API docs at {url}/docs). Ctrl+C stops.")
+        if not count:
+            note("`prowess ladder create NAME` makes a ladder, which is served at once.")
+        server.serve(db, listener, workers, access_log)

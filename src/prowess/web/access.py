@@ -1,0 +1,56 @@
+"""Who may do what to which ladder."""
+
+from contextlib import suppress
+
+from prowess.errors import NotFoundError
+from prowess.ladder import Database, Ladder
+from prowess.web.keys import Key, Keys, Scope
+from prowess.web.problems import Refusal
+
+__all__ = ["Access", "Refusal", "require"]
+
+
+class Access:
+    """Every answer comes from the database as it is now, so a revoked key fails at once on every server."""
+
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self._keys = Keys(database)
+
+    def key(self, secret: str | None) -> Key | None:
+        if secret is None:
+            return None
+        if key := self._keys.find(secret):
+            return key
+        raise Refusal(401, "this key is unknown or revoked")
+
+    def ladder(self, name: str, key: Key | None, scope: Scope = "read") -> Ladder:
+        """The ladder, if the key allows it. To others, a private ladder looks like one that is not there."""
+        if scope != "read":
+            require(key, name, scope)
+        with suppress(NotFoundError):
+            ladder = self.database.ladder(name)
+            if (key and key.allows(name, scope)) or ladder.public:
+                return ladder
+        if key is None:
+            raise Refusal(404, "there is no public ladder of this name: a private one needs a key")
+        require(key, name, scope)
+        raise Refusal(404, "there is no ladder of this name")
+
+    def ladders(self, key: Key | None) -> list[Ladder]:
+        return [
+            self.database.ladder(info.name)
+            for info in self.database.ladders()
+            if info.public or (key and key.allows(info.name, "read"))
+        ]
+
+
+def require(key: Key | None, ladder: str | None, scope: Scope) -> Key:
+    """The key, if it has the scope on the ladder, or with None, on every ladder."""
+    if key is None:
+        raise Refusal(401, f"this needs a key with the scope {scope}")
+    if not key.allows(key.ladder, scope):
+        raise Refusal(403, f"this needs the scope {scope}, and the key has {key.scope}")
+    if not key.allows(ladder, scope):
+        raise Refusal(403, f"this key is only for the ladder {key.ladder!r}")
+    return key

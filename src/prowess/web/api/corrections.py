@@ -1,0 +1,192 @@
+"""Routes by which an admin corrects a ladder."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from fastapi import Depends, Query
+from pydantic import BaseModel, ConfigDict, Field
+
+from prowess.errors import InvalidInputError
+from prowess.ladder.results import Correction
+from prowess.systems.base import System
+from prowess.web.api.callers import Admin, Running, router_for
+from prowess.web.api.readings import MATCH, PLAYER
+from prowess.web.api.shapes import Body, Name, Result, Text, When
+from prowess.web.limits import MAX_PAGE
+
+router = router_for("Correct")
+
+
+class Note(Body):
+    """What the audit trail keeps of a correction."""
+
+    reason: str = ""
+    by: str = Field("", max_length=80, description="Who asked for it. The key is noted too.")
+
+
+@dataclass(frozen=True)
+class Corrected(Correction):
+    """What a correction did, or in a dry run would do.
+
+    `event` is its number in the audit trail; null in a dry run, and if there was nothing to change.
+    `moves` lists the largest of the changes to the ratings of `moved` players.
+    """
+
+    moved: int
+
+
+class Manner(BaseModel):
+    # A misspelt `dry_run`, if ignored, would make the correction.
+    model_config = ConfigDict(extra="forbid")
+
+    dry_run: bool = Field(False, description="Show who would move, and change nothing.")
+    moves: int = Field(100, ge=0, le=100 * MAX_PAGE, description="How many moves to list.")
+
+
+@dataclass
+class Corrector:
+    """Applies a correction in the name of the request's key."""
+
+    service: Running
+    visit: Admin
+    manner: Annotated[Manner, Query()]
+
+    async def apply(
+        self, note: Note | None, action: Callable[..., Correction], *args: Any, **more: Any
+    ) -> Corrected:
+        note = note or Note()
+        by = f"{note.by}, with {self.visit.signature}" if note.by else self.visit.signature
+        done = await self.service.alone(
+            lambda: action(*args, **more, by=by, reason=note.reason, dry_run=self.manner.dry_run)
+        )
+        return Corrected(
+            done.kind, done.event, done.dry_run, done.moves[: self.manner.moves], len(done.moves)
+        )
+
+
+Correcting = Annotated[Corrector, Depends()]
+
+
+class Amendment(Note, Result):
+    """The match as it should have been reported. `date` and `home`, if left out, stay as they are."""
+
+    id: Name | None = Field(None, description="If given, the same as in the path.")
+
+
+class Ban(Note):
+    since: When | None = Field(None, description="Their matches from then on stop counting; by default, all.")
+
+
+class Merger(Note):
+    into: Name = Field(description="The player who remains.")
+
+
+class Renaming(Note):
+    name: Text
+
+
+class NewSeason(Note):
+    name: Text | None = None
+    at: When | None = None
+    keep: float = Field(0.5, description="The share that survives of each rating's distance from the start.")
+
+
+class Switch(Note):
+    system: str | None = Field(None, description="Another system; by default the ladder keeps its own.")
+    parameters: dict[str, Any] = Field({}, description="As `prowess systems NAME` lists them.")
+
+
+class Seeding(Note):
+    ratings: dict[Text, dict[str, Any]] = Field(examples=[{"ann": {"value": 1700, "games": 40}}])
+
+
+class Configuration(Note):
+    """The settings to change."""
+
+    public: bool | None = None
+    home: bool | None = None
+    inactive_days: float | None = Field(None, description="Days idle before leaving the table; 0 for never.")
+
+
+@router.post(MATCH + "/void")
+async def void_match(visit: Admin, fix: Correcting, id: str, note: Note | None = None) -> Corrected:
+    """Stops a match counting, and rates everything after it again."""
+    return await fix.apply(note, visit.ladder.void, id)
+
+
+@router.post(MATCH + "/restore")
+async def restore_match(visit: Admin, fix: Correcting, id: str, note: Note | None = None) -> Corrected:
+    """Undoes a void."""
+    return await fix.apply(note, visit.ladder.restore, id)
+
+
+@router.post(MATCH + "/amend")
+async def amend_match(visit: Admin, fix: Correcting, id: str, amendment: Amendment) -> Corrected:
+    """Replaces a wrong report."""
+    if amendment.id is not None and str(amendment.id) != id:
+        raise InvalidInputError(f"the path names the match {id!r}, and the body {amendment.id!r}")
+    return await fix.apply(amendment, visit.ladder.amend, amendment.to_match(id))
+
+
+@router.post(PLAYER + "/ban")
+async def ban_player(visit: Admin, fix: Correcting, player: str, ban: Ban | None = None) -> Corrected:
+    """Takes a player off the board, and refunds everyone exactly."""
+    return await fix.apply(ban, visit.ladder.ban, player, since=ban and ban.since)
+
+
+@router.post(PLAYER + "/unban")
+async def unban_player(visit: Admin, fix: Correcting, player: str, note: Note | None = None) -> Corrected:
+    return await fix.apply(note, visit.ladder.unban, player)
+
+
+@router.post(PLAYER + "/merge")
+async def merge_player(visit: Admin, fix: Correcting, player: str, merger: Merger) -> Corrected:
+    """Gives the matches of a duplicate or guest account to another player."""
+    return await fix.apply(merger, visit.ladder.merge, player, str(merger.into))
+
+
+@router.post(PLAYER + "/rename")
+async def rename_player(visit: Admin, fix: Correcting, player: str, renaming: Renaming) -> Corrected:
+    """Sets a player's display name. Their id stays."""
+    return await fix.apply(renaming, visit.ladder.rename, player, renaming.name)
+
+
+@router.post(PLAYER + "/erase")
+async def erase_player(visit: Admin, fix: Correcting, player: str, note: Note | None = None) -> Corrected:
+    """Removes a person's name everywhere, for good. Other players' ratings stay."""
+    return await fix.apply(note, visit.ladder.erase, player)
+
+
+@router.post("/seasons")
+async def start_season(visit: Admin, fix: Correcting, season: NewSeason) -> Corrected:
+    """Starts a season with a soft reset. Give it a name, so that a repeated request starts no second one."""
+    return await fix.apply(season, visit.ladder.start_season, season.name, at=season.at, keep=season.keep)
+
+
+@router.post("/switch")
+async def switch_system(visit: Admin, fix: Correcting, switch: Switch) -> Corrected:
+    """Rates the whole log again with another system or other parameters."""
+
+    def action(**audit: Any) -> Correction:
+        named = {"system": switch.system} if switch.system else visit.ladder.info().settings
+        return visit.ladder.switch(System.from_dict(named | switch.parameters), **audit)
+
+    return await fix.apply(switch, action)
+
+
+@router.post("/seed")
+async def seed_ratings(visit: Admin, fix: Correcting, seeding: Seeding) -> Corrected:
+    """Sets players' starting points, as when moving from another service."""
+
+    def action(**audit: Any) -> Correction:
+        newcomer = visit.ladder.system.rating()
+        ratings = {name: newcomer.replace(**fields) for name, fields in seeding.ratings.items()}
+        return visit.ladder.seed(ratings, **audit)
+
+    return await fix.apply(seeding, action)
+
+
+@router.post("/configure")
+async def configure_ladder(visit: Admin, fix: Correcting, settings: Configuration) -> Corrected:
+    return await fix.apply(settings, visit.ladder.configure, **settings.model_dump(exclude={"by", "reason"}))

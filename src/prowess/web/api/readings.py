@@ -1,0 +1,130 @@
+"""Routes that read a ladder. Anyone may call them on a public one."""
+
+from typing import Annotated
+
+from fastapi import Query
+from pydantic import BaseModel, ConfigDict, Field
+
+from prowess.errors import NotFoundError
+from prowess.ladder import results
+from prowess.ladder.results import Opponent, Player, Standing, Standings
+from prowess.web.api.callers import Asking, Reader, Running, router_for
+from prowess.web.api.shapes import Json, Limit, Text, encode
+from prowess.web.limits import MAX_PAGE
+from prowess.web.service import Visit
+
+router = router_for("Read")
+
+PLAYER = "/players/{player:text}"
+MATCH = "/matches/{id:text}"
+Before = Annotated[str | None, Query(description="The `next` of the page before.")]
+Few = Annotated[int, Query(ge=1, le=100)]
+
+
+class Table(BaseModel):
+    """Which standings to give."""
+
+    model_config = ConfigDict(frozen=True)
+
+    limit: Limit = 100
+    offset: int = Field(0, ge=0, description="How many rows to skip.")
+    after: str | None = Field(None, description="The `next` of the page before.")
+    among: tuple[Text, ...] = Field((), max_length=MAX_PAGE, description="Only these players.")
+    as_of: str | None = Field(None, description="The table as it stood at this ISO 8601 date or time.")
+    season: str | None = Field(None, description="The table at the end of a season, by number or name.")
+
+    @property
+    def slow(self) -> bool:
+        return self.as_of is not None or self.season is not None
+
+    def answer(self, visit: Visit) -> bytes:
+        page = visit.ladder.standings(**vars(self) | {"among": self.among or None})
+        return encode(Standings, page, visit.admin)
+
+
+@router.get("")
+def get_ladder(visit: Reader) -> results.LadderInfo:
+    """The ladder's settings and size."""
+    return visit.ladder.info()
+
+
+@router.get("/standings", response_model=Standings)
+async def get_standings(service: Running, ticket: Asking, table: Annotated[Table, Query()]) -> Json:
+    """A page of the leaderboard."""
+    return Json(await service.ask(ticket, table))
+
+
+@router.get("/seasons")
+def list_seasons(visit: Reader) -> list[results.Season]:
+    return visit.ladder.seasons()
+
+
+@router.get("/distribution")
+def get_distribution(visit: Reader, buckets: Few = 30) -> list[results.Bucket]:
+    """How many players stand in each band of ratings."""
+    return visit.ladder.distribution(buckets)
+
+
+@router.get("/movement")
+def get_movement(
+    visit: Reader, player: Annotated[list[Text], Query(max_length=MAX_PAGE)], games: Few = 10
+) -> dict[str, float]:
+    """How far each of these players' ratings moved over their last games."""
+    return visit.ladder.movement(player, games)
+
+
+@router.get("/head-to-head")
+def get_head_to_head(visit: Reader, first: Text, second: Text, limit: Limit = 20) -> results.HeadToHead:
+    return visit.ladder.head_to_head(first, second, limit)
+
+
+@router.get("/matches")
+def list_matches(visit: Reader, limit: Limit = 50, before: Before = None) -> results.Matches:
+    """Matches, newest first."""
+    return visit.ladder.matches(limit, before=before)
+
+
+@router.get(MATCH)
+def get_match(visit: Reader, id: str) -> results.RatedMatch:
+    """A match, the odds beforehand and who gained what."""
+    return visit.ladder.match(id)
+
+
+@router.get("/players", response_model=list[Player])
+def search_players(visit: Reader, search: Text, limit: Limit = 20) -> Json:
+    """The players whose id or display name holds some text."""
+    return Json(encode(list[Player], visit.ladder.search(search, limit), visit.admin))
+
+
+@router.get(PLAYER + "/history")
+def get_history(visit: Reader, player: str, limit: Limit = 50, before: Before = None) -> results.History:
+    """Every change to a player's rating, newest first."""
+    return visit.ladder.history(player, limit, before=before)
+
+
+@router.get(PLAYER + "/career")
+def get_career(visit: Reader, player: str) -> results.Career:
+    """A player's rating over time, peak, form and rivals."""
+    return visit.ladder.career(player)
+
+
+@router.get(PLAYER + "/neighbours", response_model=list[Standing])
+def list_neighbours(visit: Reader, player: str, count: Few = 5) -> Json:
+    """The player's row of the standings, with `count` rows above and below."""
+    return Json(encode(list[Standing], visit.ladder.neighbours(player, count), visit.admin))
+
+
+@router.get(PLAYER + "/opponents", response_model=list[Opponent])
+def list_opponents(visit: Reader, player: str, count: Few = 5) -> Json:
+    """The best-matched opponents."""
+    return Json(encode(list[Opponent], visit.ladder.opponents(player, count), visit.admin))
+
+
+# Last, since a player's id may hold slashes and so matches the paths above too.
+@router.get(PLAYER, response_model=Player)
+async def get_player(service: Running, ticket: Asking, player: str) -> Json:
+    """A player's rating, rank and percentile."""
+    visit, found = await service.player(ticket, player)
+    if found is None:
+        raise NotFoundError(f"there is no player {player!r}")
+    return Json(encode(Player, found, visit.admin))

@@ -1,0 +1,74 @@
+"""The ASGI application: the API, its docs and the pages, for every ladder in a database."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import FastAPI
+from fastapi_offline import FastAPIOffline
+from starlette.requests import Request
+from starlette.responses import Response
+
+from prowess.files.whole import PathName
+from prowess.ladder import Database
+from prowess.web.api import corrections, forecasts, keeping, monitoring, readings, reports
+from prowess.web.api.shortcut import shortcut
+from prowess.web.gate import Gate
+from prowess.web.pages import routes as pages
+from prowess.web.problems import EXPECTED, Problem, headers_of, problem_response
+from prowess.web.service import Service
+
+_DESCRIPTION = """
+Ratings, leaderboards and corrections for every ladder in a database.
+
+Send a key as `Authorization: Bearer KEY`. Its scope is `read`, `report` (which may also record matches) or
+`admin` (which may do everything, and alone sees bomb counts). A public ladder can be read without a key.
+Percent-encode a player or a match id in a path. Errors are RFC 9457 problem details.
+"""
+
+
+def create_app(location: PathName) -> Gate:
+    """The application for the database at a path or URL."""
+    service = Service(Database(location))
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        yield
+        service.close()
+
+    app = FastAPIOffline(
+        title="Prowess",
+        version=version("prowess"),
+        description=_DESCRIPTION,
+        lifespan=lifespan,
+        redoc_url=None,
+        static_url="/docs/assets",
+        swagger_ui_parameters={"validatorUrl": None},
+        generate_unique_id_function=lambda route: route.name,
+        exception_handlers=dict.fromkeys((*EXPECTED, Exception), _answer_error),
+    )
+    app.state.service, app.state.access = service, service.access
+    for part in (reports, readings, forecasts, corrections, keeping, monitoring, pages):
+        app.include_router(part.router)
+    describe = app.openapi
+    app.openapi = lambda: app.openapi_schema or _completed(describe())  # type: ignore[method-assign]
+    return Gate(app, shortcut, service.metrics)
+
+
+def _answer_error(request: Request, error: Exception) -> Response:
+    if request.scope["path"].startswith(("/api/", "/healthz", "/metrics")):
+        return problem_response(error)
+    problem = Problem.of(error)
+    page = pages.error_page(request, problem.status, problem.detail)
+    page.headers.update(headers_of(error, problem.status))
+    return page
+
+
+def _completed(description: dict[str, Any]) -> dict[str, Any]:
+    """Adds to the OpenAPI description what FastAPI cannot tell from the routes."""
+    schemas = description["components"]["schemas"]
+    schemas["Problem"] = Problem.model_json_schema()
+    for name in ("Player", "Standing"):
+        schemas[name]["required"].remove("bombs")
+    return description

@@ -1,0 +1,73 @@
+"""What every request passes through: the limits on load, and the count of requests."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from time import perf_counter
+
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from prowess.web.limits import BODY_SECONDS, MAX_BODY, MAX_HELD, MAX_REQUESTS
+from prowess.web.metrics import Metrics
+from prowess.web.problems import Refusal, problem_response
+
+Shortcut = Callable[[Request], Awaitable[Response | None]]
+"""Answers a request ahead of the application, or gives `None` to leave it to the application."""
+
+
+class Gate:
+    def __init__(self, app: ASGIApp, shortcut: Shortcut, metrics: Metrics) -> None:
+        self.app = app
+        self._shortcut = shortcut
+        self._metrics = metrics
+        self._requests = 0
+        self._held = 0
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self.app(scope, receive, send)
+        started, status, size = perf_counter(), 500, 0
+        scope["app"] = self.app
+        scope["path"] = scope["raw_path"].decode("latin-1")  # See prowess.web.paths.
+        deadline: float | None = asyncio.get_running_loop().time() + BODY_SECONDS
+
+        async def limited_receive() -> Message:
+            nonlocal size, deadline
+            try:
+                async with asyncio.timeout_at(deadline):
+                    message = await receive()
+            except TimeoutError:
+                raise Refusal(408, f"a body must arrive within {BODY_SECONDS} seconds") from None
+            if not message.get("more_body"):
+                deadline = None  # A streamed answer goes on listening, for the client to leave.
+            part = len(message.get("body", b""))
+            size += part
+            self._held += part
+            if size > MAX_BODY:
+                raise Refusal(413, f"a body may have {MAX_BODY:,} bytes")
+            if part and self._held > MAX_HELD:
+                raise Refusal(503, "the server holds too many large requests: repeat this one")
+            return message
+
+        async def watched_send(message: Message) -> None:
+            nonlocal status
+            status = message.get("status", status)
+            await send(message)
+
+        self._requests += 1
+        try:
+            if self._requests > MAX_REQUESTS:
+                response: Response | None = problem_response(Refusal(503, "the server is overloaded"))
+            else:
+                response = await self._shortcut(Request(scope, limited_receive))
+            await (response or self.app)(scope, limited_receive, watched_send)
+        except ClientDisconnect:
+            status = 400
+        finally:
+            self._requests -= 1
+            self._held -= size
+            # The route's pattern, never the path: that would tell the names of ladders and players.
+            route = getattr(scope.get("route"), "path_format", "other")
+            label = "other" if status == 405 or route == "other" else f"{scope['method']} {route}"
+            self._metrics.requests(label, status).observe(perf_counter() - started)

@@ -1,0 +1,167 @@
+"""Runs the ladders' work in threads, shared among the requests that wait for it."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Awaitable, Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import islice
+from typing import Protocol, TypeVar
+
+from prowess.errors import ProwessError, StorageError
+from prowess.ladder import Database, Ladder
+from prowess.ladder.results import Player, Recorded
+from prowess.match import Match
+from prowess.web.access import Access
+from prowess.web.keys import Key, Scope
+from prowess.web.limits import MAX_QUEUE
+from prowess.web.metrics import Metrics
+from prowess.web.problems import Refusal
+from prowess.web.sharing import Shared
+
+T = TypeVar("T")
+Outcomes = list[Recorded | ProwessError]
+Ticket = tuple[str | None, str]
+"""The secret that a request gave, if any, and the name of the ladder that it asks for."""
+
+
+@dataclass(frozen=True, slots=True)
+class Visit:
+    """A ladder, and the key that opened it."""
+
+    ladder: Ladder
+    key: Key | None
+
+    @property
+    def admin(self) -> bool:
+        return self.key is not None and self.key.allows(self.ladder.name, "admin")
+
+    @property
+    def signature(self) -> str:
+        return self.key.signature if self.key else ""
+
+
+class Question(Protocol):
+    """A read that equal questions can share."""
+
+    def __hash__(self) -> int: ...
+
+    @property
+    def slow(self) -> bool: ...
+
+    def answer(self, visit: Visit) -> bytes: ...
+
+
+class Service:
+    def __init__(self, database: Database) -> None:
+        self.access = Access(database)
+        self.metrics = Metrics()
+        # Each kind of work has threads of its own, so that a long correction, and the reports that
+        # wait behind it, take none from readers.
+        self._threads = [ThreadPoolExecutor(count) for count in (4, 2, 8, 4)]
+        reads, slow_reads, reports, self._corrections = self._threads
+        self._visits = Shared(self._visit_for_all, reads)
+        self._questions = {False: Shared(self._answer_all, reads), True: Shared(self._answer_all, slow_reads)}
+        self._players = Shared(self._find_players, reads)
+        self._reports = Shared(self._record_together, reports)
+        self._reporters: set[Ticket] = set()
+        self._queued = 0
+
+    def close(self) -> None:
+        for threads in self._threads:
+            threads.shutdown(cancel_futures=True)
+        self.access.database.close()
+
+    async def visit(self, ticket: Ticket, scope: Scope) -> Visit:
+        return await self._visits.submit((ticket, scope), None)
+
+    async def ask(self, ticket: Ticket, question: Question) -> bytes:
+        return await self._questions[question.slow].submit((ticket, question), None)
+
+    async def player(self, ticket: Ticket, player: str) -> tuple[Visit, Player | None]:
+        return await self._players.submit(ticket, player)
+
+    async def admit_reporter(self, ticket: Ticket) -> None:
+        """Keeps strangers out of the queue. A known key passes unchecked, since `record` checks it afresh."""
+        if ticket not in self._reporters:
+            await self.visit(ticket, "report")
+            self._reporters.add(ticket)
+
+    async def record(self, ticket: Ticket, matches: list[Match]) -> Outcomes:
+        """Returns once the matches are committed, in one transaction with others that were waiting."""
+        return await self._queue(lambda: self._reports.submit(ticket[1], (ticket, matches)))
+
+    async def alone(self, work: Callable[[], T]) -> T:
+        """Runs a correction, or other work that may take long."""
+        return await self._queue(lambda: asyncio.wrap_future(self._corrections.submit(work)))
+
+    def commit(self, ladder: Ladder, matches: list[Match], atomic: bool = False) -> Outcomes:
+        with self.metrics.commits.labels(ladder.name).time():
+            outcomes = ladder.record_many(matches, atomic=atomic)
+        kinds = Counter(
+            "refused" if isinstance(outcome, Exception) else "recorded" if outcome.new else "repeated"
+            for outcome in outcomes
+        )
+        for kind, count in kinds.items():
+            self.metrics.matches.labels(ladder.name, kind).inc(count)
+        return outcomes
+
+    async def _queue(self, start: Callable[[], Awaitable[T]]) -> T:
+        if self._queued >= MAX_QUEUE:
+            raise Refusal(429, f"{MAX_QUEUE:,} requests are waiting to write: repeat this one")
+        self._queued += 1
+        try:
+            return await start()
+        finally:
+            self._queued -= 1
+
+    def _visit(self, ticket: Ticket, scope: Scope) -> Visit:
+        secret, name = ticket
+        key = self.access.key(secret)
+        return Visit(self.access.ladder(name, key, scope), key)
+
+    def _visit_for_all(self, wanted: tuple[Ticket, Scope], waiting: list[None]) -> list[Visit]:
+        return [self._visit(*wanted)] * len(waiting)
+
+    def _answer_all(self, asked: tuple[Ticket, Question], waiting: list[None]) -> list[bytes]:
+        ticket, question = asked
+        return [question.answer(self._visit(ticket, "read"))] * len(waiting)
+
+    def _find_players(
+        self, ticket: Ticket, names: list[str]
+    ) -> Sequence[tuple[Visit, Player | None] | Exception]:
+        visit = self._visit(ticket, "read")
+        return _isolated(lambda some: [(visit, found) for found in visit.ladder.players(some)], names)
+
+    def _record_together(
+        self, name: str, reports: list[tuple[Ticket, list[Match]]]
+    ) -> list[Outcomes | Exception]:
+        refusals = {}
+        for ticket in {ticket for ticket, _ in reports}:
+            try:
+                self._visit(ticket, "report")
+            except Refusal as refusal:
+                self._reporters.discard(ticket)
+                refusals[ticket] = refusal
+
+        def record(batches: list[list[Match]]) -> list[Outcomes]:
+            ladder = self.access.database.ladder(name)
+            outcomes = iter(self.commit(ladder, [match for batch in batches for match in batch]))
+            return [list(islice(outcomes, len(batch))) for batch in batches]
+
+        allowed = [matches for ticket, matches in reports if ticket not in refusals]
+        results = iter(_isolated(record, allowed) if allowed else ())
+        return [refusals.get(ticket) or next(results) for ticket, _ in reports]
+
+
+Item = TypeVar("Item")
+
+
+def _isolated(work: Callable[[list[Item]], Sequence[T]], items: list[Item]) -> Sequence[T | Exception]:
+    """Does the work on all the items at once, or if one of them spoils that, on each alone."""
+    try:
+        return work(items)
+    except Exception as error:
+        if len(items) == 1 or isinstance(error, StorageError):
+            return [error] * len(items)
+    return [_isolated(work, [item])[0] for item in items]

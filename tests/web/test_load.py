@@ -1,0 +1,139 @@
+"""Sharing of work, limits and overload. The application runs in this process, with its limits made small."""
+
+import asyncio
+import threading
+from contextlib import asynccontextmanager
+
+import httpx
+import pytest
+
+from prowess.ladder import Ladder
+from prowess.web import gate, service
+from prowess.web.app import create_app
+from prowess.web.keys import Keys
+from prowess.web.limits import MAX_BATCH, MAX_BODY
+from tests.web.calls import duel, ok, problem
+
+pytestmark = pytest.mark.anyio
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture
+def app(tmp_path):
+    app = create_app(tmp_path / "prowess.db")
+    yield app
+    app.app.state.service.close()
+
+
+@pytest.fixture
+async def api(app):
+    database = app.app.state.access.database
+    database.create_ladder("chess", "elo")
+    async with httpx.AsyncClient(
+        transport=httpx.ASGITransport(app, raise_app_exceptions=False),
+        base_url="http://127.0.0.1/api/v1/ladders/chess",
+        headers={"Authorization": f"Bearer {Keys(database).create('admin')[0]}"},
+    ) as client:
+        ok(await client.post("/matches", json=duel("first")), 201)
+        yield client
+
+
+@pytest.fixture
+def transactions(monkeypatch):
+    """The ids in each call of `record_many`. A match called `poison` breaks the call."""
+    calls, record_many = [], Ladder.record_many
+
+    def watched(ladder, matches, **options):
+        calls.append([match.id for match in matches])
+        if "poison" in calls[-1]:
+            raise RuntimeError("a fault that one match brings out")
+        return record_many(ladder, matches, **options)
+
+    monkeypatch.setattr(Ladder, "record_many", watched)
+    return calls
+
+
+@asynccontextmanager
+async def waiting(app, api, ids):
+    """Holds the database's write lock, as a long correction does, until these reports all wait for it."""
+    running, held, release = app.app.state.service, threading.Event(), threading.Event()
+
+    def hold():
+        with running.access.database.writing():
+            held.set()
+            release.wait()
+
+    threading.Thread(target=hold).start()
+    held.wait()
+    try:
+        reports = []
+        for match_id in ids:
+            reports.append(asyncio.create_task(api.post("/matches", json=duel(match_id))))
+            while running._queued < len(reports):
+                await asyncio.sleep(0.001)
+        yield asyncio.gather(*reports)
+    finally:
+        release.set()
+
+
+async def test_waiting_reports_share_a_transaction_and_readers_do_not_wait(app, api, transactions):
+    async with waiting(app, api, "abcdef") as answers:
+        assert ok(await api.get("/players/ann"))["games"] == 1
+        assert ok(await api.get("/standings"))["total"] == 2
+        assert not answers.done()
+    assert [response.status_code for response in await answers] == [201] * 6
+    assert len(transactions) <= 2
+
+
+async def test_a_report_that_breaks_its_transaction_fails_alone(app, api, transactions):
+    async with waiting(app, api, ["a", "b", "poison", "c"]) as answers:
+        pass
+    responses = await answers
+    assert [response.status_code for response in responses] == [201, 201, 500, 201]
+    assert "fault" not in problem(responses[2], 500)
+
+
+async def test_a_full_queue_turns_writers_away_but_not_readers(app, api, monkeypatch):
+    monkeypatch.setattr(service, "MAX_QUEUE", 3)
+    async with waiting(app, api, "abc") as answers:
+        for response in (await api.post("/matches", json=duel("d")), await api.post("/matches/first/void")):
+            problem(response, 429)
+            assert response.headers["retry-after"] == "1"
+        ok(await api.get("/standings"))
+    await answers
+    ok(await api.post("/matches", json=duel("d")), 201)
+
+
+@pytest.mark.parametrize(("limit", "value"), [("MAX_REQUESTS", 2), ("MAX_HELD", 150)])
+async def test_overload_gets_503_and_passes(app, api, monkeypatch, limit, value):
+    monkeypatch.setattr(gate, limit, value)
+    async with waiting(app, api, "ab") as answers:
+        response = await api.post("/matches", json=duel("c"))
+        problem(response, 503)
+        assert response.headers["retry-after"] == "1"
+    await answers
+    ok(await api.post("/matches", json=duel("c")), 201)
+
+
+@pytest.mark.parametrize("path", ["/matches", "/predict", "/import"])
+async def test_an_endless_or_stalled_body_is_cut_off(api, monkeypatch, path):
+    async def endless():
+        while True:
+            yield b" " * 2**16
+
+    async def stalled():
+        yield b"{"
+        await asyncio.Event().wait()
+
+    assert f"{MAX_BODY:,}" in problem(await api.post(path, content=endless()), 413)
+    monkeypatch.setattr(gate, "BODY_SECONDS", 0.01)
+    problem(await api.post(path, content=stalled()), 408)
+
+
+async def test_a_batch_has_a_limit(api):
+    matches = [duel(number) for number in range(MAX_BATCH + 1)]
+    assert str(MAX_BATCH) in problem(await api.post("/matches/batch", json={"matches": matches}), 422)

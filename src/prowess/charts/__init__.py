@@ -18,6 +18,7 @@ MAX_POINTS = 400
 """A longer series is thinned to about this many points, keeping its peaks and troughs."""
 
 _COLOURS = 9
+_ROWS = 9
 _GRAIN = 2000
 """Lines are drawn in whole units, this many to a side."""
 
@@ -67,7 +68,7 @@ def line_chart(
     if x_ticks is not None:
         across = Axis(across.low, across.high, list(x_ticks))
     margin = (max(ys) - min(ys)) * 0.04
-    up = number_axis(*(y_range or (min(ys) - margin, max(ys) + margin)))
+    up = number_axis(*(y_range or (min(ys) - margin, max(ys) + margin)), steps=_ROWS)
 
     paths, markers, legend, coloured = [], [], [], 0
     for line, points in kept:
@@ -106,7 +107,7 @@ def histogram(
         return Markup()
     reach = [edge for bar in bars for edge in bar[:2]] + ([mark[0]] if mark else [])
     across = number_axis(min(reach), max(reach))
-    up = number_axis(0, max(1, *(count for *_, count in bars)) * 1.05, whole=True)
+    up = number_axis(0, max(1, *(count for *_, count in bars)) * 1.05, whole=True, steps=_ROWS)
     parts = []
     for low, high, count in bars:
         left, width = across.share(low), across.share(high) - across.share(low)

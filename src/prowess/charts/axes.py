@@ -25,11 +25,11 @@ class Axis:
         return (value - self.low) / (self.high - self.low)
 
 
-def number_axis(low: float, high: float, whole: bool = False) -> Axis:
+def number_axis(low: float, high: float, whole: bool = False, steps: int = _MOST_STEPS) -> Axis:
     """An axis labelled with round numbers, which are never fractions if `whole`."""
     if high - low <= 1e-9 * max(1, abs(low)):
         low, high = low - 1, high + 1
-    step = round_step((high - low) / _MOST_STEPS)
+    step = round_step((high - low) / steps)
     step = max(step, 1) if whole else step
     decimals = max(0, -floor(log10(step)))
     grouping = "," if max(-low, high) >= 10_000 else ""

@@ -20,8 +20,7 @@ Link = Callable[..., str | None]
 
 ASSETS = {"style.css": "text/css", "pages.js": "text/javascript", "icon.svg": "image/svg+xml"}
 
-_NAMED = 6
-"""How many members of a team a line of text names."""
+_NAMED = 3
 _LARGE_FIELD = 50
 
 _templates = Environment(
@@ -101,6 +100,8 @@ class Site:
         return self.name(seat.player, seat.name)
 
     def team(self, members: list[Change], without: str | None = None) -> Markup:
-        names = [self.member(seat) for seat in members[:_NAMED] if seat.player != without]
-        rest = f" and {len(members) - _NAMED:,} more" if len(members) > _NAMED else ""
-        return Markup(", ".join(names) + rest)
+        """The names of a team, or the first few of a large one."""
+        others = [seat for seat in members if seat.player != without] if without else members
+        if len(others) <= _NAMED:
+            return Markup(", ".join(map(self.member, others)))
+        return Markup(f"{self.team(others[: _NAMED - 1])} and {len(others) - _NAMED + 1:,} more")

@@ -1,6 +1,8 @@
 """A match arranged for showing: by side, by place, and as one player saw it."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
+from functools import cached_property
+from statistics import fmean
 from typing import NamedTuple
 
 from prowess.kernel import score_of
@@ -46,9 +48,16 @@ class Sheet:
             self.sides[seat.side].members.append(seat)
         self._side_of = {seat.player: seat.side for seat in match.players}
 
-    @property
+    @cached_property
     def by_place(self) -> list[Side]:
         return sorted(self.sides, key=lambda side: side.place)
+
+    def seeds(self) -> dict[int, int]:
+        """The place that the mean ratings beforehand gave each rated side."""
+        ratings = ([seat.before for seat in side.members if seat.before is not None] for side in self.sides)
+        means = {side: fmean(values) for side, values in enumerate(ratings) if values}
+        ascending = sorted(means.values())
+        return {side: len(means) - bisect_right(ascending, mean) + 1 for side, mean in means.items()}
 
     def seen_by(self, player: str) -> Viewpoint:
         side, odds = self._side_of[player], self.match.odds

@@ -17,6 +17,7 @@ PAGE = 100
 MATCHES = 50
 RECENT_GAMES = 10
 _LATEST = 6
+_CLIMBERS = 5
 _BARS = 30
 _FEW_POINTS = 30
 
@@ -28,7 +29,7 @@ def standings(site: Site, page: int = 1, season: int | None = None) -> Context:
         raise NotFoundError(f"the leaderboard has no page {page}")
     movement = {} if season else source.movement([row.player for row in table.players], RECENT_GAMES)
     front = page == 1 and not season
-    climbers = sorted(table.players, key=lambda row: -movement.get(row.player, 0))[:5] if front else []
+    climbers = [row for row in table.players if not row.provisional and movement.get(row.player, 0) > 0]
     return {
         "table": table,
         "page": page,
@@ -37,7 +38,7 @@ def standings(site: Site, page: int = 1, season: int | None = None) -> Context:
         "seasons": source.seasons(),
         "movement": movement,
         "recent_games": RECENT_GAMES,
-        "climbers": [row for row in climbers if movement.get(row.player, 0) > 0],
+        "climbers": sorted(climbers, key=lambda row: -movement[row.player])[:_CLIMBERS],
         "latest": [site.sheet(match) for match in source.matches(_LATEST).matches] if front else [],
     }
 

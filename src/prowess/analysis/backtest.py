@@ -13,8 +13,8 @@ from prowess.engine.drivers import BEFORE
 from prowess.engine.run import run_table
 from prowess.engine.table import MatchTable
 from prowess.kernel import with_draws
-from prowess.systems import System, SystemLike
-from prowess.systems.base import Classic
+from prowess.systems import SystemLike
+from prowess.systems.base import Classic, System
 
 _WORTH_COMPILING = 400_000
 """Participants replayed in all, below which plain Python is done before compiled code would be."""
@@ -125,7 +125,7 @@ class Backtest:
 
 
 def _best_draw_rate(expected: Floats, draw: Floats, score: Floats, rate: float) -> float:
-    """The rate of least three-way loss, given the chances of a draw at one rate and that they scale with it."""
+    """The rate of least three-way loss, given the chances of a draw at one rate, which scale with it."""
     # A few imagined games between equals keep a short history from ruling draws out.
     weights = np.append(np.ones(len(score)), np.array([rate, 1.0 - rate]) * _DRAW_PRIOR_GAMES)
     expected, score = np.append(expected, [0.5, 0.5]), np.append(score, [0.5, 1.0])

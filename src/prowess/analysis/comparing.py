@@ -17,8 +17,8 @@ from prowess.engine.table import MatchTable
 from prowess.errors import InvalidInputError
 from prowess.rating import number
 from prowess.replays import read_options
-from prowess.systems import SYSTEMS, System, SystemLike
-from prowess.systems.base import Classic
+from prowess.systems import SYSTEMS, SystemLike
+from prowess.systems.base import Classic, System
 from prowess.systems.elo import Elo
 
 _STEPS_PER_SYSTEM = 100

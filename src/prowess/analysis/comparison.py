@@ -12,7 +12,7 @@ from prowess.analysis.holdout import Entry, Holdout
 from prowess.analysis.scoring import BATCHES, margin_of_error
 from prowess.analysis.text import MEASURES, text_table
 from prowess.names import printable
-from prowess.systems import System
+from prowess.systems.base import System
 
 _PERIODS = 24
 _LEAST_PER_GROUP = 30
@@ -25,8 +25,9 @@ class Comparison:
     def __init__(self, entries: dict[str, Entry], holdout: Holdout, tuned: bool, notes: list[str]) -> None:
         self.measure = holdout.measure
         """What ranks the systems: `log_loss`, or `pair_order` where most matches are free-for-alls."""
-        self._sign = -1 if self.measure == "pair_order" else 1
-        ranked = sorted(entries.items(), key=lambda item: self._sign * item[1].measures[self.measure])
+        self.sign = -1 if self.measure == "pair_order" else 1
+        """1 if less of the measure is better, -1 if more is."""
+        ranked = sorted(entries.items(), key=lambda item: self.sign * item[1].measures[self.measure])
         self._entries, self._holdout, self._tuned = dict(ranked), holdout, tuned
         self.systems: dict[str, System] = {label: entry.system for label, entry in ranked}
         """Each system with the parameters it ran with, the best first."""
@@ -56,7 +57,7 @@ class Comparison:
         ).fill_nan(None)
 
     def _gap(self, better: str, worse: str) -> dict[str, Any]:
-        behind = self._sign * (self._entries[worse].values - self._entries[better].values)
+        behind = self.sign * (self._entries[worse].values - self._entries[better].values)
         gap, margin = float(behind.mean()) + 0.0, margin_of_error(behind)
         # Two systems with one formula may still differ by rounding.
         return {
@@ -155,7 +156,8 @@ class Comparison:
     def __repr__(self) -> str:
         headings, rows = self.cells()
         table = text_table(headings, rows, "<" + ">" * (len(headings) - 1))
-        return f"{fill(self.method, 100)}\n\n{table}\n\n{fill(printable(self.verdict), 100, break_on_hyphens=False)}"
+        verdict = fill(printable(self.verdict), 100, break_on_hyphens=False)
+        return "\n\n".join([self.method.replace(". ", ".\n"), table, verdict])
 
 
 def changed_parameters(system: System) -> dict[str, Any]:

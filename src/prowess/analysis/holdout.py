@@ -10,7 +10,7 @@ from prowess.analysis import scoring
 from prowess.analysis.backtest import Backtest, Forecasts, main_measure
 from prowess.analysis.scoring import Floats
 from prowess.errors import InvalidInputError
-from prowess.systems import System
+from prowess.systems.base import System
 
 
 class Entry(NamedTuple):
@@ -67,7 +67,7 @@ class Holdout:
 
     @cached_property
     def experience(self) -> pl.Series:
-        """For each of `positions`, the earlier games of the newer side, or in a free-for-all the middle one."""
+        """For each of `positions`, the earlier games of the newer side, or a field's middle one."""
         games = pl.int_range(pl.len()).over("player").alias("games")
         seats = self.table.participants.select("match", "side", games).filter(pl.col("match") >= self.earlier)
         sides = seats.group_by("match", "side").agg(pl.col("games").mean())

@@ -11,7 +11,7 @@ from prowess.errors import InvalidInputError, NotFoundError
 from prowess.match import check_sizes
 from prowess.names import name_key
 from prowess.rating import Odds, Rating
-from prowess.systems import System
+from prowess.systems.base import System
 from prowess.times import Moment
 
 

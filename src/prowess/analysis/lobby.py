@@ -125,7 +125,7 @@ def _groups(names: list[Any], parties: Iterable[Iterable[str | int]]) -> list[tu
     """Everyone's position, by party. Parties that share a player are one party."""
     position = {name_key(name): index for index, name in enumerate(names) if isinstance(name, str)}
     position |= {name: index for index, name in enumerate(names)}
-    group_of = {index: (index,) for index in range(len(names))}
+    group_of: dict[int, tuple[int, ...]] = {index: (index,) for index in range(len(names))}
     for party in parties:
         if isinstance(party, str) or not isinstance(party, Iterable):
             raise InvalidInputError(f"a party is a list of players, not {party!r}")

@@ -30,7 +30,7 @@ class Party(NamedTuple):
 Team = list[Party]
 
 
-def closest_splits(parties: Team, size: int, strength: float, count: int) -> list[tuple[Team, Team]]:
+def closest_splits(parties: Team, size: int, strength: float, count: int) -> list[list[Team]]:
     """Splits whose first team has `size` players and a total nearest to `strength`, the nearest first.
 
     It meets in the middle: each subset of one half looks up its best partners among those of the other.
@@ -48,10 +48,7 @@ def closest_splits(parties: Team, size: int, strength: float, count: int) -> lis
                     yield abs(total + other_total - strength), chosen | others << half
 
     return [
-        (
-            [party for bit, party in enumerate(parties) if chosen >> bit & 1],
-            [party for bit, party in enumerate(parties) if not chosen >> bit & 1],
-        )
+        [[party for bit, party in enumerate(parties) if chosen >> bit & 1 == wanted] for wanted in (1, 0)]
         for _, chosen in nsmallest(count, candidates())
     ]
 

@@ -4,7 +4,6 @@ import os
 from importlib.resources import files as package_files
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import polars as pl
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
@@ -17,6 +16,7 @@ from prowess.charts import Series, line_chart, stylesheet
 if TYPE_CHECKING:
     from prowess.analysis.comparison import Comparison
 
+_MOST_LINES = 6
 _LEAST_TO_PLOT = 20
 """A mean over fewer matches is mostly noise, and would set the scale of its plot."""
 
@@ -29,6 +29,7 @@ def write_report(comparison: "Comparison", path: str | os.PathLike[str], title: 
         title=title,
         comparison=comparison,
         measure=MEASURES[comparison.measure],
+        most_lines=_MOST_LINES,
         headings=headings,
         rows=zip(rows, _intervals(comparison.table), strict=True),
         calibration=_calibration(comparison),
@@ -47,9 +48,8 @@ def _intervals(table: pl.DataFrame) -> list[dict[str, Any]]:
         "gap", low=pl.coalesce("gap_low", "gap"), high=pl.coalesce("gap_high", "gap"), zero=0.0
     )
     least, most = ends.to_numpy().min(), ends.to_numpy().max()
-    return (
-        ends.select(2 + 96 * (pl.all() - least) / (most - least or 1)).hstack([table["distinct"]]).to_dicts()
-    )
+    scaled = ends.select((pl.all() - least) * 96 / (most - least or 1) + 2)
+    return scaled.hstack([table["distinct"]]).to_dicts()
 
 
 def _calibration(comparison: "Comparison") -> dict[str, Markup]:
@@ -57,14 +57,11 @@ def _calibration(comparison: "Comparison") -> dict[str, Markup]:
     least = min([0.5, *bins["score"]])
     diagonal = Series("", [0.5, 1], [0.5, 1], guide=True)
     plots = {}
-    for colour, ((label,), own) in enumerate(bins.group_by("system", maintain_order=True)):
-        # Empty series before it give each system the colour that it has in the other plots.
-        line = Series("", own["forecast"].to_list(), own["score"].to_list(), markers=True)
+    for (label,), own in bins.group_by("system", maintain_order=True):
         plots[str(label)] = line_chart(
-            [diagonal, *[Series("", [], [])] * colour, line],
+            [diagonal, Series("", own["forecast"].to_list(), own["score"].to_list(), markers=True)],
             title=f"Calibration of {label}",
-            x_label="forecast",
-            y_label="score",
+            x_ticks=[(0.5, "0.5"), (0.75, "0.75"), (1, "1")],
             y_range=(least, 1),
         )
     return plots
@@ -77,36 +74,35 @@ def _over_time(comparison: "Comparison") -> list[Markup]:
         return []
     dated = "date" in first and first["date"].is_sorted() and first["date"].n_unique() == first.height
     xs = (first["date"].dt.epoch("s") if dated else first["match"]).to_list()
-    return _level_and_gap(comparison, runs, xs, "over time", x_label="" if dated else "match", dates=dated)
+    axis = {"x_label": "" if dated else "match", "dates": dated}
+    name, runs = MEASURES[comparison.measure], runs.with_columns(behind=_behind(comparison, "match"))
+    built_up = (pl.col("behind") * pl.col("matches")).cum_sum().over("system") / first["matches"].sum()
+    return [
+        _lines(runs, pl.col(comparison.measure), xs, name, axis),
+        _lines(runs, built_up, xs, f"how the gap to {runs['system'][0]} builds up", axis),
+    ]
 
 
 def _by_experience(comparison: "Comparison") -> list[Markup]:
     bands = comparison.by_experience.filter(pl.col("matches") >= _LEAST_TO_PLOT)
-    ticks = list(enumerate(bands["games"].unique(maintain_order=True)))
-    if not ticks:
+    least_games = [band.partition("–")[0] for band in bands["games"].unique(maintain_order=True)]
+    if not least_games:
         return []
-    xs = [x for x, _ in ticks]
-    return _level_and_gap(comparison, bands, xs, "by experience", x_label="earlier games", x_ticks=ticks)
-
-
-def _level_and_gap(
-    comparison: "Comparison", groups: pl.DataFrame, xs: list[int], what: str, **axis: Any
-) -> list[Markup]:
-    """Two plots: the measure, and the distance from the best system, in which shared noise cancels."""
-    name, labels = MEASURES[comparison.measure], list(comparison.systems)
-    levels = groups[comparison.measure].to_numpy().reshape(len(labels), len(xs))
-    plots = {name: levels}
-    if len(labels) > 1:
-        plots[f"{name} less that of {labels[0]}"] = np.subtract(levels, levels[0])
+    xs = list(range(len(least_games)))
+    axis = {"x_label": "earlier games, from", "x_ticks": list(enumerate(least_games))}
     return [
-        line_chart(
-            [
-                Series(label, xs, ys.tolist(), markers=len(xs) < 10)
-                for label, ys in zip(labels, lines, strict=True)
-            ],
-            title=f"{y_label} {what}",
-            y_label=y_label,
-            **axis,
-        )
-        for y_label, lines in plots.items()
+        _lines(bands, pl.col(comparison.measure), xs, MEASURES[comparison.measure], axis),
+        _lines(bands, _behind(comparison, "games"), xs, f"behind {bands['system'][0]}", axis),
     ]
+
+
+def _behind(comparison: "Comparison", group: str) -> pl.Expr:
+    """The distance from the best system, in which the noise that all share cancels."""
+    measure = pl.col(comparison.measure)
+    return (measure - measure.first().over(group)) * comparison.sign
+
+
+def _lines(groups: pl.DataFrame, y: pl.Expr, xs: list[int], y_label: str, axis: dict[str, Any]) -> Markup:
+    lines = groups.select("system", y=y).group_by("system", maintain_order=True).agg("y").head(_MOST_LINES)
+    series = [Series(label, xs, ys, markers=len(xs) < 10) for label, ys in lines.rows()]
+    return line_chart(series, title=y_label, y_label=y_label, **axis)

@@ -39,11 +39,11 @@ def brier(expected: Floats, score: Floats) -> Floats:
 
 def accuracy(expected: Floats, score: Floats) -> Floats:
     """1 where the favourite won, 0 where it lost, 0.5 where there was none. Draws are left out."""
-    return _for_favourite(expected, score)[score != 0.5]
+    return np.compress(score != 0.5, _for_favourite(expected, score))
 
 
 def calibration(expected: Floats, score: Floats) -> tuple[Floats, Floats, Floats]:
-    """For each tenth of the matches, from the most even up: the favourite's forecast and score, and the count.
+    """By tenths of the matches, the most even first: the favourite's forecast and score, and the count.
 
     It takes the favourite's side because the first side always wins in a list of winners and losers.
     """

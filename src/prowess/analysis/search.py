@@ -9,7 +9,7 @@ import numpy as np
 from prowess.analysis.scoring import Floats
 from prowess.errors import SettingsError
 from prowess.kernel import bounded
-from prowess.systems import System
+from prowess.systems.base import System
 
 PRIOR_WIDTH = 0.25
 """The prior's standard deviation, as a share of a parameter's range."""
@@ -84,8 +84,8 @@ class Space:
         return Space(self.system, axes, self._costs)
 
     def best(self, budget: int, shrinkage: float, tolerance: float, seed: int) -> System:
-        """The system of least cost plus prior, by CMA-ES. It ends once a generation agrees to the tolerance."""
-        from cmaes import CMA
+        """The system of least cost plus prior, by CMA-ES. A generation within the tolerance ends it."""
+        from cmaes import CMA  # type: ignore[import-untyped]
 
         def penalised(points: list[Floats]) -> list[float]:
             # The ends of a range are mirrors: clipping would give the search flat ground to get lost on.
@@ -104,7 +104,7 @@ class Space:
             optimiser.tell(tried[-size:])
             if max(costs) - min(costs) < tolerance:
                 break
-        tried.append((optimiser.mean, *penalised([optimiser.mean])))
+        tried.append((optimiser.mean, penalised([optimiser.mean])[0]))
         point, cost = min(tried, key=lambda trial: trial[1])
         found = self.at(_mirrored(point))
         return found if found and cost < self._costs([self.system])[0] else self.system

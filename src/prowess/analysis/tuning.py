@@ -20,8 +20,8 @@ from prowess.engine.table import MatchTable
 from prowess.errors import InvalidInputError, SettingsError, nearest
 from prowess.rating import number
 from prowess.replays import read_options
-from prowess.systems import System, SystemLike
-from prowess.systems.base import Classic
+from prowess.systems import SystemLike
+from prowess.systems.base import Classic, System
 
 _REPLAYS_PER_PARAMETER = 80
 _LEAST_REPLAYS_PER_PARAMETER = 25

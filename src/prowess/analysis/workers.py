@@ -9,7 +9,7 @@ from typing import Any
 
 from prowess.analysis.backtest import Backtest
 from prowess.errors import ProwessError
-from prowess.systems import System
+from prowess.systems.base import System
 
 Cost = Callable[[Backtest, System], float]
 Costs = Callable[[Cost, list[System]], list[float]]

@@ -1,0 +1,120 @@
+import random
+from itertools import combinations, permutations
+
+import pytest
+
+import prowess
+from prowess.systems import SYSTEMS
+from tests.support import NEW_YEAR, invented_matches
+
+ELO = prowess.Elo()
+
+
+def lobby(size, seed=0):
+    draw = random.Random(seed)
+    return [ELO.rating(draw.gauss(1500, 250)) for _ in range(size)]
+
+
+def least_tilt(system, ratings, parties=(), **circumstances):
+    """By asking the system about every split."""
+    tilts = []
+    for first in map(set, combinations(ratings, len(ratings) // 2)):
+        if all(first.issuperset(party) or first.isdisjoint(party) for party in parties):
+            teams = [[ratings[name] for name in ratings if (name in first) == side] for side in (True, False)]
+            tilts.append(abs(system.predict(*teams, **circumstances).expected - 0.5))
+    return min(tilts)
+
+
+@pytest.mark.parametrize(
+    ("size", "parties"), [(2, []), (3, []), (11, []), (12, []), (13, [["p0", "p1", "p2"], ["p5", "p9"]])]
+)
+@pytest.mark.parametrize("name", SYSTEMS)
+def test_two_teams_are_the_fairest_there_are(name, size, parties):
+    result = prowess.replay(list(invented_matches(80, players=13, seed=size)), name)
+    ratings = {f"p{number}": result.rating(f"p{number}") for number in range(size)}
+    circumstances = {"context": "clay", "at": NEW_YEAR.replace(month=3)}
+    split = prowess.balance(result.system, ratings, parties=parties, **circumstances)
+    assert sorted(name for team in split for name in team) == sorted(ratings)
+    assert all(any(set(party) <= set(team) for team in split) for party in parties)
+    assert abs(split.odds.expected - 0.5) == pytest.approx(
+        least_tilt(result.system, ratings, parties, **circumstances), abs=1e-12
+    )
+
+
+def test_twenty_players_are_split_exactly():
+    ratings = lobby(20)
+    values = [rating.value for rating in ratings]
+    least = min(abs(2 * sum(team) - sum(values)) for team in combinations(values, 10)) / 10
+    first, second = prowess.balance(ELO, ratings).means
+    assert abs(first - second) == pytest.approx(least, abs=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_three_small_teams_are_as_even_as_any(seed):
+    ratings = lobby(8, seed)
+
+    def spread(values):
+        means = sum(values[:3]) / 3, sum(values[3:6]) / 3, sum(values[6:]) / 2
+        return max(means) - min(means)
+
+    means = prowess.balance(ELO, ratings, teams=3).means
+    assert max(means) - min(means) <= 1.1 * min(map(spread, permutations(rating.value for rating in ratings)))
+
+
+@pytest.mark.parametrize(
+    ("size", "teams", "points"), [(100, 2, 0.01), (99, 2, 0.01), (100, 4, 0.01), (100, 7, 0.1), (100, 20, 5)]
+)
+def test_large_lobbies_come_out_nearly_even(size, teams, points):
+    parties = [range(start, start + 3) for start in range(0, 30, 3)]
+    split = prowess.balance(ELO, lobby(size), teams, parties)
+    assert sorted(player for team in split for player in team) == list(range(size))
+    assert {len(team) for team in split} <= {size // teams, -(-size // teams)}
+    assert all(any(set(party) <= set(team) for team in split) for party in parties)
+    assert max(split.means) - min(split.means) < points
+    assert sum(split.chances) == pytest.approx(1)
+    assert split == prowess.balance(ELO, lobby(size), teams, parties)
+
+
+def test_parties_that_fit_only_one_way_are_fitted():
+    sizes = iter(range(18))
+    parties = [[next(sizes) for _ in range(size)] for size in (5, 4, 3, 2, 2, 2)]
+    assert [len(team) for team in prowess.balance(ELO, lobby(18), 2, parties)] == [9, 9]
+    parties = [
+        range(3),
+        range(3, 6),
+        range(6, 8),
+        range(8, 10),
+        range(10, 12),
+        range(12, 15),
+        range(15, 18),
+    ]
+    assert list(range(6, 12)) in prowess.balance(ELO, lobby(18), 3, parties).teams
+
+
+def test_parties_that_share_a_player_are_one_and_names_match_in_any_case():
+    ratings = dict(zip("ABCDEF", map(ELO.rating, (2000, 2000, 2000, 1000, 1000, 1000)), strict=True))
+    split = prowess.balance(ELO, ratings, parties=[["a", "B"], ["b", "c"]])
+    assert split.frame["players", "rating"].rows() == [(["A", "B", "C"], 2000), (["D", "E", "F"], 1000)]
+
+
+@pytest.mark.parametrize(
+    ("ratings", "options", "message"),
+    [
+        (
+            lobby(6),
+            {"parties": [[0, 1], [2, 3], [4, 5]]},
+            "no way to fit parties of 2, 2, 2 into 2 teams of 3",
+        ),
+        (lobby(9), {"parties": [[0, 1, 2, 3]], "teams": 3}, "no way to fit"),
+        (lobby(4), {"parties": [[0, 7]]}, "not in the lobby"),
+        (lobby(4), {"parties": [0, 1]}, "a party is a list"),
+        (lobby(2), {"teams": 3}, "at least 3 players"),
+        (lobby(2), {"teams": 1}, "from 2 up"),
+        (lobby(257), {}, "may have 256"),
+        ([1500, 1600], {}, "needs a rating"),
+        ([prowess.Glicko2().rating()] * 2, {}, "not a rating of elo"),
+    ],
+)
+def test_bad_lobbies_are_refused(ratings, options, message):
+    with pytest.raises(prowess.InvalidInputError, match=message):
+        prowess.balance(ELO, ratings, **options)

@@ -1,0 +1,199 @@
+"""`prowess ladder`: making a ladder, filling it and keeping it."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from prowess.cli import ladder_corrections, ladder_reads
+from prowess.cli.ladder_options import (
+    By,
+    DryRun,
+    InactiveDays,
+    Name,
+    Reason,
+    author,
+    decimals_for,
+    describing_match,
+    on_ladder,
+)
+from prowess.cli.options import (
+    DEFAULT_DB,
+    DbOption,
+    Files,
+    SetOption,
+    SystemOption,
+    chosen_system,
+    reads_files,
+)
+from prowess.cli.output import note, print_table
+from prowess.files import ReadOptions
+from prowess.match import Match
+
+if TYPE_CHECKING:
+    from prowess.ladder import Ladder
+
+app = typer.Typer(
+    name="ladder", help="Keep a live ladder, in which every mistake can be undone.", no_args_is_help=True
+)
+app.add_typer(ladder_reads.app)
+app.add_typer(ladder_corrections.app)
+
+_IDS_SHOWN = 20
+
+
+@app.command()
+def create(
+    name: Name,
+    system: SystemOption = None,
+    settings: SetOption = None,
+    public: Annotated[bool, typer.Option("--public", help="Let anyone read it over HTTP.")] = False,
+    home: Annotated[
+        bool, typer.Option("--home", help="The first side is at home unless a match says not.")
+    ] = False,
+    exact_names: Annotated[
+        bool, typer.Option("--exact-names", help="Tell ids apart by case and spacing.")
+    ] = False,
+    inactive_days: InactiveDays = None,
+    by: By = "",
+    db: DbOption = DEFAULT_DB,
+) -> None:
+    """Make a ladder, and its database if need be."""
+    from prowess.ladder import Ladder
+
+    chosen = chosen_system(system, settings)
+    Ladder.create(
+        db,
+        name,
+        chosen,
+        public=public,
+        home=home,
+        exact_names=exact_names,
+        inactive_days=inactive_days,
+        by=author(by),
+    ).close()
+    note(f"Created the {'public' if public else 'private'} ladder {name}, rated by {chosen.name}.")
+
+
+@app.command()
+@on_ladder
+@describing_match
+def record(
+    ladder: "Ladder",
+    match: Match,
+    match_id: Annotated[
+        str | None, typer.Option("--id", help="Makes it safe to repeat; random by default.")
+    ] = None,
+) -> None:
+    """Record one match."""
+    result = ladder.record(match)
+    rows = [(change.player, change.before, change.after, change.unrated) for change in result.players]
+    headings = ["player", "before", "after", "unrated"][: 4 if any(row[3] for row in rows) else 3]
+    print_table(headings, [row[: len(headings)] for row in rows], decimals_for(*[row[1] for row in rows]))
+    note(
+        f"Recorded as {result.id}."
+        if result.new
+        else f"{result.id} was already recorded. Nothing was changed."
+    )
+
+
+@app.command("import")
+@reads_files
+def import_(
+    name: Name,
+    files: Files,
+    amend: Annotated[
+        bool, typer.Option("--amend", help="Apply rows that were edited since an earlier import.")
+    ] = False,
+    reason: Reason = "",
+    by: By = "",
+    dry_run: DryRun = False,
+    db: DbOption = DEFAULT_DB,
+    *,
+    reading: ReadOptions,
+) -> None:
+    """Add the new matches in files of results, or restore an export."""
+    from prowess.ladder import Database
+    from prowess.ladder.archive import export_in
+
+    export = export_in(files)
+    with Database(db, create=bool(export)) as database:
+        if export and name not in [ladder.name for ladder in database.ladders()]:
+            count = database.restore_ladder(name, export, by=author(by), dry_run=dry_run)
+            note(f"{'Would restore' if dry_run else 'Restored'} the ladder {name}, with {count:,} matches.")
+            return
+        reason = reason or ", ".join(Path(file).name for file in files)[:200]
+        done = database.ladder(name).import_matches(
+            files, amend=amend, by=author(by), reason=reason, dry_run=dry_run, **vars(reading)
+        )
+    note(*done.notes)
+    fate = (
+        "were applied"
+        if amend
+        else "were not applied; --amend applies them, and `void` frees a row that is a new match"
+    )
+    _point_out(done.edited, f"Rows edited since they were imported {fate}")
+    _point_out(done.removed, "Matches whose rows are gone from the file still count; `void` takes one out")
+    note(
+        f"{'Dry run: would add' if dry_run else 'Added'} {done.added:,} match{'' if done.added == 1 else 'es'}; {done.repeated:,} already there."
+    )
+
+
+def _point_out(ids: list[str], what: str) -> None:
+    if ids:
+        more = [f"  and {len(ids) - _IDS_SHOWN:,} more"] if len(ids) > _IDS_SHOWN else []
+        note(f"{what}:", *[f"  {id}" for id in ids[:_IDS_SHOWN]], *more)
+
+
+@app.command(rich_help_panel="Keeping")
+@on_ladder
+def export(
+    ladder: "Ladder",
+    path: Annotated[str, typer.Argument(metavar="[FILE]", help="By default, standard output.")] = "-",
+) -> None:
+    """Write the whole log as JSON Lines, which `import` restores on either database."""
+    if path == "-":
+        sys.stdout.writelines(ladder.export_lines())
+    else:
+        ladder.export(path)
+
+
+@app.command(rich_help_panel="Keeping")
+@on_ladder
+def verify(ladder: "Ladder") -> None:
+    """Check that every stored rating equals a fresh replay of the log. Exits with 1 if not."""
+    checked = ladder.verify()
+    if checked.problems:
+        note(
+            "The ladder differs from a fresh replay; `export` and `import` rebuild it from its log.",
+            *checked.problems,
+        )
+        raise typer.Exit(1)
+    print(f"Verified: {checked.matches:,} matches and {checked.players:,} players equal a fresh replay.")
+
+
+@app.command(rich_help_panel="Keeping")
+def backup(
+    path: Annotated[str, typer.Argument(metavar="FILE", help="The SQLite file to write.")],
+    db: DbOption = DEFAULT_DB,
+) -> None:
+    """Copy the whole database, every ladder and key, while it is in use."""
+    from prowess.ladder import Database
+
+    with Database(db, create=False) as database:
+        database.backup(path)
+    note(f"Copied {database.label} to {path}.")
+
+
+@app.command(rich_help_panel="Keeping")
+@on_ladder
+def site(
+    ladder: "Ladder",
+    directory: Annotated[Path, typer.Argument(metavar="DIR")],
+    title: Annotated[str | None, typer.Option(help="By default, the ladder's name.")] = None,
+) -> None:
+    """Write the public pages as a static site."""
+    from prowess.web.pages import write_ladder_site
+
+    note(f"Open {write_ladder_site(ladder, directory, title=title)}")

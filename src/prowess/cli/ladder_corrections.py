@@ -1,0 +1,139 @@
+"""The `prowess ladder` commands that correct."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from prowess.cli.ladder_options import InactiveDays, MatchId, PlayerId, correcting, describing_match
+from prowess.cli.options import SetOption, parameters
+from prowess.errors import InvalidInputError
+from prowess.ladder.results import Correction
+from prowess.match import Match
+
+if TYPE_CHECKING:
+    from prowess.ladder import Ladder
+
+app = typer.Typer()
+command = app.command(rich_help_panel="Correcting")
+
+
+@command
+@correcting
+def void(ladder: "Ladder", match_id: MatchId, **why: Any) -> Correction:
+    """Take a match out of the ratings."""
+    return ladder.void(match_id, **why)
+
+
+@command
+@correcting
+def restore(ladder: "Ladder", match_id: MatchId, **why: Any) -> Correction:
+    """Make a voided match count again."""
+    return ladder.restore(match_id, **why)
+
+
+@command
+@correcting
+@describing_match
+def amend(ladder: "Ladder", match_id: MatchId, match: Match, **why: Any) -> Correction:
+    """Replace a match. Its date, and whether it was a home match, stay unless you give them."""
+    return ladder.amend(match, **why)
+
+
+@command
+@correcting
+def ban(
+    ladder: "Ladder",
+    player: PlayerId,
+    since: Annotated[
+        str | None, typer.Option("--since", "--from", metavar="DATE", help="Earlier matches still count.")
+    ] = None,
+    **why: Any,
+) -> Correction:
+    """Take a cheater off the board, and refund everyone who played them."""
+    return ladder.ban(player, since, **why)
+
+
+@command
+@correcting
+def unban(ladder: "Ladder", player: PlayerId, **why: Any) -> Correction:
+    """Lift a ban, so that all the player's matches count again."""
+    return ladder.unban(player, **why)
+
+
+@command
+@correcting
+def merge(ladder: "Ladder", duplicate: str, into: str, **why: Any) -> Correction:
+    """Make one account's matches count for another. This cannot be undone."""
+    return ladder.merge(duplicate, into, **why)
+
+
+@command
+@correcting
+def rename(ladder: "Ladder", player: PlayerId, display_name: str, **why: Any) -> Correction:
+    """Give a player a display name. Their id stays."""
+    return ladder.rename(player, display_name, **why)
+
+
+@command
+@correcting
+def erase(ladder: "Ladder", player: PlayerId, **why: Any) -> Correction:
+    """Remove a person's name everywhere, for ever. No rating changes."""
+    return ladder.erase(player, **why)
+
+
+@command
+@correcting
+def switch(
+    ladder: "Ladder",
+    system: Annotated[
+        str | None, typer.Option(metavar="NAME|FILE.toml", help="The new system; by default the present one.")
+    ] = None,
+    settings: SetOption = None,
+    **why: Any,
+) -> Correction:
+    """Rate the whole log again with another system or other parameters."""
+    given = parameters(settings)
+    for name in given.keys() & why.keys():
+        raise InvalidInputError(f"no system has a parameter {name!r}")
+    return ladder.switch(system, **why, **given)
+
+
+@command
+@correcting
+def season(
+    ladder: "Ladder",
+    season_name: Annotated[
+        str | None, typer.Argument(help="By default Season 2, Season 3 and so on.")
+    ] = None,
+    at: Annotated[str | None, typer.Option(metavar="DATE", help="When it began; now by default.")] = None,
+    keep: Annotated[
+        float, typer.Option(help="How much of their distance from the start ratings keep, 0 to 1.")
+    ] = 0.5,
+    **why: Any,
+) -> Correction:
+    """Begin a new season with a soft reset."""
+    return ladder.start_season(season_name, at=at, keep=keep, **why)
+
+
+@command
+@correcting
+def seed(ladder: "Ladder", ratings: Annotated[str, typer.Argument(metavar="FILE")], **why: Any) -> Correction:
+    """Load ratings and game counts from another service as starting points."""
+    return ladder.seed(ratings, **why)
+
+
+@command
+@correcting
+def configure(
+    ladder: "Ladder",
+    public: Annotated[
+        bool | None, typer.Option("--public/--private", help="Whether anyone may read it.")
+    ] = None,
+    home: Annotated[
+        bool | None, typer.Option("--home/--neutral", help="The default for the first side.")
+    ] = None,
+    inactive_days: InactiveDays = None,
+    **why: Any,
+) -> Correction:
+    """Change a ladder's options."""
+    return ladder.configure(public=public, home=home, inactive_days=inactive_days, **why)

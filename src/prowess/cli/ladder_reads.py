@@ -1,0 +1,219 @@
+"""The `prowess ladder` commands that read."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from datetime import datetime
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from prowess.cli.ladder_options import PlayerId, decimals_for, on_ladder
+from prowess.cli.options import DEFAULT_DB, DbOption, Format, FormatOption
+from prowess.cli.output import TABLE_ROWS, note, print_frame, print_standings, print_table
+from prowess.ladder.results import Entry, Player, RatedMatch
+
+if TYPE_CHECKING:
+    from prowess.ladder import Ladder
+
+app = typer.Typer()
+command = app.command(rich_help_panel="Reading")
+
+Top = Annotated[int | None, typer.Option(min=1, metavar="N", help="How many rows to show.")]
+
+
+@app.command("list", rich_help_panel="Reading")
+def list_ladders(style: FormatOption = Format.TABLE, db: DbOption = DEFAULT_DB) -> None:
+    """List the ladders in the database."""
+    from prowess.ladder import Database
+
+    with Database(db, create=False) as database:
+        rows = [
+            (one.name, one.settings["system"], one.matches, one.players, one.public)
+            for one in database.ladders()
+        ]
+    _print_rows(["name", "system", "matches", "players", "public"], rows, style)
+
+
+@command
+@on_ladder
+def standings(
+    ladder: "Ladder",
+    top: Top = None,
+    offset: Annotated[int, typer.Option(min=0, metavar="N", help="Skip so many players first.")] = 0,
+    among: Annotated[
+        list[str] | None, typer.Option(metavar="PLAYER", help="Rank only these. Repeatable.")
+    ] = None,
+    as_of: Annotated[str | None, typer.Option(metavar="DATE", help="The table as it stood then.")] = None,
+    season: Annotated[str | None, typer.Option(metavar="N|NAME", help="A past season's final table.")] = None,
+    style: FormatOption = Format.TABLE,
+) -> None:
+    """Show the standings."""
+    from prowess.ladder.frames import standings_frame
+
+    limit = top or (TABLE_ROWS if style is Format.TABLE else None)
+    page = ladder.standings(limit, offset=offset, among=among, as_of=as_of, season=season)
+    print_standings(standings_frame(page.players, ladder.system.uses_bombs), style, limit)
+    if page.next and not top:
+        note(
+            f"{len(page.players)} of {page.total:,} players. --top N, --offset N or --format csv shows more."
+        )
+
+
+@command
+@on_ladder
+def player(
+    ladder: "Ladder",
+    player: PlayerId,
+    top: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="How many steps of history to show.")
+    ] = None,
+    style: FormatOption = Format.TABLE,
+) -> None:
+    """Show a player's rating, rank, neighbours and history."""
+    found = ladder.player(player)
+    history = ladder.history(player, top or (10 if style is Format.TABLE else None))
+    if style is Format.JSON:
+        print(
+            json.dumps(
+                asdict(found)
+                | {"history": asdict(history)["entries"], "refunds": asdict(history)["refunds"]},
+                default=datetime.isoformat,
+                ensure_ascii=False,
+            )
+        )
+        return
+    decimals = decimals_for(found.rating)
+    if style is Format.TABLE:
+        print_table([_summary(found, decimals)], [])
+        near = [(each.rank, each.name, each.rating) for each in ladder.neighbours(player, 2)]
+        refunds = [(each.date, each.kind, each.match, each.before, each.after) for each in history.refunds]
+        for headings, rows in (
+            (["rank", "player", "rating"], near),
+            (["corrected", "by", "match", "before", "after"], refunds),
+        ):
+            if rows:
+                print()
+                print_table(headings, rows, decimals)
+        print()
+    steps = [
+        (each.date, each.match and each.match.id, _story(each), each.drift, each.before, each.after)
+        for each in history.entries
+    ]
+    _print_rows(["date", "match", "what", "drift", "before", "after"], steps, style, decimals)
+
+
+@command
+@on_ladder
+def matches(ladder: "Ladder", top: Top = None, style: FormatOption = Format.TABLE) -> None:
+    """List the latest matches, with their ids."""
+    from prowess.ladder.checks import MAX_COUNT
+
+    found = ladder.matches(top or (TABLE_ROWS if style is Format.TABLE else MAX_COUNT)).matches
+    _print_matches(found, style)
+
+
+@command
+@on_ladder
+def versus(ladder: "Ladder", player: PlayerId, opponent: str, top: Top = None) -> None:
+    """Show one player's record and odds against another."""
+    record = ladder.head_to_head(player, opponent, top or TABLE_ROWS)
+    print(f"Won {record.wins}, drew {record.draws}, lost {record.losses}.", end=" ")
+    print(f"Now: win {record.odds.win:.0%}, draw {record.odds.draw:.0%}, loss {record.odds.loss:.0%}.")
+    if record.matches:
+        _print_matches(record.matches, Format.TABLE)
+
+
+@command
+@on_ladder
+def opponents(
+    ladder: "Ladder", player: PlayerId, top: Top = None, style: FormatOption = Format.TABLE
+) -> None:
+    """List a player's best-matched opponents."""
+    rows = [
+        (each.standing.player, each.standing.rating, *each.odds)
+        for each in ladder.opponents(player, top or 5)
+    ]
+    _print_rows(["player", "rating", "win", "draw", "loss"], rows, style, 2)
+
+
+@command
+@on_ladder
+def seasons(ladder: "Ladder", style: FormatOption = Format.TABLE) -> None:
+    """List the seasons."""
+    rows = [(each.number, each.name, each.start, each.end) for each in ladder.seasons()]
+    _print_rows(["number", "name", "start", "end"], rows, style)
+
+
+@command
+@on_ladder
+def audit(ladder: "Ladder", top: Top = None, style: FormatOption = Format.TABLE) -> None:
+    """Show who changed what, when and why, newest first."""
+    rows = []
+    for event in ladder.audit(top):
+        when = f"{event.date:%Y-%m-%d %H:%M:%S}" if style is Format.TABLE else event.date
+        details = (
+            _in_brief(event.details)
+            if style is Format.TABLE
+            else json.dumps(event.details, ensure_ascii=False)
+        )
+        rows.append(
+            (event.number, when, event.kind, event.match, event.player, event.by, event.reason, details)
+        )
+    _print_rows(["event", "date", "kind", "match", "player", "by", "reason", "details"], rows, style)
+
+
+def _in_brief(details: dict[str, Any]) -> str:
+    if "before" in details:
+        before, after = details["before"], details["after"]
+        changed = ["system"] if before.get("system") != after.get("system") else after
+        details = {
+            name: f"{before.get(name)} -> {after[name]}"
+            for name in changed
+            if before.get(name) != after[name]
+        }
+    hidden = ("file", "first", "last", "from", "to")
+    return ", ".join(
+        f"{name}: {value['system'] if isinstance(value, dict) else value}"
+        for name, value in details.items()
+        if name not in hidden and value is not None
+    )
+
+
+def _summary(found: Player, decimals: int) -> str:
+    who = found.name if found.name == found.player else f"{found.name} ({found.player})"
+    spread = f" ± {found.deviation:.{decimals}f}" if found.deviation else ""
+    rank = f"rank {found.rank:,}, percentile {found.percentile:.0f}" if found.percentile else found.status
+    return f"{who}: {found.rating:.{decimals}f}{spread}, {rank}. Won {found.wins}, drew {found.draws}, lost {found.losses}."
+
+
+def _story(entry: Entry) -> str:
+    if entry.match is None:
+        return "new season" if entry.kind == "season" else "starting point"
+    return _result(entry.match) + (f" ({entry.unrated})" if entry.unrated else "")
+
+
+def _result(match: RatedMatch) -> str:
+    """Such as `ann+ben > cy = dee`."""
+    placed = sorted(zip(match.ranks, match.sides, strict=True), key=lambda side: side[0])
+    text = "+".join(placed[0][1])
+    for (above, _), (rank, side) in zip(placed, placed[1:8], strict=False):
+        text += f" {'=' if rank == above else '>'} {'+'.join(side)}"
+    return text + (f" and {len(placed) - 8:,} more" if len(placed) > 8 else "")
+
+
+def _print_matches(found: list[RatedMatch], style: Format) -> None:
+    _print_rows(
+        ["match", "date", "result", "unrated"],
+        [(one.id, one.date, _result(one), one.unrated) for one in found],
+        style,
+    )
+
+
+def _print_rows(headings: list[str], rows: Sequence[Sequence[Any]], style: Format, decimals: int = 1) -> None:
+    if style is Format.TABLE:
+        print_table(headings, rows, decimals)
+    else:
+        import polars as pl
+
+        print_frame(pl.DataFrame(rows, headings, orient="row", infer_schema_length=None), style)

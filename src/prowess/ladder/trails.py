@@ -1,0 +1,159 @@
+"""Each player's history as it is stored: runs of packed steps, keyed by their first position.
+
+A write adds a run for each player that it rates, so one match adds a short row for each of its
+players, and an import adds a few long ones. Every step holds the player's whole state, which lets
+re-rating start anywhere.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from math import isnan
+from struct import Struct
+from typing import NamedTuple
+
+from prowess.ladder.instants import LAST, START, Position
+from prowess.ladder.roster import Member
+from prowess.ladder.settings import Settings
+from prowess.ladder.sql import Sql
+from prowess.rating import VALUE, Odds
+
+RUN_LENGTH = 32
+CHECKPOINT_EVERY = 32
+"""What the system has learnt is kept after each match whose number is a multiple of this."""
+
+POSITION = Struct("<qq")
+HEADER = Struct("<qq5d")
+
+Run = tuple[int, int, int, bytes]
+"""A row of `history`: the player's id, the first step's position, and the steps."""
+Spot = tuple[int, int, int]
+"""A player's id and a position."""
+
+_RUN_BEFORE = (
+    "FROM history WHERE player = w.column1 AND (date, number) < (w.column2, w.column3) "
+    "ORDER BY date DESC, number DESC LIMIT 1"
+)
+
+
+class Step(NamedTuple):
+    """A match's position and forecast, then one participant's part of the engine's trail."""
+
+    date: int
+    number: int
+    expected: float
+    draw: float
+    verdict: float
+    drift: float
+    before: float
+    row: Sequence[float]
+
+    @property
+    def position(self) -> Position:
+        return self.date, self.number
+
+    @property
+    def after(self) -> float:
+        return self.row[VALUE]
+
+    @property
+    def odds(self) -> Odds | None:
+        if isnan(self.expected):
+            return None
+        half = self.draw / 2
+        return Odds(max(0.0, self.expected - half), self.draw, max(0.0, 1.0 - self.expected - half))
+
+
+class Trails:
+    """One ladder's histories and checkpoints, within a transaction."""
+
+    def __init__(self, sql: Sql, ladder: int, settings: Settings) -> None:
+        self.sql, self.ladder, self.row = sql, ladder, settings.row
+        self.size = HEADER.size + self.row.size
+
+    def add(self, runs: Iterable[Run]) -> None:
+        self.sql.insert("history", runs)
+
+    def add_checkpoints(self, checkpoints: Iterable[tuple[int, int, bytes]]) -> None:
+        self.sql.insert("checkpoints", [(self.ladder, *checkpoint) for checkpoint in checkpoints])
+
+    def unpack(self, steps: bytes) -> list[Step]:
+        return [self._step(steps, start) for start in range(0, len(steps), self.size)]
+
+    def at(self, spots: Iterable[Spot]) -> dict[Spot, Step]:
+        """The steps at exactly these spots, where there are any."""
+        found = self.runs_before([(player, date, number + 1) for player, date, number in spots])
+        last = {
+            player_after: self._step(steps, len(steps) - self.size) for player_after, steps in found.items()
+        }
+        return {
+            (player, date, after - 1): step
+            for (player, date, after), step in last.items()
+            if step.position == (date, after - 1)
+        }
+
+    def runs_before(self, spots: Sequence[Spot]) -> dict[Spot, bytes]:
+        """For each spot, the steps before it in the last run that has any."""
+        return {spot: self.cut(steps, spot[1:]) for spot, steps in self._whole_runs_before(spots)}
+
+    def latest(self, members: Iterable[Member], count: int) -> dict[int, list[Step]]:
+        """By player id, up to so many of their last steps, oldest first."""
+        packed = {member.id: b"" for member in members}
+        spots = [(player, *LAST) for player in packed]
+        while spots:
+            found, spots = self.runs_before(spots), []
+            for (player, _, _), steps in found.items():
+                packed[player] = steps + packed[player]
+                if len(packed[player]) < count * self.size:
+                    spots.append((player, *POSITION.unpack_from(steps)))
+        return {player: self.unpack(steps[-count * self.size :]) for player, steps in packed.items()}
+
+    def backwards(self, member: Member, end: Position = LAST) -> Iterator[Step]:
+        """A player's steps before a position, newest first, read as they are needed."""
+        limit = 8
+        while runs := self.sql.run(
+            "SELECT steps FROM history WHERE player = ? AND (date, number) < (?, ?) "
+            "ORDER BY date DESC, number DESC LIMIT ?",
+            member.id, *end, limit,
+        ):  # fmt: skip
+            for (steps,) in runs:
+                yield from reversed(self.unpack(self.cut(steps, end)))
+            end, limit = POSITION.unpack_from(runs[-1][0]), min(4 * limit, 2048)
+
+    def rewind(self, members: Sequence[Member], cut: Position) -> None:
+        """Takes the players back to just before a position, and deletes their steps from there on."""
+        runs = dict(self._whole_runs_before([(member.id, *cut) for member in members] if cut > START else []))
+        doomed, shortened = [], []
+        for member in members:
+            steps = runs.get((member.id, *cut), b"")
+            kept = self.cut(steps, cut)
+            member.state = kept[-self.row.size :] or None
+            doomed.append((member.id, *(cut if len(kept) == len(steps) else POSITION.unpack_from(kept))))
+            if len(kept) < len(steps):
+                shortened.append((*doomed[-1], kept))
+        self.sql.delete("history", "player = w.column1 AND (date, number) >= (w.column2, w.column3)", doomed)
+        self.add(shortened)
+
+    def rewind_checkpoints(self, cut: Position) -> tuple[int, int, bytes] | None:
+        """Deletes the checkpoints from a position on, and gives the last one before it."""
+        scope = "FROM checkpoints WHERE ladder = ? AND (date, number)"
+        self.sql.run(f"DELETE {scope} >= (?, ?)", self.ladder, *cut)
+        last = f"SELECT date, number, learnt {scope} < (?, ?) ORDER BY date DESC, number DESC LIMIT 1"
+        return next(iter(self.sql.run(last, self.ladder, *cut)), None)
+
+    def cut(self, steps: bytes, end: Position) -> bytes:
+        """The steps before a position."""
+        starts = range(0, len(steps), self.size)
+        return steps[: self.size * bisect_left(starts, end, key=lambda at: POSITION.unpack_from(steps, at))]
+
+    def _whole_runs_before(self, spots: Sequence[Spot]) -> Iterator[tuple[Spot, bytes]]:
+        columns = f"w.column1, w.column2, w.column3, (SELECT steps {_RUN_BEFORE})"
+        return ((row[:3], row[3]) for row in self.sql.evaluate(columns, spots) if row[3])
+
+    def _step(self, steps: bytes, start: int) -> Step:
+        return Step(*HEADER.unpack_from(steps, start), self.row.unpack_from(steps, start + HEADER.size))  # type: ignore[call-arg]
+
+
+def runs_of(member: Member, steps: Sequence[bytes]) -> Iterator[Run]:
+    for start in range(0, len(steps), RUN_LENGTH):
+        date, number = POSITION.unpack_from(steps[start])
+        yield member.id, date, number, b"".join(steps[start : start + RUN_LENGTH])

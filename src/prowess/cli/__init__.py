@@ -13,6 +13,7 @@ from prowess.names import printable
 COMMANDS = (
     "rate",
     "systems",
+    "ladder",
     "serve",
     "key",
     "compare",

@@ -43,7 +43,7 @@ class Draft:
             raise InvalidInputError(f"a match may have {MAX_PLAYERS:,} players")
         return cls(
             sides=[names + [""] * (size - len(names)) for names in sides],
-            places=[fields.get(f"place{side}", str(side + 1)) for side in range(count)],
+            places=[fields.get(f"place{side}", "") for side in range(count)],
             points=[fields.get(f"points{side}", "") for side in range(count)],
             winner=fields.get("winner", ""),
             date=fields.get("date", ""),
@@ -88,7 +88,11 @@ class Draft:
         points, places = _numbers(self.points, taken, "points"), _numbers(self.places, taken, "a place")
         ranks = _WINNERS.get(self.winner) if len(self.sides) == 2 else places
         if not ranks and not points:
-            raise InvalidInputError("say who won, or give the points")
+            raise InvalidInputError(
+                f"{'say who won' if len(self.sides) == 2 else 'give the places'}, or give the points"
+            )
+        if ranks and points and len(self.sides) == 2 and (ranks[0] - ranks[1]) * (points[0] - points[1]) > 0:
+            raise InvalidInputError("the points say otherwise: correct them or the winner, or leave them out")
         return Match(
             id=id,
             sides=[_filled(self.sides[side]) for side in taken],

@@ -26,7 +26,7 @@ def replace_site(directory: Path, files: Iterable[tuple[str, str]], folders: lis
                 _check_free(directory, path)
                 Path(drafts, path).write_bytes(_stamp(path) + text.encode(errors="replace"))
                 paths.append(path)
-            for parent in {Path(path).parent for path in paths}:
+            for parent in sorted({Path(path).parent for path in paths}):
                 (directory / parent).mkdir(exist_ok=True)
             # Backwards, so that a page appears only after those that it leads to.
             for path in reversed(paths):

@@ -90,7 +90,7 @@ class Replayed:
     def movement(self, players: Sequence[str], games: int) -> dict[str, float]:
         recent = {player: self._games(player)[-games:] for player in players}
         return {
-            player: self._board[player].rating - float(seats[0, BEFORE])
+            player: self._board[player].rating - float(seats[0, BEFORE] - seats[0, DRIFT])
             for player, seats in recent.items()
             if len(seats)
         }
@@ -117,16 +117,15 @@ class Replayed:
         games = self._games(player)
         times = self._facts[games[:, MATCH].astype(int), 0].tolist()
         curve = list(map(results.Point, map(_date, times), *games[:, [AFTER, DEVIATION]].T.tolist()))
-        earlier = self._board[player].games - len(games)
-        unsettled = self.system.unsettled(earlier + np.arange(1, len(games) + 1), games[:, DEVIATION])
-        settled = [curve[game] for game in np.flatnonzero(~unsettled)]
         records: defaultdict[int, Counter[float]] = defaultdict(Counter)
         for opponent, score in self._meetings(games)[:, 1:].tolist():
             records[int(opponent)][score] += 1
-        rivals = sorted(records.items(), key=lambda rival: -rival[1].total())[:_RIVALS]
+        rivals = sorted(records.items(), key=lambda rival: (-rival[1].total(), self._names[rival[0]]))[
+            :_RIVALS
+        ]
         return results.Career(
             curve,
-            max(settled, key=lambda point: point.rating, default=None),
+            max(curve, key=lambda point: point.rating, default=None),
             [],
             [results.Rival(self._names[n], self._names[n], met[1], met[0.5], met[0]) for n, met in rivals],
         )

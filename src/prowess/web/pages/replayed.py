@@ -62,10 +62,12 @@ class Replayed:
         facts = _numeric(table.matches, ("date", "home", "duration"))
         self._facts = facts.with_columns(pl.col("date") / 1e6).to_numpy(order="c")
         self._contexts = table.matches.get_column("context", default=None)
-        self._odds = np.full((len(table), 3), np.nan)
-        self._ids = replay._match_labels.cast(pl.String)
-        forecast = self._ids.is_in(replay.forecasts["match"].cast(pl.String).implode()).to_numpy()
-        self._odds[forecast] = replay.forecasts.drop("match").to_numpy()
+        self._odds = replay.odds.drop("match").to_numpy(order="c")
+        # An id of the file's may equal the number given to a match that has none.
+        ids = replay.match_labels.cast(pl.String)
+        self._ids = (
+            ids if ids.is_unique().all() else pl.int_range(1, len(ids) + 1, eager=True).cast(pl.String)
+        )
         self._positions: dict[str, int] = {}
         self._match = lru_cache(maxsize=2**16)(self._build_match)
 

@@ -57,7 +57,9 @@ def riix_rate(model: type, duels: pl.DataFrame, players: int) -> float:
         fresh = model(dataset.competitors, update_method=mode)
         return seconds(lambda: fresh.fit_dataset(dataset, return_pre_match_probs=True), 1)
 
-    return part.height / min(fit(mode) for mode in ("iterative", "batched") * 2)
+    # In riix 0.0.6 the batched mode of Weng-Lin raises TypeError.
+    modes = ["iterative"] if model is WengLin else ["iterative", "batched"]
+    return part.height / min(fit(mode) for mode in modes * 3)
 
 
 def replays(count: int, players: int) -> Iterator[Figure]:

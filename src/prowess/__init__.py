@@ -19,15 +19,16 @@ from prowess.systems.base import System
 from prowess.systems.elo import Elo
 from prowess.systems.glicko import Glicko
 from prowess.systems.glicko2 import Glicko2, Lichess
+from prowess.systems.parameters import parameter
 from prowess.systems.parlor import Parlor
 from prowess.systems.portal import Portal
 from prowess.systems.thurstone import Thurstone
 from prowess.systems.weng_lin import WengLin
 
 if TYPE_CHECKING:
+    from prowess.analysis.comparing import compare
     from prowess.analysis.lineups import predict
     from prowess.analysis.lobby import balance
-    from prowess.analysis.comparing import compare
     from prowess.analysis.tuning import tune
     from prowess.engine.result import Replay
     from prowess.ladder import Ladder
@@ -68,6 +69,7 @@ __all__ = [
     "WengLin",
     "balance",
     "compare",
+    "parameter",
     "predict",
     "replay",
     "system",

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from prowess.errors import InvalidInputError
 from prowess.names import MAX_NAME_LENGTH, name_key
-from prowess.rating import number
+from prowess.rating import finite_numbers, number
 from prowess.times import Moment, to_datetime
 
 MAX_PLAYERS = 100_000
@@ -111,7 +111,7 @@ def checked_result(
 
 
 def _per_side(values: Sequence[float], sides: int, what: str) -> list[float]:
-    numbers = [number(value, what) for value in _listed(values, what)]
+    numbers = finite_numbers(_listed(values, what), what)
     if len(numbers) != sides:
         raise InvalidInputError(f"{sides} sides need {sides} {what}, not {len(numbers)}")
     return numbers

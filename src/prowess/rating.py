@@ -1,8 +1,9 @@
 """A player's rating, and the layout of the row of numbers that holds it."""
 
+from array import array
 from collections.abc import Mapping, Sequence
 from datetime import datetime
-from math import nan
+from math import hypot, nan
 from typing import Any, ClassVar, NamedTuple, Self
 
 from prowess.errors import InvalidInputError, nearest
@@ -44,6 +45,17 @@ def number(value: Any, what: str, low: float = -MAX_MAGNITUDE, high: float = MAX
     except (TypeError, ValueError, ArithmeticError):
         pass
     raise InvalidInputError(f"{what} must be a number from {low:g} to {high:g}, not {value!r}")
+
+
+def finite_numbers(values: list[Any], what: str) -> list[float]:
+    """`number` for each value, but faster where all are good."""
+    try:
+        numbers = array("d", values).tolist()
+        if hypot(*numbers) <= MAX_MAGNITUDE:
+            return numbers
+    except (TypeError, ValueError, ArithmeticError):
+        pass
+    return [number(value, what) for value in values]
 
 
 class Rating:

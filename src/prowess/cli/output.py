@@ -52,7 +52,7 @@ def print_frame(frame: "pl.DataFrame", style: Format, decimals: int = 4) -> None
     else:
         from prowess.files import frame_text
 
-        text = frame_text(frame, style.value)  # type: ignore[arg-type]
+        text = frame_text(frame, style.value)
         print(text, end="" if text.endswith("\n") else "\n")
 
 
@@ -74,7 +74,7 @@ def print_standings(standings: "pl.DataFrame", style: Format, top: int | None = 
 @contextmanager
 def progress(doing: str) -> Iterator[Callable[[int, int], None]]:
     """Gives a function of (done, total). A bar appears on a terminal once a run takes several steps."""
-    bars = []
+    bars: list[Any] = []
 
     def report(done: int, total: int) -> None:
         if not bars and done < total and sys.stderr.isatty():

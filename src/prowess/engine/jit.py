@@ -2,8 +2,8 @@
 
 import hashlib
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import fields
-from functools import cache
 from threading import Lock
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -11,16 +11,28 @@ from typing import Any
 import numba
 import numpy as np
 from llvmlite import ir
-from numba.core import cgutils
+from numba.core import cgutils, ir_utils
+from numba.core.errors import NumbaError
+from numba.core.ir import SetItem
 from numba.extending import intrinsic, overload, register_jitable
 
 from prowess.engine.drivers import prefetch
+from prowess.errors import SettingsError
 from prowess.kernel import order
 from prowess.systems import System
 
 _LINE_BYTES = 64
 _registered: set[Any] = {order, prefetch}
-_registering = Lock()
+_compiled: dict[FunctionType, Callable[..., None]] = {}
+_compiling = Lock()
+
+
+def _keep_store(store: Any, _arguments: Any, _types: Any, _code: Any, _aliases: Any, kept: set[str]) -> None:
+    kept.add(store.target.name)
+
+
+# In a function with a comprehension, Numba takes `for row in team: row[VALUE] = x` for dead code and drops it.
+ir_utils.alias_analysis_extensions[SetItem] = _keep_store
 
 
 @overload(order, strict=False)
@@ -60,30 +72,76 @@ def constants(system: System) -> Any:
     return np.array([tuple(numbers[name] for name in sorted(numbers))], layout)[0]
 
 
-@cache
+@intrinsic
+def _borrowed(_typing: Any, arguments: Any) -> Any:
+    """The arguments with their arrays disowned. The caller keeps them alive, so no row needs a counted reference."""
+
+    def disown(context: Any, builder: Any, kind: Any, value: Any) -> Any:
+        if isinstance(kind, numba.types.Array):
+            array = context.make_array(kind)(context, builder, value)
+            array.meminfo = cgutils.get_null_value(array.meminfo.type)
+            return array._getvalue()
+        if isinstance(kind, numba.types.BaseTuple):
+            for index, member in enumerate(kind):
+                value = builder.insert_value(
+                    value, disown(context, builder, member, builder.extract_value(value, index)), index
+                )
+        return value
+
+    return arguments(arguments), lambda context, builder, _, values: disown(
+        context, builder, arguments, values[0]
+    )
+
+
 def compiled(driver: FunctionType) -> Callable[..., None]:
     """The driver as machine code, kept on disk under a name that changes with any code it reaches."""
-    with _registering:
-        reached: dict[FunctionType, str] = {}
-        _fingerprint(driver, reached)
-        for function, fingerprint in reached.items():
-            if "<locals>" in function.__qualname__:
-                # Closures of one function would otherwise share a cache file and a symbol.
-                function.__qualname__ = f"{function.__name__}_{fingerprint}"
-            if function not in _registered and function is not driver:
-                _registered.add(function)
-                register_jitable(error_model="numpy", forceinline=_is_small(function))(function)
-        dispatcher = numba.njit(nogil=True, error_model="numpy")(driver)
+    with _compiling:
+        if driver not in _compiled:
+            _compiled[driver] = _compile(driver)
+        return _compiled[driver]
+
+
+def _compile(driver: FunctionType) -> Callable[..., None]:
+    reached: dict[FunctionType, str] = {}
+    _fingerprint(driver, reached)
+    for function, fingerprint in reached.items():
+        if "<locals>" in function.__qualname__:
+            # Closures of one function would otherwise share a symbol.
+            function.__qualname__ = f"{function.__name__}_{fingerprint}"
+        if function not in _registered:
+            _registered.add(function)
+            register_jitable(error_model="numpy", forceinline=_is_small(function))(function)
+
+    def entry(*arguments: Any) -> None:
+        driver(*_borrowed(arguments))
+
+    entry.__qualname__ = driver.__qualname__
+    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(entry)
+    # Where neither the package's folder nor the user's cache can be written, every run compiles.
+    with suppress(RuntimeError):
+        dispatcher.enable_caching()
+
+    def call(*arguments: Any) -> None:
         try:
-            dispatcher.enable_caching()
-        except RuntimeError:
-            pass  # Neither the package's folder nor the user's cache can be written: compile on every run.
-        return dispatcher  # type: ignore[no-any-return]
+            dispatcher(*arguments)
+        except NumbaError as error:
+            raise SettingsError(f"the system's kernel cannot be compiled: {_first_cause(error)}") from error
+
+    return call
+
+
+def _first_cause(error: Exception) -> str:
+    """The innermost complaint and its line. Numba wraps them in a paragraph for each calling function."""
+    innermost = str(error).rpartition("Failed in nopython mode pipeline")[2].splitlines()
+    place = next((line.strip(" :") for line in innermost if line.lstrip().startswith("File ")), "")
+    return " ".join([*(line.strip() for line in innermost[1:2]), place])
 
 
 def _is_small(function: FunctionType) -> bool:
-    """Whether to inline it. Functions that build lists gain nothing by it, and would slow compiling."""
-    return "list" not in str(function.__annotations__) and "Team" not in str(function.__annotations__)
+    """Whether to inline it. Functions of whole line-ups gain nothing by it, and would slow compiling."""
+    return not any(
+        word in str(function.__annotations__) for word in ("list[list", "list[int", "Team", "Report")
+    )
 
 
 def _fingerprint(function: FunctionType, reached: dict[FunctionType, str]) -> str:

@@ -137,10 +137,11 @@ class Replay:
         )
 
     @cached_property
-    def _match_labels(self) -> pl.Series:
+    def match_labels(self) -> pl.Series:
+        """Each match's id or, where it has none, its number in rated order."""
         first = self._earlier_matches + 1
         numbers = pl.int_range(first, first + len(self.table), eager=True)
-        ids = self.table.matches.get_column("id", default=None)
+        ids: pl.Series | None = self.table.matches.get_column("id", default=None)
         if ids is None or ids.null_count() == len(ids):
             return numbers.alias("match")
         return ids.fill_null(numbers.cast(pl.String)).alias("match")
@@ -168,26 +169,27 @@ class Replay:
             "date", default=pl.repeat(None, matches.height, dtype=UTC_TIME, eager=True)
         )
         who = {
-            "match": self._match_labels.gather(seats["match"]),
+            "match": self.match_labels.gather(seats["match"]),
             "date": dates.gather(seats["match"]),
             "player": self._names.gather(seats["player"]),
         }
         return pl.DataFrame(who).hstack(self.trail).filter(pl.col("verdict") != AS_GUEST).drop("verdict")
 
     @cached_property
+    def odds(self) -> pl.DataFrame:
+        """`forecasts` with a row for every match: NaN where there are more than two sides."""
+        expected, draw = (
+            pl.Series(column, dtype=pl.Float64) for column in (self._run.expected, self._run.draw)
+        )
+        win = (expected - draw * 0.5).clip(0.0)
+        return pl.DataFrame(
+            {"match": self.match_labels, "win": win, "draw": draw, "loss": (1.0 - win - draw).clip(0.0)}
+        )
+
+    @cached_property
     def forecasts(self) -> pl.DataFrame:
         """A row per two-sided match, for the side listed first, made before the match was learnt."""
-        run = self._run
-        made = pl.DataFrame(
-            {"expected": run.expected, "draw": run.draw}, dict.fromkeys(("expected", "draw"), pl.Float64)
-        )
-        made = made.with_columns(self._match_labels)
-        if self.table.seats is not None:
-            made = made.filter(pl.col("expected").is_not_nan())
-        expected, half = pl.col("expected"), pl.col("draw") * 0.5
-        return made.select(
-            "match", win=(expected - half).clip(0.0), draw="draw", loss=(1.0 - expected - half).clip(0.0)
-        )
+        return self.odds if self.table.seats is None else self.odds.filter(pl.col("draw").is_not_nan())
 
     def __repr__(self) -> str:
         return f"<Replay of {len(self.table):,} matches by {self.system.name}>"

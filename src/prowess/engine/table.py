@@ -73,7 +73,8 @@ class MatchTable:
         """The matches in the order given, each player under the first spelling seen."""
         key = partial(name_key, exact=exact_names)
         numbers: dict[str, int] = {}
-        names, rows, seats = [], [], []
+        names: list[str] = []
+        rows, seats = [], []
         for row, match in enumerate(matches):
             try:
                 if not isinstance(match, Match):
@@ -100,7 +101,13 @@ _MATCH_COLUMNS = pl.Schema(
     {"id": pl.String, "date": UTC_TIME, "home": pl.Boolean, "context": pl.String, "duration": pl.Float64}
 )
 _SEAT_COLUMNS = pl.Schema(
-    dict.fromkeys(("match", "side", "player"), pl.UInt32)
-    | dict.fromkeys(("rank", "points"), pl.Float64)
-    | dict.fromkeys(("quit", "guest"), pl.Boolean)
+    {
+        "match": pl.UInt32,
+        "side": pl.UInt32,
+        "player": pl.UInt32,
+        "rank": pl.Float64,
+        "points": pl.Float64,
+        "quit": pl.Boolean,
+        "guest": pl.Boolean,
+    }
 )

@@ -14,6 +14,8 @@ from prowess.systems.portal import Portal
 from prowess.systems.thurstone import Thurstone
 from prowess.systems.weng_lin import WengLin
 
+__all__ = ["DEFAULT", "SYSTEMS", "System", "SystemLike", "system"]
+
 SYSTEMS: dict[str, type[System]] = {
     kind.name: kind
     for kind in (
@@ -30,11 +32,12 @@ SYSTEMS: dict[str, type[System]] = {
 DEFAULT = "glicko2"
 
 SystemLike = System | str | PathLike[str] | None
-"""A system, its name, the path of a settings file, or None for the default."""
+"""A system, its name, the path of a settings file, a result that has a `.system`, or None for the default."""
 
 
 def system(name: SystemLike = None, /, **parameters: Any) -> System:
     """The system of that name, or of that TOML file, with any parameters changed."""
+    name = getattr(name, "system", name)
     if isinstance(name, System):
         return name.replace(**parameters) if parameters else name
     if isinstance(name, PathLike) or str(name).lower().endswith(".toml"):

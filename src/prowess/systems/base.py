@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from math import exp, inf, log, nan
-from typing import Any, ClassVar, Self, TypeVar, cast
+from typing import Any, ClassVar, Self, TypeVar
 from zlib import crc32
 
 from prowess.conduct import GUEST, LEFT, count_game, tallies
@@ -225,25 +225,24 @@ class System:
 
         `ranks` gives each side's place, lower being better. `leavers` are positions in listing order.
         """
-        seated, guests = self._copies(sides)
-        check_sizes([len(side) for side in seated])
+        seated, teams, guests = self._copies(sides)
+        check_sizes([*map(len, seated)])
         self.check_field(len(seated))
         places, scored = checked_result(len(seated), ranks, points)
         learnt, setting, time = [*self.learnt], setting_of(home, context), to_seconds(at)
         if leavers or guests or duration is not None:
             players = [player for side in seated for player in side]
-            rows = [self.rating_type.blank_row() if player is None else player._row for player in players]
+            rows = [row for team in teams for row in team]
             side_of = [index for index, side in enumerate(seated) for _ in side]
             seconds = nan if duration is None else number(duration, "a duration", 0)
             report = Report(side_of, _marks(players, leavers), places, scored, setting, time, seconds)
             self.referee.settle(self, learnt, rows, report)
             return seated
-        teams = [[player._row for player in side] for side in seated]
         if at is not None:
             for team in teams:
                 for row in team:
                     self.referee.arrive(self, learnt, row, time)
-        outcome = Outcome(places, agreeing_points(places, scored), min(places), max(places))
+        outcome = Outcome(places, scored and agreeing_points(places, scored), min(places), max(places))
         self.kernel.rate(self, learnt, teams, outcome, setting)
         for team, score in zip(teams, tallies(places), strict=False):
             for row in team:
@@ -319,47 +318,48 @@ class System:
         )
         return [exp(value) for value in log_odds(strongest)]
 
-    def _copies(self, sides: Iterable[Iterable[Any]]) -> tuple[list[list[Any]], bool]:
-        """New ratings equal to the given ones, for a match to change, and whether any seat is a guest's."""
-        kind, seated, guests = self.rating_type, [], False
+    def _copies(self, sides: Iterable[Iterable[Any]]) -> tuple[list[list[Any]], list[Team], bool]:
+        """New ratings equal to the given ones, their rows for a match to change, and whether there is a guest."""
+        kind, seated, teams, guests = self.rating_type, [], [], False
         try:
             for side in sides:
-                copies: list[Rating | None] = []
+                copies, rows = [], []
                 for player in side:
                     if type(player) is kind:
                         copy = _new(kind)
-                        copy._row = player._row.copy()
-                        copies.append(copy)
+                        copy._row = row = player._row.copy()
                     elif player is None:
-                        copies.append(None)
-                        guests = True
+                        copy, row, guests = player, kind.blank_row(), True
                     else:
                         raise InvalidInputError(
                             f"{player!r} is not a rating of {self.name}: see system.rating()"
                         )
+                    copies.append(copy)
+                    rows.append(row)
                 seated.append(copies)
+                teams.append(rows)
         except TypeError:
             raise InvalidInputError("sides are lists of ratings, as in [[ann, cy], [ben, dee]]") from None
-        return seated, guests
+        return seated, teams, guests
 
     def _team(self, side: Side, time: float) -> Team:
         """Copies of a side's rows as they stand at the time."""
-        (players,), guests = self._copies([[side] if isinstance(side, Rating) else side])
-        if guests or not players:
+        _, (team,), guests = self._copies([[side] if isinstance(side, Rating) else side])
+        if guests or not team:
             raise InvalidInputError("a side needs at least one rating, and no None")
-        for player in players:
-            self.referee.arrive(self, [*self.learnt], player._row, time)
-        return [cast(Row, player._row) for player in players]
+        for row in team:
+            self.referee.arrive(self, [*self.learnt], row, time)
+        return team
 
 
 def _marks(players: list[Rating | None], leavers: Iterable[int]) -> list[int]:
     marks = [GUEST if player is None else 0 for player in players]
-    for position in leavers if isinstance(leavers, Iterable) else [None]:
+    for position in leavers if isinstance(leavers, Iterable) else [-1]:
         if position not in range(len(players)):
             raise InvalidInputError(
                 f"leavers is a list of positions from 0 to {len(players) - 1}, not {leavers!r}"
             )
-        marks[int(cast(int, position))] |= LEFT
+        marks[int(position)] |= LEFT
     return marks
 
 

@@ -31,7 +31,10 @@ def team_sums(
     Uneven teams are weighted up or down to their mean size. Plain sums would favour the larger
     team by an amount that depends on where the scale's zero lies.
     """
-    size = sum([len(team) for team in teams]) / len(teams)
+    size = 0.0
+    for team in teams:
+        size += len(team)
+    size /= len(teams)
     step = p.tau * p.tau
     means, variances, weights = [0.0] * len(teams), [0.0] * len(teams), [0.0] * len(teams)
     for side, team in enumerate(teams):
@@ -53,6 +56,19 @@ def learn(p: Gaussian, row: Row, push: float, shrink: float, least_share: float)
     row[DEVIATION] = sqrt(variance * (share if share > least_share else least_share))
 
 
+def learn_all(
+    p: Gaussian,
+    teams: list[Team],
+    weights: list[float],
+    updates: list[tuple[float, float]],
+    least_share: float,
+) -> None:
+    for side, (push, shrink) in enumerate(updates):
+        weight = weights[side]
+        for row in teams[side]:
+            learn(p, row, weight * push, weight * weight * shrink, least_share)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Gaussian(Classic):
     start: float = parameter(25.0, "A newcomer's rating.")
@@ -72,8 +88,6 @@ class Gaussian(Classic):
         tune=(0.005, 3),
     )
     growth: float = parameter(
-        0.03, "The variance added per idle day. Higher forgets faster.", 0, tune=(1e-4, 2)
+        0.01, "The variance added per idle day. Higher forgets faster.", 0, tune=(1e-4, 2)
     )
-    provisional_deviation: float = parameter(6.0, "A player with this deviation or more is provisional.", 0)
-    provisional_games: int = preset(Classic, "provisional_games", 1)
     advantage: float = preset(Classic, "advantage", 0.0, tune=(-6, 6))

@@ -8,7 +8,7 @@ from math import exp, pi, sqrt
 from prowess.kernel import Forecast, Kernel, Outcome, Setting, Team, normal_cdf, order, score_of
 from prowess.rating import VALUE, Row
 from prowess.systems.field import tie_end
-from prowess.systems.gaussian import Gaussian, age, debut, learn, match_variance, team_sums
+from prowess.systems.gaussian import Gaussian, age, debut, learn, learn_all, match_variance, team_sums
 from prowess.systems.normal_race import first_place_chances
 from prowess.systems.parameters import derived
 
@@ -150,10 +150,7 @@ def _rate(p: Thurstone, learnt: Row, teams: list[Team], outcome: Outcome, settin
         updates = [(push, shrink), (-push, shrink)]
     else:
         updates = _many_sides(means, variances, outcome.places, margin)
-    for side, team in enumerate(teams):
-        (push, shrink), weight = updates[side], weights[side]
-        for row in team:
-            learn(p, row, weight * push, weight * weight * shrink, _LEAST_SHARE)
+    learn_all(p, teams, weights, updates, _LEAST_SHARE)
 
 
 @dataclass(frozen=True, kw_only=True)

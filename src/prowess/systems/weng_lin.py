@@ -9,7 +9,7 @@ from prowess.errors import InvalidInputError
 from prowess.kernel import Forecast, Kernel, Outcome, Setting, Team, order, score_of, sigmoid, with_draws
 from prowess.rating import VALUE, Row
 from prowess.systems.field import tie_end
-from prowess.systems.gaussian import Gaussian, age, debut, learn, match_variance, team_sums
+from prowess.systems.gaussian import Gaussian, age, debut, learn, learn_all, match_variance, team_sums
 from prowess.systems.parameters import derived, parameter
 
 # Bradley-Terry counts every pair as a separate game, so in a large field ratings overshoot wildly.
@@ -31,30 +31,38 @@ def _plackett_luce(
         remaining[position] = remaining[position + 1] + strengths[ranked[position]]
 
     updates = [(0.0, 0.0)] * sides
-    passed = passed_squares = 0.0
-    start = 0
-    while start < sides:
-        stop = tie_end(ranked, places, start)
-        # Tied sides take up their places together, as in Efron's method, so that they earn the mean of those places.
-        pool = remaining[start]
-        typical = strengths[ranked[start]] if stop == start + 1 else (pool - remaining[stop]) / (stop - start)
-        exposure = stages = stage_squares = 0.0
-        for left in range(stop - start, 0, -1):
-            stage = remaining[stop] + left * typical
-            exposure += left * typical / stage / (stop - start)
-            stages += 1.0 / stage
-            stage_squares += 1.0 / (stage * stage)
-        for position in range(start, stop):
-            side = ranked[position]
-            strength = strengths[side]
-            chance = strength / pool
-            push = 1.0 - exposure - strength * passed - (strength - typical) / pool
-            shrink = strength * (passed - strength * passed_squares) + chance * (1.0 - chance)
-            updates[side] = (push / scale, shrink * sqrt(variances[side]) / (scale * scale * scale))
-        passed += stages
-        passed_squares += stage_squares
-        start = stop
+    cube = scale * scale * scale
+    passed = passed_squares = stages = stage_squares = pool = typical = exposure = 0.0
+    stop = 0
+    for position, side in enumerate(ranked):
+        strength = strengths[side]
+        if position == stop:
+            passed += stages
+            passed_squares += stage_squares
+            pool, stop = remaining[position], position + 1
+            if stop < sides and places[ranked[stop]] == places[side]:
+                stop = tie_end(ranked, places, position)
+                typical = (pool - remaining[stop]) / (stop - position)
+                exposure, stages, stage_squares = _tied_stages(stop - position, typical, remaining[stop])
+            else:
+                typical, exposure, stages = strength, strength / pool, 1.0 / pool
+                stage_squares = stages * stages
+        chance = strength / pool
+        push = 1.0 - exposure - strength * passed - (strength - typical) / pool
+        shrink = strength * (passed - strength * passed_squares) + chance * (1.0 - chance)
+        updates[side] = (push / scale, shrink * sqrt(variances[side]) / cube)
     return updates
+
+
+def _tied_stages(tied: int, typical: float, below: float) -> tuple[float, float, float]:
+    """Tied sides take up their places together, as in Efron's method, and so earn the mean of those places."""
+    exposure = stages = stage_squares = 0.0
+    for left in range(1, tied + 1):
+        stage = below + left * typical
+        exposure += left * typical / stage / tied
+        stages += 1.0 / stage
+        stage_squares += 1.0 / (stage * stage)
+    return exposure, stages, stage_squares
 
 
 def _pair(p: WengLin, lead: float, variance: float, score: float) -> tuple[float, float, float]:
@@ -100,10 +108,7 @@ def _rate(p: WengLin, learnt: Row, teams: list[Team], outcome: Outcome, setting:
         updates = _bradley_terry(p, means, variances, outcome.places)
     else:
         updates = _plackett_luce(p, means, variances, outcome.places)
-    for side, team in enumerate(teams):
-        (push, shrink), weight = updates[side], weights[side]
-        for row in team:
-            learn(p, row, weight * push, weight * weight * shrink, p.kappa)
+    learn_all(p, teams, weights, updates, p.kappa)
 
 
 @dataclass(frozen=True, kw_only=True)

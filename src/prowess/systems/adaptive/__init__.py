@@ -1,0 +1,114 @@
+"""The default system: a Kalman filter on skill and form that also learns what kind of game it rates."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from math import hypot, sqrt
+from typing import Any
+
+from prowess.kernel import Kernel, Outcome, Setting, Team
+from prowess.rating import Row
+from prowess.systems.adaptive import game
+from prowess.systems.adaptive.pairs import duel, odds, rate_pair
+from prowess.systems.adaptive.player import AdaptiveRating, age, debut
+from prowess.systems.adaptive.races import NOISE, entries, rate_race
+from prowess.systems.adaptive.sides import leverage, together
+from prowess.systems.base import System
+from prowess.systems.elo import LOGITS_PER_POINT
+from prowess.systems.normal_race import first_place_chances
+from prowess.systems.parameters import derived, parameter, preset
+
+
+def _rate(p: Adaptive, learnt: Row, teams: list[Team], outcome: Outcome, setting: Setting) -> None:
+    if len(teams) == 2:
+        rate_pair(p, learnt, teams, outcome, setting)
+    else:
+        rate_race(p, learnt, teams, outcome, setting)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Adaptive(System):
+    """Tracks skill, form and contexts, and learns the game's home advantage, margins, draws and luck."""
+
+    name = "adaptive"
+    kernel = Kernel(debut, odds, _rate, age, duel)
+    rating_type = AdaptiveRating
+
+    start: float = parameter(1500.0, "The first players' rating. Where later newcomers start is learnt.")
+    spread: float = parameter(
+        225.0, "How much newcomers differ in skill. Higher lets them move faster.", 1, 1e4, tune=(40, 700)
+    )
+    drift: float = parameter(
+        38.0, "How far skill wanders in a year. Higher forgets faster.", 0, 1e4, tune=(4, 400)
+    )
+    step: float = parameter(
+        3.8, "How far skill wanders in a match. Higher keeps regulars' ratings moving.", 0, 1e4, tune=(1, 30)
+    )
+    form: float = parameter(
+        47.0, "How far form strays from skill. Higher follows streaks more closely.", 0, 1e4, tune=(10, 260)
+    )
+    form_days: float = parameter(
+        300.0,
+        "The break, in days, over which half of a player's form fades. Higher makes form last.",
+        1e-3,
+        tune=(40, 2000),
+    )
+    rust: float = parameter(
+        0.0,
+        "How much of the way back to the start a long break takes. Higher trusts old ratings less.",
+        0,
+        1,
+        tune=(0, 0.6),
+    )
+    context_spread: float = parameter(
+        65.0,
+        "How much a player's strength differs between contexts. Higher keeps them further apart.",
+        0,
+        1e4,
+        tune=(15, 250),
+    )
+    margin_weight: float = parameter(
+        0.75,
+        "How much a margin counts against the bare result. Higher rewards wide wins more.",
+        0,
+        1,
+        tune=(0, 1),
+    )
+    teamwork: float = parameter(
+        0.25,
+        "A team's lead counts its size to this power. Higher means less luck in large teams.",
+        -1,
+        1,
+        tune=(-0.3, 1),
+    )
+    bad_day: float = parameter(
+        1.0,
+        "The most deviations that a poor free-for-all place counts for. Higher forgives less.",
+        1e-3,
+        100,
+        tune=(0.03, 10),
+    )
+    adaptivity: float = parameter(
+        1.0,
+        "How fast forecasts learn to correct the ratings; 0 is never. Higher also follows noise.",
+        0,
+        100,
+        tune=(0.1, 5),
+    )
+    provisional_deviation: float = parameter(160.0, "A player with this deviation or more is provisional.", 0)
+    provisional_games: int = preset(System, "provisional_games", 5)
+
+    learnt: tuple[float, ...] = game.UNLEARNT
+
+    deviation: float = derived(0.0)
+    daily_variance: float = derived(0.0)
+    slope: float = derived(LOGITS_PER_POINT)
+    points_per_logit: float = derived(1 / LOGITS_PER_POINT)
+
+    def derive(self) -> dict[str, Any]:
+        return {"deviation": hypot(self.spread, self.form), "daily_variance": self.drift**2 / 365.25}
+
+    def first_place_weights(self, teams: list[Team], setting: Setting) -> list[float]:
+        sides, lever = [together(self, team, setting.context) for team in teams], leverage(self, teams)
+        means = entries(self, [*self.learnt], sides, setting.home, lever)
+        return first_place_chances(means, [sqrt(NOISE + lever * lever * side.variance) for side in sides])

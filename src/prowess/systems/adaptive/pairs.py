@@ -1,0 +1,159 @@
+"""Matches of two sides: the forecast, and what is learnt from the result and the margin."""
+
+from __future__ import annotations
+
+from math import isnan, nan, sqrt
+from typing import TYPE_CHECKING, NamedTuple
+
+from prowess.kernel import Forecast, Outcome, Setting, Team, bounded, score_of, sigmoid
+from prowess.rating import DEVIATION, GAMES, Row
+from prowess.systems.adaptive import game
+from prowess.systems.adaptive.player import OPPOSITION, learn, show, strength
+from prowess.systems.adaptive.sides import Side, alone, leverage, together
+
+if TYPE_CHECKING:
+    from prowess.systems.adaptive import Adaptive
+
+_PI_OVER_8 = 0.39269908169872414
+_CORRECTION_DRIFT = 1.5e-5
+_LEAST_SLOPE = 0.1
+"""The corrections may flatten the odds, as in a game of pure luck, but never turn them round."""
+_LARGEST_CLUE = 4.0
+_LEAST_NOISE = 0.4
+_LEAST_SHOWN = 0.25
+"""The share of what the bare result earns that the value shows whatever the margin."""
+_OPPOSITION_RATE = 0.04
+
+
+class Outlook(NamedTuple):
+    """A match before it is played. The lead and its variance are in logits."""
+
+    lead: float
+    variance: float
+    damping: float
+    """How much doubt about the lead flattens the odds."""
+    clues: tuple[float, float, float, float, float]
+    """What the forecast is corrected by, each times the prior deviation of its weight."""
+    expected: float
+    draw: float
+
+
+class Lesson(NamedTuple):
+    """The evidence on the first side's mean, per rating point."""
+
+    push: float
+    information: float
+    least_push: float
+
+
+def _outlook(p: Adaptive, learnt: Row, a: Side, b: Side, home: float, lever: float) -> Outlook:
+    gap = lever * (a.mean - b.mean)
+    edge = p.slope * (home * learnt[game.ADVANTAGE] + (a.numbers - b.numbers) * learnt[game.NUMBERS])
+    variance = lever * lever * (a.variance + b.variance)
+    damping = 1.0 / sqrt(1.0 + _PI_OVER_8 * variance)
+    scale, odds = p.adaptivity, _clue(damping * gap)
+    clues = (
+        scale * 0.08 * odds,
+        scale * 0.9 * odds * (1.0 - damping),
+        scale * 0.55 * _clue(lever * (a.form - b.form)),
+        scale * 0.15 * _clue(lever * (a.opposition - b.opposition)),
+        scale * 0.6 * (a.novice - b.novice) * lever * p.points_per_logit,
+    )
+    first = game.CORRECTIONS
+    steeper = learnt[first] * clues[0] + learnt[first + 2] * clues[1]
+    if steeper * odds < (_LEAST_SLOPE - 1.0) * odds * odds:
+        steeper = (_LEAST_SLOPE - 1.0) * odds
+    shift = learnt[first + 4] * clues[2] + learnt[first + 6] * clues[3] + learnt[first + 8] * clues[4]
+    expected = sigmoid(damping * (gap + edge) + steeper + shift)
+    return Outlook(gap + edge, variance, damping, clues, expected, game.draw_chance(learnt, expected))
+
+
+def _clue(logits: float) -> float:
+    return bounded(logits, -_LARGEST_CLUE, _LARGEST_CLUE)
+
+
+def _correct(learnt: Row, seen: Outlook, score: float, noise: float) -> None:
+    """One step of logistic regression on the clues, by a Kalman filter with a diagonal covariance."""
+    curvature, doubt = seen.expected * (1.0 - seen.expected), 0.0
+    for index in range(len(seen.clues)):
+        doubt += learnt[game.CORRECTIONS + 2 * index + 1] * seen.clues[index] * seen.clues[index]
+    rate = 1.0 / (noise + doubt * curvature)
+    for index in range(len(seen.clues)):
+        weight = game.CORRECTIONS + 2 * index
+        gain = learnt[weight + 1] * seen.clues[index]
+        learnt[weight] += gain * rate * (score - seen.expected)
+        learnt[weight + 1] = min(1.0, learnt[weight + 1] - gain * gain * rate * curvature + _CORRECTION_DRIFT)
+
+
+def _lesson(p: Adaptive, learnt: Row, seen: Outlook, score: float, margin: float, lever: float) -> Lesson:
+    """What the match says of the sides. It also teaches the corrections, the draws and the margins."""
+    # Where many games are drawn, scores vary less than coin tosses do, and so say more.
+    noise = max(1.0 - learnt[game.DRAW_RATE], _LEAST_NOISE)
+    _correct(learnt, seen, score, noise)
+    game.count_draw(learnt, seen.draw, score)
+
+    # Ratings learn from the uncorrected odds, so that their scale stays Elo's.
+    chance = sigmoid(seen.damping * seen.lead)
+    information = seen.damping * seen.damping * chance * (1.0 - chance)
+    sharpness = 1.0 / (noise + (1.0 - noise) * seen.variance * information)
+    push, information = seen.damping * (score - chance) * sharpness, information * sharpness
+    least_push = _LEAST_SHOWN * abs(push)
+    if not isnan(margin):
+        trust, margin_push, margin_information = game.margin_evidence(
+            learnt, margin, seen.lead, seen.variance
+        )
+        push += trust * p.margin_weight * (margin_push - push)
+        information += trust * p.margin_weight * (margin_information - information)
+    return Lesson(lever * push, lever * lever * information, lever * least_push)
+
+
+def _learn_game(
+    p: Adaptive, learnt: Row, a: Side, b: Side, home: float, lever: float, lesson: Lesson
+) -> None:
+    debutant = a.debutant - b.debutant
+    game.refine(learnt, game.START, debutant, lesson.push, lesson.information, 2.0 * game.START_DRIFT)
+    unlevered = p.slope / lever
+    if home != 0.0:
+        game.refine(learnt, game.ADVANTAGE, unlevered, lesson.push, lesson.information, game.ADVANTAGE_DRIFT)
+    if a.numbers != b.numbers:
+        numbers = unlevered * (a.numbers - b.numbers)
+        game.refine(learnt, game.NUMBERS, numbers, lesson.push, lesson.information, game.ADVANTAGE_DRIFT)
+
+
+def _teach(
+    p: Adaptive, row: Row, lesson: Lesson, share: float, score: float, rival: float, context: float
+) -> None:
+    """`share` is the player's weight in the first side's lead, and `score` and `rival` are their own."""
+    rate = max(_OPPOSITION_RATE, 1.0 / (row[GAMES] + 2.0))
+    row[OPPOSITION] += rate * (rival - strength(row) - row[OPPOSITION])
+    least = abs(share) * lesson.least_push * row[DEVIATION] * row[DEVIATION]
+    learn(p, row, context, share * lesson.push, share * share * lesson.information)
+    show(row, score, least)
+
+
+def duel(p: Adaptive, learnt: Row, a: Row, b: Row, score: float, margin: float, setting: Setting) -> Forecast:
+    first, second = alone(p, a, setting.context), alone(p, b, setting.context)
+    seen = _outlook(p, learnt, first, second, setting.home, p.slope)
+    lesson = _lesson(p, learnt, seen, score, margin, p.slope)
+    _learn_game(p, learnt, first, second, setting.home, p.slope, lesson)
+    _teach(p, a, lesson, 1.0, score, second.mean, setting.context)
+    _teach(p, b, lesson, -1.0, 1.0 - score, first.mean, setting.context)
+    return seen.expected, seen.draw
+
+
+def odds(p: Adaptive, learnt: Row, first: Team, second: Team, setting: Setting) -> Forecast:
+    a, b = together(p, first, setting.context), together(p, second, setting.context)
+    seen = _outlook(p, learnt, a, b, setting.home, leverage(p, [first, second]))
+    return seen.expected, seen.draw
+
+
+def rate_pair(p: Adaptive, learnt: Row, teams: list[Team], outcome: Outcome, setting: Setting) -> None:
+    first, second = together(p, teams[0], setting.context), together(p, teams[1], setting.context)
+    score, lever = score_of(outcome.places[0], outcome.places[1]), leverage(p, teams)
+    margin = outcome.points[0] - outcome.points[1] if len(outcome.points) > 0 else nan
+    lesson = _lesson(p, learnt, _outlook(p, learnt, first, second, setting.home, lever), score, margin, lever)
+    _learn_game(p, learnt, first, second, setting.home, lever, lesson)
+    for row in teams[0]:
+        _teach(p, row, lesson, 1.0 / len(teams[0]), score, second.mean, setting.context)
+    for row in teams[1]:
+        _teach(p, row, lesson, -1.0 / len(teams[1]), 1.0 - score, first.mean, setting.context)

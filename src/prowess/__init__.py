@@ -15,6 +15,7 @@ from prowess.errors import (
 from prowess.match import Match
 from prowess.rating import Odds, Rating
 from prowess.systems import system
+from prowess.systems.adaptive import Adaptive
 from prowess.systems.base import System
 from prowess.systems.elo import Elo
 from prowess.systems.glicko import Glicko
@@ -46,6 +47,7 @@ _LATE = {
 }
 
 __all__ = [
+    "Adaptive",
     "ConflictError",
     "Elo",
     "FileError",

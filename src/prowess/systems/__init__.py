@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from prowess.errors import SettingsError
+from prowess.systems.adaptive import Adaptive
 from prowess.systems.base import System
 from prowess.systems.elo import Elo
 from prowess.systems.glicko import Glicko
@@ -19,6 +20,7 @@ __all__ = ["DEFAULT", "SYSTEMS", "System", "SystemLike", "system"]
 SYSTEMS: dict[str, type[System]] = {
     kind.name: kind
     for kind in (
+        Adaptive,
         Elo,
         Parlor,
         Portal,
@@ -29,7 +31,7 @@ SYSTEMS: dict[str, type[System]] = {
         Thurstone,
     )
 }
-DEFAULT = "glicko2"
+DEFAULT = "adaptive"
 
 SystemLike = System | str | PathLike[str] | None
 """A system, its name, the path of a settings file, a result that has a `.system`, or None for the default."""

@@ -1,54 +1,169 @@
-"""The one reader."""
+"""The one reader that every command and `prowess.replay` share."""
 
-import os
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import polars as pl
 
-from prowess.engine.table import UTC_TIME, MatchTable
+from prowess.engine.table import MatchTable
+from prowess.errors import FileError
+from prowess.files.assembly import assemble
+from prowess.files.cells import fresh_categories
+from prowess.files.groups import group_notes
 from prowess.files.options import ReadOptions
-from prowess.files.sources import Source
-from prowess.names import name_key
+from prowess.files.part import Part
+from prowess.files.per_match import read_per_match
+from prowess.files.per_player import read_per_player
+from prowess.files.roles import Roles, find_roles
+from prowess.files.roster import Roster
+from prowess.files.rows import Report, Rows, counted
+from prowess.files.sheet import Sheet
+from prowess.files.sources import Opener, Source, is_table, reading_files
+from prowess.files.words import LIKELY_CONTEXTS, squashed
+from prowess.names import printable
 
 
 @dataclass(frozen=True)
 class Reading:
     table: MatchTable
     notes: list[str]
+    """How the source was read, in short lines that are safe to print."""
 
 
-def read(source: Source, options: ReadOptions = ReadOptions()) -> Reading:
+def read(source: Source, options: ReadOptions | None = None) -> Reading:
+    """The matches in a source, checked and in rated order."""
     if isinstance(source, MatchTable):
         return Reading(source, [])
-    if isinstance(source, str | os.PathLike | pl.DataFrame):
-        source = [source]
-    source = list(source)
-    if not source or not isinstance(source[0], str | os.PathLike | pl.DataFrame):
-        return Reading(MatchTable.from_matches(source, options.exact_names), [])
-    f = pl.concat([s if isinstance(s, pl.DataFrame) else pl.read_csv(s, infer_schema=False) for s in source])
-    if "winner" in f.columns:
-        f = f.rename({"winner": "a", "loser": "b"}).with_columns(score=1.0, neutral=1)
-    if "date" in f.columns:
-        date = pl.col("date").str.to_datetime() if f.schema["date"] == pl.String else pl.col("date")
-        f = f.with_columns(date.cast(UTC_TIME)).sort("date", maintain_order=True)
-    numeric = [c for c in ("score", "points_a", "points_b", "rank", "points", "duration") if c in f.columns]
-    flags = [c for c in ("neutral", "quit_a", "quit_b", "quit", "guest") if c in f.columns]
-    f = f.with_columns(pl.col(numeric).cast(pl.Float64), pl.col(flags).cast(pl.Int8) != 0)
-    sides = [c for c in ("a", "b", "player") if c in f.columns]
-    names = pl.concat([f[c].cast(pl.String) for c in sides]).unique(maintain_order=True)
-    players = pl.DataFrame({"name": names, "key": [name_key(n, options.exact_names) for n in names]})
-    f = f.with_columns(pl.col(sides).cast(pl.String).cast(pl.Enum(names)).to_physical().cast(pl.UInt32))
-    if "match" in f.columns:
-        f = f.with_columns(id=pl.col("match").cast(pl.String))
-    own = [c for c in ("id", "date", "context", "duration") if c in f.columns]
-    if "a" in f.columns:
-        own += [c for c in ("a", "b", "score", "points_a", "points_b", "quit_a", "quit_b") if c in f.columns]
-        home = ~pl.col("neutral") if "neutral" in f.columns else pl.lit(True)
-        return Reading(MatchTable(players, f.select(*own, home=home), None, options.exact_names), [])
-    f = f.with_columns(match=pl.col("id").rle_id().cast(pl.UInt32))
-    side = pl.col("team").rank("dense") - 1 if "team" in f.columns else pl.int_range(pl.len())
-    f = f.with_columns(side=side.over("match").cast(pl.UInt32)).sort("match", "side", maintain_order=True)
-    home = (pl.col("side").max() == 1) & pl.lit("team" in f.columns)
-    matches = f.group_by("match", maintain_order=True).agg(pl.col(own).first(), home=home).drop("match")
-    seats = f.select(c for c in ("match", "side", "player", "rank", "points", "quit", "guest") if c in f.columns)
-    return Reading(MatchTable(players, matches, seats, options.exact_names), [])
+    options = options or ReadOptions()
+    report, roster = Report(), Roster(options.exact_names)
+    with reading_files() as stack:
+        opener, parts = Opener(options, stack), []
+        sources, matches = _sorted_out(source)
+        for opened in (one for each in sources for one in opener.open(each)):
+            sheets = [sheet for sheet in opened if isinstance(sheet, Sheet)]
+            parts.append(
+                _sheet_part(sheets, roster, report, options) if sheets else _match_part(opened, roster)
+            )
+        whole = assemble(parts or [_match_part(matches, roster)], report)
+        bad = report.bad_lines()
+    if bad and not options.skip_bad_rows:
+        heading = f"{counted(report.bad_count, 'row')} cannot be read:"
+        raise FileError(
+            "\n".join([heading, *bad, "Correct the rows, or give --skip-bad-rows to go on without them"])
+        )
+    left_out = ", ".join(f"{count:,} {reason}" for reason, count in report.left_out.items() if count)
+    skipped = [f"skipped {counted(report.bad_count, 'bad row')}:", *bad] if bad else []
+    notes = [
+        *opener.notes,
+        *report.note_lines(),
+        *([f"rows left out: {left_out}"] if left_out else []),
+        *skipped,
+    ]
+    if whole.matches.is_empty() and any(
+        isinstance(one, str) or hasattr(one, "__fspath__") for one in sources
+    ):
+        raise FileError("\n".join(["there are no matches to rate", *map(printable, notes)]))
+    table = _table(whole, roster, notes, by_position=bool(parts) and all(part.sheet for part in parts))
+    return Reading(table, [printable(note) for note in (*notes, *group_notes(table), _summary(table))])
+
+
+def _sorted_out(source: Source) -> tuple[list[Source], list[Any]]:
+    """The tables to open, or else the items that should be `Match` objects."""
+    if is_table(source):
+        return [source], []
+    if not isinstance(source, Iterable) or isinstance(source, bytes | Mapping) or hasattr(source, "read"):
+        raise FileError(f"expected a path, a frame or Match objects, not a {type(source).__name__}")
+    items = list(source)
+    if items and all(map(is_table, items)):
+        return items, []
+    return ([items], []) if items and all(isinstance(item, dict) for item in items) else ([], items)
+
+
+def _match_part(matches: Iterable[Any], roster: Roster) -> Part:
+    table = MatchTable.from_matches(matches, roster.exact)
+    (names,) = roster.number([table.players["name"]])
+    seats = table.participants
+    return Part(table.matches, seats.with_columns(player=names.players.gather(seats["player"])))
+
+
+def _sheet_part(sheets: list[Sheet], roster: Roster, report: Report, options: ReadOptions) -> Part:
+    sheet, roles = _chosen(sheets, options)
+    rows = Rows(sheet, sheet.load(_kinds(sheet, roles)), report)
+    rows.note(f"{'read' if sheet.headed else 'no header; read the columns as'} {roles.describe()}")
+    report.left_out += sheet.left_out
+    contexts = [column for column in sheet.columns if squashed(column) in LIKELY_CONTEXTS]
+    if "context" not in roles.columns and contexts and len(sheet.distinct(contexts[0])) > 1:
+        rows.note(f"if skill differs by {contexts[0]}, give --column context={contexts[0]}")
+    return (read_per_match if roles.sides else read_per_player)(rows, roles, roster, options)
+
+
+def _chosen(sheets: list[Sheet], options: ReadOptions) -> tuple[Sheet, Roles]:
+    """The one sheet of a workbook that holds results."""
+    readable, errors = [], []
+    for sheet in sheets:
+        try:
+            readable.append((sheet, find_roles(sheet, options.columns)))
+        except FileError as error:
+            errors.append(printable(str(error)))
+    if not readable:
+        raise FileError("\n".join(errors))
+    # A table of standings could pass for a single match.
+    histories = [
+        one for one in readable if one[1].sides or one[1].columns.keys() & {"match", "gathering", "date"}
+    ]
+    if len(readable := histories or readable) > 1:
+        names = "; ".join(sheet.name for sheet, _ in readable)
+        raise FileError(printable(f"several sheets hold results, so choose one with --sheet: {names}"))
+    return readable[0]
+
+
+def _kinds(sheet: Sheet, roles: Roles) -> dict[str, Any]:
+    """How to hold each column of a text file: as categories, unless nearly every value may be different."""
+    names = [*[column for side in roles.sides for column in side], *roles.columns.get("winner", ())]
+    kinds: dict[str, Any] = {column: fresh_categories() for column in roles.used()}
+    kinds |= dict.fromkeys(names, fresh_categories())
+    for role in ("match", "id", "gathering", "context", "duration", "strokes"):
+        kinds |= dict.fromkeys(roles.columns.get(role, ()), pl.String)
+    for role, longest in (("date", 9), ("points", 4)):
+        for column in roles.columns.get(role, ()):
+            texts = sheet.distinct(column)
+            if any(
+                ":" in text or (len(text) > longest and text.replace(".", "", 1).isdigit()) for text in texts
+            ):
+                kinds[column] = pl.String
+    return kinds
+
+
+def _table(whole: Part, roster: Roster, notes: list[str], by_position: bool) -> MatchTable:
+    """`by_position` says that the first side is at home only because it stands first."""
+    matches, seats = whole.matches, whole.seats
+    numbered = matches.select("a", "b") if seats is None else seats.select("player")
+    used = pl.repeat(False, len(roster), eager=True)
+    for column in numbered:
+        used.scatter(column.unique(), True)
+    players, places = roster.finish(used, notes)
+    renumbered = [places.gather(column).alias(column.name) for column in numbered]
+    if seats is None:
+        matches = matches.with_columns(renumbered)
+        first_loses = (matches["score"] == 0).any()
+    else:
+        seats = seats.with_columns(renumbered)
+        first_loses = by_position and ((seats["side"] == 1) & (seats["rank"].diff() < 0)).any()
+    if by_position and (at_home := int(matches["home"].sum())) and first_loses:
+        but = f", in {at_home:,} of the matches" if at_home < matches.height else ""
+        notes.append(f"the first side is at home, or White{but}")
+    elif by_position and (seats is None or at_home):
+        notes.append("the first side never loses, so the order of the sides is not taken as home and away")
+        matches = matches.with_columns(home=pl.repeat(False, matches.height, eager=True))
+    return MatchTable(players, matches.rechunk(), None if seats is None else seats.rechunk(), roster.exact)
+
+
+def _summary(table: MatchTable) -> str:
+    summary = f"{counted(len(table), 'match', 'matches')} among {counted(table.players.height, 'player')}"
+    dates = table.matches.get_column("date", default=pl.Series()).drop_nulls()
+    if dates.is_empty():
+        return f"{summary}, undated and in the order given"
+    first, last = dates.gather([0, -1]).dt.strftime("%Y-%m-%d")
+    undated = f", {len(table) - len(dates):,} of them undated" if len(dates) < len(table) else ""
+    return f"{summary}, from {first} to {last}{undated}"

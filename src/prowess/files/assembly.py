@@ -1,0 +1,153 @@
+"""Joins the parts into one history: each match once, in the order of play."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from prowess.engine.table import MatchTable
+from prowess.errors import FileError
+from prowess.files.part import Part, positions
+from prowess.files.rows import LISTED, Report, quoted
+
+_DUEL_COLUMNS = ("a", "b", "score", "points_a", "points_b", "quit_a", "quit_b")
+_FLAGS = ("home", "quit_a", "quit_b", "quit", "guest")
+
+
+def assemble(parts: list[Part], report: Report) -> Part:
+    parts = [_oldest_first(_with_true_ids(part, report), report) for part in parts]
+    whole = _joined(parts)
+    if "id" in whole.matches:
+        whole = _once_each(whole, parts, report)
+    if (order := _rated_order(whole.matches)) is not None:
+        whole = whole.take(order)
+    return replace(whole, matches=whole.matches.drop("round", "event", "row", "part", strict=False))
+
+
+def _name(part: Part) -> str:
+    return part.sheet.name if part.sheet else "the matches"
+
+
+def _with_true_ids(part: Part, report: Report) -> Part:
+    if "id" not in part.matches:
+        return part
+    ids = part.matches["id"].drop_nulls()
+    if len(ids) and (
+        not part.ids_in_doubt or ids.n_unique() == len(ids) or not _repeats(part)["differs"].any()
+    ):
+        return part
+    if len(ids):
+        report.note(_name(part), f"{part.ids_in_doubt} repeats for different matches, so it is no match id")
+    return replace(part, matches=part.matches.drop("id"))
+
+
+def _oldest_first(part: Part, report: Report) -> Part:
+    matches = part.matches
+    if "date" not in matches or matches["date"].null_count() == matches.height:
+        if "round" in matches:
+            event = pl.col("event").forward_fill().rle_id() if "event" in matches else pl.lit(0)
+            keys = matches.select(pl.col("round").forward_fill(), event=event)
+            part = part.take(_sorting(keys.select("event", "round")))
+        return replace(part, matches=part.matches.drop("round", "date", strict=False))
+    dates = matches["date"].drop_nulls().to_physical()
+    if part.sheet is None or dates.is_sorted():
+        return part
+    steps = dates.diff()
+    if (steps < 0).sum() < 3 * (steps > 0).sum():
+        return part
+    report.note(part.sheet.name, "it runs newest first, so it is read from the bottom")
+    if part.seats is None:
+        return replace(part, matches=matches.reverse())
+    return part.take(positions(matches.height).reverse())
+
+
+def _joined(parts: list[Part]) -> Part:
+    if len(parts) == 1:
+        return parts[0]
+    if any(part.seats is not None for part in parts):
+        parts = [_seated(part) for part in parts]
+    frames = [part.matches.with_columns(part=pl.lit(number, pl.UInt32)) for number, part in enumerate(parts)]
+    seats, start = [], 0
+    for part in parts:
+        if part.seats is not None:
+            seats.append(part.seats.with_columns(pl.col("match") + start))
+            start += part.matches.height
+    return Part(_stacked(frames), _stacked(seats) if seats else None)
+
+
+def _stacked(frames: list[pl.DataFrame]) -> pl.DataFrame:
+    frame = pl.concat(frames, how="diagonal_relaxed")
+    return frame.with_columns(pl.col(flag).fill_null(False) for flag in _FLAGS if flag in frame)
+
+
+def _seated(part: Part) -> Part:
+    seats = MatchTable(pl.DataFrame(), part.matches, part.seats).participants
+    return replace(part, matches=part.matches.drop(_DUEL_COLUMNS, strict=False), seats=seats)
+
+
+def _repeats(part: Part) -> pl.DataFrame:
+    """The matches whose id is an earlier one's: their position `at`, and whether their content `differs`."""
+    ids = part.matches["id"]
+    at = (ids.is_duplicated() & ids.is_not_null()).arg_true()
+    shared = _seated(part.take(at))
+    assert shared.seats is not None
+    # The order of the sides, and of the players on a side, makes no difference.
+    seats = shared.seats.with_columns(pl.col("player").min().over("match", "side").alias("side"))
+    seat = pl.struct(pl.exclude("match")).hash() % (1 << 40)
+    content = seats.group_by("match", maintain_order=True).agg(seat.sum().alias("seats"))["seats"]
+    frame = shared.matches.with_columns(content, at=at)
+    compared = pl.struct(
+        column for column in ("seats", "date", "context", "duration") if column in frame
+    ).hash()
+    return frame.with_columns(differs=compared != compared.first().over("id")).filter(
+        ~pl.col("id").is_first_distinct()
+    )
+
+
+def _once_each(whole: Part, parts: list[Part], report: Report) -> Part:
+    ids = whole.matches["id"].drop_nulls()
+    if ids.n_unique() == len(ids):
+        return whole
+    repeats = _repeats(whole)
+    conflicts = repeats.filter("differs")
+    if conflicts.height and "part" in repeats and _numbered_per_file(whole.matches, repeats, parts):
+        report.note("the files", "each numbers its own matches, so the numbers are no match ids")
+        return replace(whole, matches=whole.matches.drop("id"))
+    for number, part in enumerate(parts):
+        own = conflicts.filter(pl.col("part") == number) if "part" in conflicts else conflicts
+        if own.height and part.sheet is None:
+            raise FileError(f"two different matches have the id {quoted(own['id'][0])}")
+        if own.height and part.sheet is not None:
+            advice = (
+                "--column match= ignores the ids"
+                if part.seats is None
+                else "--column match=NAME,NAME adds to it"
+            )
+            first = [
+                (row, f"the match id {quoted(match)} is also that of a different match ({advice})")
+                for row, match in own.select("row", "id").head(LISTED).iter_rows()
+            ]
+            report.add_bad(part.sheet, own.height, first)
+    report.left_out["that repeat a match by its id"] += repeats.height - conflicts.height
+    everything = positions(whole.matches.height)
+    return whole.take(everything.filter(~everything.is_in(repeats["at"].implode())))
+
+
+def _numbered_per_file(matches: pl.DataFrame, repeats: pl.DataFrame, parts: list[Part]) -> bool:
+    if not repeats["differs"].all() or matches.drop_nulls("id").select("part", "id").is_duplicated().any():
+        return False
+    return all(part.ids_in_doubt for part in parts) or {"1", "2"} <= set(repeats["id"])
+
+
+def _rated_order(matches: pl.DataFrame) -> pl.Series | None:
+    """By date, then round, then as they stand. What has no date or round stays behind the row before it."""
+    if "date" not in matches:
+        return None
+    dates = matches["date"].to_physical()
+    keys = pl.DataFrame([dates.forward_fill() if dates.has_nulls() else dates])
+    if "round" in matches:
+        return _sorting(keys.with_columns(matches["round"].set(dates.is_null(), None).forward_fill()))
+    return None if keys["date"].is_sorted() else _sorting(keys)
+
+
+def _sorting(keys: pl.DataFrame) -> pl.Series:
+    return keys.with_row_index().sort(keys.columns, maintain_order=True)["index"]

@@ -1,0 +1,171 @@
+"""Turns a path or standard input into plain files: unpacked, and in UTF-8 if they are text."""
+
+import codecs
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import partial
+from io import TextIOWrapper
+from pathlib import Path
+from typing import IO, Any
+
+from prowess.errors import FileError
+from prowess.files.limits import check_unpacked
+
+BLOCK = 4 << 20
+
+_PACKERS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstandard", b"\xfd7zXZ": "lzma", b"BZh9": "bz2"}
+_PACKERS[b"\x50\x2a\x4d\x18"] = "zstandard"
+_ENCODINGS = (
+    "utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1250 cp1251 cp1253 cp1254 cp1255 cp1256 cp1257 "
+    "cp932 gb18030 big5 cp949"
+).split()
+
+
+@dataclass(frozen=True)
+class File:
+    """A file on disk, which may be packed. Temporary copies live as long as `stack`."""
+
+    name: str
+    path: Path
+    stack: ExitStack
+    note: str | None = None
+
+    @classmethod
+    def named(cls, source: str | os.PathLike[str], stack: ExitStack) -> "File":
+        name = os.fspath(source)
+        if name == "-":
+            return cls("standard input", Path(), stack).holding(_blocks(sys.stdin.buffer))
+        file = cls(name, Path(name).expanduser().absolute(), stack)
+        if file.path.is_file():
+            return file
+        if file.path.is_dir():
+            raise FileError(f"{name} is a folder: name the files in it")
+        # A pipe can be read only once.
+        with file.path.open("rb") as pipe:
+            return file.holding(_blocks(pipe))
+
+    def holding(self, blocks: Iterator[bytes]) -> "File":
+        from tempfile import TemporaryDirectory
+
+        copy = Path(self.stack.enter_context(TemporaryDirectory(prefix="prowess-")), "input")
+        with copy.open("wb") as out:
+            out.writelines(blocks)
+        return replace(self, path=copy)
+
+    def blocks(self, size: int = BLOCK) -> Iterator[bytes]:
+        """The contents, unpacked as they are read."""
+        with self.path.open("rb") as raw:
+            if (packer := self._packer()) is None:
+                yield from _blocks(raw, size)
+                return
+            try:
+                yield from self.limited(_unpacking(packer, raw, size))
+            except FileError:
+                raise
+            except Exception as error:  # Each library has its own errors for damaged data.
+                raise FileError(f"{self.name} is damaged or cut short: {error}") from None
+
+    def limited(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
+        packed, unpacked = self.path.stat().st_size, 0
+        for block in blocks:
+            unpacked += len(block)
+            check_unpacked(self.name, unpacked, packed)
+            yield block
+
+    def head(self) -> bytes:
+        return next(self.blocks(1 << 16), b"")
+
+    def unpacked(self) -> "File":
+        return self if self._packer() is None else self.holding(self.blocks())
+
+    def _packer(self) -> str | None:
+        with self.path.open("rb") as raw:
+            start = re.sub(rb"^BZh\d", b"BZh9", raw.read(5))
+        return next((packer for magic, packer in _PACKERS.items() if start.startswith(magic)), None)
+
+    def in_utf8(self, encoding: str | None) -> "File":
+        """An unpacked file's text."""
+        note = None
+        if encoding is None:
+            if (evidence := self._not_utf8()) is None:
+                return self
+            import chardet
+
+            encoding = chardet.detect(evidence, include_encodings=_ENCODINGS)["encoding"]
+            if encoding is None:
+                raise FileError(f"{self.name} is not text, nor in any format that Prowess reads")
+            if not encoding.lower().startswith("utf"):
+                note = f"read as {encoding} text; if names look wrong, give --encoding"
+        try:
+            with self.path.open("rb") as raw, TextIOWrapper(raw, encoding, newline="") as text:
+                return replace(self.holding(map(str.encode, iter(partial(text.read, BLOCK), ""))), note=note)
+        except (UnicodeError, LookupError) as error:
+            raise FileError(f"{self.name} cannot be read as {encoding} ({error}): give --encoding") from None
+
+    def _not_utf8(self) -> bytes | None:
+        """Some lines that show the file not to be UTF-8, if there are any."""
+        decoder = codecs.getincrementaldecoder("utf-8")()
+        for number, block in enumerate(self.blocks()):
+            if number == 0 and b"\0" in block[:4]:
+                return block
+            try:
+                if not block.isascii() or decoder.getstate()[0]:
+                    decoder.decode(block, final=len(block) < BLOCK)
+            except UnicodeDecodeError as error:
+                return block[max(0, error.start - 1000) :]
+        return None
+
+    def members(self) -> list["File"]:
+        """The files in a zip archive, or none if it is a workbook."""
+        from zipfile import ZipFile
+
+        try:
+            with ZipFile(self.path) as archive:
+                entries = [entry for entry in archive.infolist() if not entry.is_dir()]
+                check_unpacked(self.name, sum(entry.file_size for entry in entries), self.path.stat().st_size)
+                if {"[Content_Types].xml", "mimetype", "content.xml"} & {*archive.namelist()}:
+                    return []
+                files = []
+                for entry in sorted(entries, key=lambda entry: entry.filename):
+                    if not re.search(r"(?i)(?:^|/)(?:\.|__MACOSX|readme|licen[cs]e)", entry.filename):
+                        with archive.open(entry) as member:
+                            file = self.holding(_blocks(member))
+                        files.append(replace(file, name=f"{self.name}/{entry.filename}"))
+        except FileError:
+            raise
+        except Exception as error:  # The archive and each of its packers have their own errors.
+            raise FileError(f"{self.name} is damaged or cut short: {error}") from None
+        if not files:
+            raise FileError(f"{self.name} is empty")
+        return files
+
+
+def _blocks(stream: IO[bytes] | Any, size: int = BLOCK) -> Iterator[bytes]:
+    return iter(partial(stream.read, size), b"")
+
+
+def _unpacking(packer: str, raw: IO[bytes], size: int) -> Iterator[bytes]:
+    from importlib import import_module
+
+    library = import_module(packer)
+    if packer != "zstandard":
+        with library.open(raw) as stream:
+            yield from _blocks(stream, size)
+        return
+    # This library's file objects end quietly where a file is cut short, so its frames are followed here.
+    decompressor, frame, pending = library.ZstdDecompressor(max_window_size=1 << 31), None, bytearray()
+    for packed in _blocks(raw, 4096):
+        while packed:
+            frame = frame or decompressor.decompressobj()
+            pending += frame.decompress(packed)
+            packed, frame = (frame.unused_data, None) if frame.eof else (b"", frame)
+        if len(pending) >= size:
+            yield bytes(pending)
+            pending.clear()
+    if frame is not None:
+        raise EOFError("it ends in the middle of a frame")
+    yield bytes(pending)

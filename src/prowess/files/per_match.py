@@ -1,0 +1,312 @@
+"""The layout with a row per match: two sides or more, each in one column or several."""
+
+import polars as pl
+
+from prowess.files.cells import as_text, parse_finish, parse_number, parse_place
+from prowess.files.options import ReadOptions
+from prowess.files.outcomes import DRAW, Stated, abandoned, draws_by_status, read_scores, read_winners
+from prowess.files.part import (
+    Part,
+    crowded,
+    details,
+    leave_out_strays,
+    leave_out_totals,
+    positions,
+    ranked,
+    reject_long,
+    repeated,
+    signed,
+)
+from prowess.files.results import BYE, UNPLAYED
+from prowess.files.roles import VENUES, Roles
+from prowess.files.roster import Names, Roster
+from prowess.files.rows import Numbers, Rows, both, either
+from prowess.files.words import words
+from prowess.match import MAX_PLAYERS
+
+Columns = dict[str, pl.Series]
+
+
+def read_per_match(rows: Rows, roles: Roles, roster: Roster, options: ReadOptions) -> Part:
+    return _Reader(rows, roles, roster, options).read()
+
+
+class _Reader:
+    def __init__(self, rows: Rows, roles: Roles, roster: Roster, options: ReadOptions) -> None:
+        self.rows, self.roles, self.options = rows, roles, options
+        self.two = len(roles.sides) == 2
+        columns = [column for side in roles.sides for column in side]
+        self.duels = self.two and len(columns) == 2 and not options.team_separator
+        # With a separator, the players are the cells' parts, and whole cells only show what is empty.
+        whole = Roster(options.exact_names) if options.team_separator else roster
+        self.names: dict[str, Names] = dict(
+            zip(columns, whole.number([rows.frame[c] for c in columns]), strict=True)
+        )
+        self.roster = roster
+        self.empty = [both(*[self.names[column].missing for column in side]) for side in roles.sides]
+
+    def read(self) -> Part:
+        rows, roles = self.rows, self.roles
+        rows.leave_out(either(*[names.bye for names in self.names.values()]), BYE)
+        stated, scoreline = self._stated()
+        parse = parse_number if self.two else parse_finish
+        points = [rows.numbers(column, parse) for column in roles.columns.get("points", ())]
+        ranks = [rows.numbers(column, parse_place) for column in roles.columns.get("rank", ())]
+        self._leave_out(stated, points, ranks)
+        self._reject(stated, points, ranks)
+        margins = (
+            [one.values for one in points] or (stated and stated.points) or (scoreline and scoreline.points)
+        )
+        margins = [signed(values, self.options.lower_wins) for values in margins or ()]
+        found = details(rows, roles, self.options)
+        if "id" in found:
+            found["row"] = positions(len(rows))
+        home = self.two and roles.family != "winner"
+        found["home"] = found["home"] if home and "home" in found else pl.repeat(home, len(rows), eager=True)
+        quits = {side: rows.flags(column) for side, column in roles.quits.items()}
+        if self.two:
+            own = self._two_sides(stated, margins, ranks, quits)
+            if self.duels:
+                return self._part(self._duel_frame(found | own), None)
+            score = own["score"]
+            places = [1.0 + (score < 0.5), 1.0 + (score > 0.5)]
+            margins = [own[name] for name in ("points_a", "points_b") if name in own]
+            quits = {side: own[name] for side, name in enumerate(("quit_a", "quit_b")) if name in own}
+        else:
+            places = [one.values for one in ranks] or self._places(stated, margins)
+        seats = self._seats(places, margins, quits)
+        part = self._part(pl.DataFrame(found), seats)
+        part = part if rows.out is None else part.take((~rows.out).arg_true())
+        return self._part(part.matches, ranked(seats if part.seats is None else part.seats))
+
+    def _part(self, matches: pl.DataFrame, seats: pl.DataFrame | None) -> Part:
+        return Part(matches, seats, self.rows.sheet, self.roles.one("id"))
+
+    def _stated(self) -> tuple[Stated | None, Stated | None]:
+        """The result, and a scoreline that goes with it."""
+        rows, roles = self.rows, self.roles
+        stated = scoreline = None
+        if column := roles.one("scoreline"):
+            scoreline = read_scores(rows, roles, column, self.options, lenient=True)
+        if roles.family == "winner":
+            won = pl.repeat(1.0 if self.two else 0.0, len(rows), eager=True)
+            if scoreline is not None:
+                # A level scoreline may be a win on penalties, but a plain `draw` or 0.5 is not.
+                level = scoreline.values == 0.5
+                drawn = level if scoreline.points is None else level & scoreline.points[0].is_null()
+                cells = rows.cells(scoreline.column)
+                plainly = cells.where(" " not in text.replace(" 1/2", "") for text in cells.texts)
+                if (drawn := both(drawn, plainly)) is not None:
+                    won = won.set(drawn.fill_null(False), 0.5)
+            stated = Stated(roles.sides[0][0], won, None)
+        elif "winner" in roles.columns:
+            stated = read_winners(rows, roles, self.options)
+        elif column := roles.one("score"):
+            stated = read_scores(rows, roles, column, self.options)
+        if stated is not None and self.two:
+            if (drawn := draws_by_status(rows, roles)) is not None:
+                open_to_it = (
+                    drawn
+                    if roles.family == "winner" or "draw" in roles.columns
+                    else drawn & stated.values.is_null()
+                )
+                stated.values = stated.values.set(open_to_it, 0.5)
+            if scoreline is not None and stated.values.has_nulls():
+                stated.values = stated.values.fill_null(scoreline.values)
+        return stated, scoreline
+
+    def _leave_out(self, stated: Stated | None, points: list[Numbers], ranks: list[Numbers]) -> None:
+        rows, roles = self.rows, self.roles
+        unread = either(stated and stated.unread, *[one.unread for one in points + ranks])
+        first = roles.sides[0][0]
+        second = self.names[roles.sides[1][0]]
+        if roles.family == "winner" and len(second.cells.texts) < 100_000:
+            unread = either(unread, rows.repeats_header(roles.sides[1][0], second.cells))
+        leave_out_strays(rows, roles, first, self.names[first], unread)
+        leave_out_totals(rows, either(*self.empty[:2]))
+        unsaid = [one.absent for one in points + ranks]
+        if roles.family == "winner":
+            unsaid += self.empty
+        elif stated is not None:
+            unsaid.append(stated.values.is_null() if stated.values.has_nulls() else None)
+        if (undecided := both(*unsaid)) is not None:
+            undecided = undecided if unread is None else undecided & ~unread
+            rows.leave_out(both(undecided, *self.empty), None)
+            rows.leave_out(undecided, UNPLAYED)
+
+    def _reject(self, stated: Stated | None, points: list[Numbers], ranks: list[Numbers]) -> None:
+        rows, roles = self.rows, self.roles
+        rows.reject_overflow()
+        for side, empty in zip(roles.sides if self.two else (), self.empty, strict=False):
+            rows.reject(empty, f"a player is missing: {side[0]} is empty")
+        for column, names in self.names.items() if not self.options.team_separator else ():
+            reject_long(rows, column, names)
+        if stated is not None:
+            rows.reject(stated.unread, f"{{}} {stated.advice}", stated.column)
+        for role, numbers in (("points", points), ("rank", ranks)):
+            for side, (column, one) in enumerate(zip(roles.columns.get(role, ()), numbers, strict=True)):
+                rows.reject(one.unread, "{} is not a number", column)
+                if one.absent is None:
+                    continue
+                empty = self.empty[side]
+                lacking = one.absent if empty is None else one.absent & ~empty
+                if role == "points" and (stated is not None or ranks):
+                    # Points are optional beside a result, but one side's alone are a slip.
+                    cells = rows.cells(column)
+                    alone = ~numbers[side - 1].values.is_null()
+                    slip = both(cells.where(text == "nan" for text in cells.texts), alone)
+                    needed = stated.values.is_null() if stated is not None else None
+                    lacking = lacking & either(slip, needed, lacking & ~lacking)
+                rows.reject(lacking, "{} is missing, and the other side's is not", column)
+
+    def _two_sides(
+        self,
+        stated: Stated | None,
+        margins: list[pl.Series],
+        ranks: list[Numbers],
+        quits: dict[int, pl.Series],
+    ) -> Columns:
+        by_points = _score(*margins) if margins else None
+        score = (
+            stated.values
+            if stated is not None
+            else _score(ranks[1].values, ranks[0].values)
+            if ranks
+            else by_points
+        )
+        assert score is not None
+        own = {"score": score}
+        if by_points is not None:
+            if "tie" in words(self.roles.sides[0][0]):
+                score = score.set((by_points == 0.5).fill_null(False), 0.5)
+            own["score"] = score = score.fill_null(by_points)
+            # Points of 1, ½ and 0 are the result once more.
+            if not ((margins[0] == 0.5).any() and (margins[0] + margins[1] == 1).all()):
+                contrary = (score != by_points).fill_null(True)
+                own["points_a"], own["points_b"] = [
+                    one.set(contrary, None) if contrary.any() else one for one in margins
+                ]
+        if (left := abandoned(self.rows, self.roles)) is not None:
+            quits = {
+                side: (left & (score == side)).fill_null(False) | quits.get(side, False) for side in (0, 1)
+            }
+        return own | {f"quit_{'ab'[side]}": flags for side, flags in quits.items()}
+
+    def _duel_frame(self, columns: Columns) -> pl.DataFrame:
+        rows, (first, second) = self.rows, [side[0] for side in self.roles.sides]
+        a, b = self.names[first].players, self.names[second].players
+        rows.reject(a == b, "{} and {} are one player: nobody can play themselves", first, second)
+        if "quit_a" in columns or "quit_b" in columns:
+            nobody = pl.repeat(False, len(rows), eager=True)
+            columns = {"quit_a": nobody, "quit_b": nobody} | columns
+        frame = pl.DataFrame(columns | {"a": a, "b": b})
+        if column := self.roles.one("venue"):
+            cells = rows.cells(column)
+            frame = _home_first(frame, cells.spread([VENUES.get(text, 0) for text in cells.texts], pl.Int8))
+        if self.roles.family == "own":
+            frame = self._without_mirrors(frame, a < b)
+        return rows.kept(frame)
+
+    def _without_mirrors(self, frame: pl.DataFrame, upright: pl.Series) -> pl.DataFrame:
+        """A log by player and opponent often lists each match from both sides."""
+        rows = self.rows
+        low = pl.col("a") < pl.col("b")
+        game = [
+            pl.min_horizontal("a", "b").alias("low"),
+            pl.max_horizontal("a", "b").alias("high"),
+            pl.when(low).then("score").otherwise(1 - pl.col("score")).alias("won"),
+            *[column for column in ("date", "round", "id") if column in frame],
+        ]
+        seen = rows.kept(frame.select(*game, upright=upright, at=positions(frame.height)))
+        key = seen.columns[:-2]
+        seen = seen.with_columns(nth=pl.int_range(pl.len()).over(*key, "upright"))
+        pairs = seen.select(pl.struct(*key, "nth")).to_series()
+        reporters = pl.when("upright").then("low").otherwise("high").implode()
+        expected = seen.select(
+            (pl.col("low").is_in(reporters) & pl.col("high").is_in(reporters)).sum()
+        ).item()
+        again = seen["at"].filter(~pairs.is_first_distinct())
+        if 2 * len(again) >= 0.9 * expected and len(again) > 1:
+            rows.leave_out(positions(frame.height).is_in(again.implode()), "seen again from the other side")
+            if "venue" not in self.roles.columns:
+                return frame.with_columns(home=False)
+        return frame
+
+    def _places(self, stated: Stated | None, margins: list[pl.Series]) -> list[pl.Series]:
+        """Each side's place among more than two; null where the points decide."""
+        sides, height = range(len(self.roles.sides)), len(self.rows)
+        if self.roles.family == "winner":
+            return [pl.repeat(side + 1.0, height, eager=True) for side in sides]
+        if stated is None:
+            return []
+        winner = stated.values
+        if not margins:
+            return [1.0 + ((winner != side) & (winner != DRAW)) for side in sides]
+        # The winner is first, and the points order the others.
+        beaten = [[(other > own) & (winner != n) for n, other in enumerate(margins)] for own in margins]
+        behind = [pl.select(pl.sum_horizontal(row)).to_series() for row in beaten]
+        return [(winner != side) * (behind[side] + (winner != DRAW)).cast(pl.Float64) + 1.0 for side in sides]
+
+    def _seats(
+        self, places: list[pl.Series], margins: list[pl.Series], quits: dict[int, pl.Series]
+    ) -> pl.DataFrame:
+        rows, separator = self.rows, self.options.team_separator
+        match, frames = positions(len(rows)), []
+        for side, columns in enumerate(self.roles.sides):
+            shared = {
+                name: values[side] for name, values in (("rank", places), ("points", margins)) if values
+            }
+            if quits:
+                shared["quit"] = quits.get(side, pl.repeat(False, len(rows), eager=True))
+            for column in columns:
+                players = (
+                    as_text(rows.frame[column]).str.split(separator)
+                    if separator
+                    else self.names[column].players
+                )
+                frame = pl.DataFrame({"match": match, "player": players, **shared})
+                frames.append(frame.with_columns(side=pl.lit(side, pl.UInt32)))
+        seats = pl.concat(frames)
+        if separator:
+            seats = seats.explode("player")
+            (names,) = self.roster.number([seats["player"].str.strip_chars()])
+            self._reject_matches(seats, names.too_long, "a name is too long")
+            seats = seats.with_columns(player=names.players)
+        # A name written twice on one side is a player without a partner.
+        seats = seats.drop_nulls("player").unique(
+            ["match", "side", "player"], keep="first", maintain_order=True
+        )
+        seats = seats.sort("match", maintain_order=True)
+        runs = seats.select(pl.struct("match", "side").rle_id()).to_series()
+        seats = seats.with_columns(side=runs).with_columns(
+            pl.col("side") - pl.col("side").min().over("match")
+        )
+        self._reject_matches(seats, repeated(seats), "a player is on two sides: nobody can play themselves")
+        self._reject_matches(seats, crowded(seats["match"]), f"a match may have {MAX_PLAYERS:,} players")
+        opposed = seats["match"].filter(seats["side"] == 1)
+        rows.reject(~match.is_in(opposed.implode()), "a player is missing: a match needs two sides")
+        return seats
+
+    def _reject_matches(self, seats: pl.DataFrame, marked: pl.Series | None, cause: str) -> None:
+        if marked is not None:
+            matches = positions(len(self.rows)).is_in(seats["match"].filter(marked).implode())
+            columns = list(self.names)[:4]
+            self.rows.reject(matches, f"{cause} ({', '.join('{}' for _ in columns)})", *columns)
+
+
+def _score(first: pl.Series, second: pl.Series) -> pl.Series:
+    return ((first > second).cast(pl.Float64) + (first >= second).cast(pl.Float64)) / 2
+
+
+def _home_first(frame: pl.DataFrame, venue: pl.Series) -> pl.DataFrame:
+    away = pl.lit(venue < 0)
+    pairs = [
+        pair for pair in (("a", "b"), ("points_a", "points_b"), ("quit_a", "quit_b")) if pair[0] in frame
+    ]
+    swapped = [
+        pl.when(away).then(other).otherwise(own).alias(own)
+        for pair in pairs
+        for own, other in (pair, pair[::-1])
+    ]
+    score = pl.when(away).then(1 - pl.col("score")).otherwise("score")
+    return frame.with_columns(*swapped, score=score, home=venue != 0)

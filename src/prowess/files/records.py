@@ -1,0 +1,172 @@
+"""JSON and JSON Lines. Nested fields become columns such as `white.name` and `team1.2`."""
+
+import json
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import Any
+
+import polars as pl
+
+from prowess.errors import FileError
+from prowess.files.limits import MAX_NESTING, check_width
+from prowess.files.opening import File
+from prowess.files.sheet import SAMPLE_ROWS, Grid, Sheet, labelled
+
+Record = dict[str, Any]
+Path = tuple[str | int, ...]
+
+_LINE_UPS = ("players", "participants")
+_LISTS_OF_PLAYERS = (*_LINE_UPS, "results", "standings", "entries", "scores")
+_LISTS_OF_ROWS = ("matches", "games", "fixtures", "rounds", *_LISTS_OF_PLAYERS)
+_LONGEST_LIST = 100
+"""A longer list in a record is no line-up, and is passed over."""
+
+
+def parse_json(file: File) -> tuple[list[Any], Sequence[int] | None]:
+    """The file's records, and for JSON Lines the line of each."""
+    text = file.path.read_text("utf-8-sig")
+    values: list[Any] = []
+    lines: list[int] = []
+    decode, next_value = json.JSONDecoder(strict=False).raw_decode, re.compile(r"[^\s,\x1e]").search
+    line, counted = 1, 0
+    try:
+        end = 0
+        while found := next_value(text, end):
+            start = found.start()
+            line, counted = line + text.count("\n", counted, start), start
+            value, end = decode(text, start)
+            values.append(value)
+            lines.append(line)
+    except json.JSONDecodeError as error:
+        shown = text[error.pos : error.pos + 30].partition("\n")[0]
+        raise FileError(
+            f"{file.name}, line {error.lineno}: this is not JSON: {error.msg} at {shown!r}"
+        ) from None
+    except RecursionError:
+        raise _too_deep(file.name) from None
+    except ValueError as error:
+        raise FileError(f"{file.name}, line {line}: {error}") from None
+    return (values, lines) if len(values) != 1 else (_records_in(values[0], file.name), None)
+
+
+def _records_in(document: Any, name: str, depth: int = 0) -> list[Any]:
+    if depth > MAX_NESTING:
+        raise _too_deep(name)
+    if not isinstance(document, dict):
+        return document if isinstance(document, list) else []
+    values = list(document.values())
+    if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
+        return [document["columns"], *document["data"]]
+    if "sides" in document or not values:
+        return [document]
+    if len(values) > 1 and all(isinstance(value, list) and not _holds_records(value) for value in values):
+        return [dict(zip(document, row, strict=False)) for row in zip(*values, strict=False)]
+    if all(isinstance(value, dict) and value and all(map(str.isdigit, value)) for value in values):
+        return [{column: cells.get(row) for column, cells in document.items()} for row in values[0]]
+    lists = {key: value for key, value in document.items() if _holds_records(value)}
+    if lists:
+        key = max(lists, key=lambda key: (key not in _LINE_UPS, key in _LISTS_OF_ROWS, len(lists[key])))
+        return [document] if key in _LINE_UPS and len(lists) == 1 else list(lists[key])
+    inner = [_records_in(value, name, depth + 1) for value in values if isinstance(value, dict)]
+    if len(longest := max(inner, key=len, default=[])) > 1 or len(values) == len(inner) == 1:
+        return longest
+    return values if all(isinstance(value, dict) for value in values) else [document]
+
+
+def _holds_records(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
+
+
+def _too_deep(name: str) -> FileError:
+    return FileError(f"{name} is nested more than {MAX_NESTING} levels deep, which is the limit")
+
+
+def record_sheet(
+    name: str, records: list[Any], lines: Sequence[int] | None, expected: Collection[str]
+) -> Sheet:
+    unit, numbers = ("record", range(1, len(records) + 1)) if lines is None else ("line", lines)
+    if not records:
+        raise FileError(f"{name} is empty")
+    headed = True
+    if all(isinstance(record, list) for record in records):
+        _paths(name, records[:SAMPLE_ROWS], ())
+        grid = Grid.find(
+            name, [[_text(cell) or "" for cell in row] for row in records[:SAMPLE_ROWS]], expected
+        )
+        records = [dict(zip(grid.head, row, strict=False)) for row in records[grid.start :]]
+        numbers, headed = numbers[grid.start :], grid.headed
+    for number, record in zip(numbers, records, strict=True):
+        if not isinstance(record, dict):
+            raise FileError(f"{name}, {unit} {number}: expected an object, not {str(record)[:40]!r}")
+    while key := next(
+        (k for k in _LISTS_OF_ROWS if any(_holds_records(r.get(k)) for r in records[:50])), None
+    ):
+        rows = [(number, row) for n, number in enumerate(numbers) for row in _inner_rows(records[n], key, n)]
+        numbers, records = [number for number, _ in rows], [row for _, row in rows]
+    paths = _paths(name, records, ())
+    labels = [".".join(str(step + 1) if isinstance(step, int) else step for step in path) for path in paths]
+    columns = dict(zip(labelled(labels), paths, strict=True))
+
+    def load(kinds: dict[str, Any]) -> pl.DataFrame:
+        try:
+            return pl.DataFrame({column: _cells(records, columns[column]) for column in kinds}, kinds)
+        except (UnicodeError, TypeError):
+            raise FileError(f"{name} has a \\u escape that is only half of a character") from None
+
+    head = {column: _cells(records[:SAMPLE_ROWS], path) for column, path in columns.items()}
+    return Sheet(name, head, load, lambda rows: [f"{unit} {numbers[row]}" for row in rows], headed)
+
+
+def _inner_rows(record: Record, key: str, number: int) -> Iterator[Record]:
+    """The entries of a list in a record, each with the record's other fields."""
+    outer = {field: value for field, value in record.items() if field != key}
+    if key == "rounds":
+        outer = {"round" if field == "name" else field: value for field, value in outer.items()}
+    if key in _LISTS_OF_PLAYERS:
+        outer = {
+            "match" if field == "id" else field: value for field, value in outer.items() if field != "name"
+        }
+        outer["record"] = number
+    else:
+        outer.pop("id", None)
+    entries = record.get(key)
+    for entry in entries if isinstance(entries, list) else ():
+        yield outer | (entry if isinstance(entry, dict) else {"player": entry})
+
+
+def _paths(name: str, values: list[Any], prefix: Path) -> list[Path]:
+    """The way to each plain value, among the values at one place in all the records."""
+    if len(prefix) > MAX_NESTING:
+        raise _too_deep(name)
+    kinds = set(map(type, values))
+    inner: dict[str | int, list[Any]] = {}
+    for value in values if kinds & {dict, list} else ():
+        if isinstance(value, dict | list):
+            for step, cell in value.items() if isinstance(value, dict) else enumerate(value[:_LONGEST_LIST]):
+                if step in inner:
+                    inner[step].append(cell)
+                else:
+                    inner[step] = [cell]
+    # Among lists, a plain value stands for a list of one.
+    paths = [prefix] if not inner or (list not in kinds and kinds - {dict, type(None)}) else []
+    for step, cells in inner.items():
+        paths += _paths(name, cells, (*prefix, step))
+        check_width(name, len(paths))
+    return paths
+
+
+def _cells(records: list[Any], path: Path) -> list[str | None]:
+    values = records
+    for step in path:
+        values = list(map(_stepper(step), values))
+    return [value if type(value) is str else _text(value) for value in values]
+
+
+def _stepper(step: str | int) -> Callable[[Any], Any]:
+    if isinstance(step, str):
+        return lambda value: value.get(step) if type(value) is dict else None
+    return lambda value: next(iter((value if type(value) is list else [value])[step : step + 1]), None)
+
+
+def _text(value: Any) -> str | None:
+    return None if value is None or isinstance(value, dict | list) else str(value).removesuffix(".0")

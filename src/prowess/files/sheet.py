@@ -1,0 +1,122 @@
+"""A table from any source, before its columns have a meaning."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import polars as pl
+
+from prowess.errors import FileError
+from prowess.files.cells import is_number, plain
+from prowess.files.dates import is_date
+from prowess.files.limits import check_width
+from prowess.files.results import parse_result
+from prowess.files.words import is_known
+
+SAMPLE_ROWS = 300
+OVERFLOW = "\0overflow"
+"""A column that `load` may add: whether the row goes on past the header's last cell."""
+
+_TITLE_ROWS = 50
+
+
+@dataclass
+class Sheet:
+    name: str
+    head: Mapping[str, Sequence[Any]]
+    """For each column in order, its first cells."""
+    load: Callable[[dict[str, Any]], pl.DataFrame]
+    """All rows of the given columns. A reader of text gives each the type asked for; others keep their own."""
+    places: Callable[[list[int]], list[str]]
+    """Where rows stand in the source, such as `line 7`."""
+    headed: bool = True
+    escapes_formulas: bool = False
+    """Whether Prowess writes an apostrophe before `=1+1` in this format."""
+    roles: Mapping[str, str] = field(default_factory=dict)
+    """The roles of columns that the format itself fixes."""
+    left_out: Counter[str] = field(default_factory=Counter)
+    """How many entries the format's reader passed over, by reason."""
+    _samples: dict[str, list[str]] = field(default_factory=dict)
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self.head)
+
+    def sample(self, column: str) -> list[str]:
+        """The first cells of a column, as plain text."""
+        if column not in self._samples:
+            cells = ["" if cell is None or cell != cell else str(cell)[:200] for cell in self.head[column]]
+            self._samples[column] = [plain(cell) for cell in cells]
+        return self._samples[column]
+
+    def distinct(self, column: str) -> list[str]:
+        """A few of the different values in a column: enough to tell what it holds."""
+        return [text for text in dict.fromkeys(self.sample(column)) if text][:40]
+
+
+def frame_sheet(name: str, frame: pl.DataFrame, unit: str, numbers: int | Sequence[int] | pl.Series) -> Sheet:
+    """`numbers` gives each row's number in the source, or that of the first."""
+
+    def places(rows: list[int]) -> list[str]:
+        return [f"{unit} {numbers + row if isinstance(numbers, int) else numbers[row]}" for row in rows]
+
+    head = frame.head(SAMPLE_ROWS).to_dict(as_series=False)
+    return Sheet(name, head, lambda kinds: pl.DataFrame([frame[column] for column in kinds]), places)
+
+
+def labelled(header: Sequence[str]) -> list[str]:
+    """Names that differ: an empty one is the column's number, and the second `Score` is `Score.1`."""
+    labels: dict[str, None] = {}
+    repeats: Counter[str] = Counter()
+    for number, cell in enumerate(header, 1):
+        label = name = " ".join(cell.split()) or str(number)
+        while label in labels:
+            repeats[name] += 1
+            label = f"{name}.{repeats[name]}"
+        labels[label] = None
+    return list(labels)
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Where the table stands among the first rows of a text file or a worksheet."""
+
+    head: dict[str, list[str]]
+    start: int
+    """The first row of data."""
+    headed: bool
+
+    @classmethod
+    def find(cls, name: str, rows: list[list[str]], expected: Collection[str]) -> "Grid":
+        """`expected` holds plain names that mark the header, beside the usual ones."""
+        check_width(name, max(map(len, rows), default=0))
+        filled = [[cell for cell in map(plain, row) if cell] for row in rows[:_TITLE_ROWS]]
+        if not any(filled):
+            raise FileError(f"{name} is empty")
+        fit = [_likeness(row, cells, expected) for row, cells in zip(rows, filled, strict=False)]
+        top, headed = fit.index(max(fit)), max(fit) >= 2
+        if not headed:
+            usual = Counter(len(cells) for cells in filled if cells).most_common(1)[0][0]
+            top = next(number for number, cells in enumerate(filled) if len(cells) >= min(usual, 3))
+            below = {cell for cells in filled[top + 1 :] for cell in cells}
+            headed = not any(cell in below or _is_data(cell) for cell in filled[top])
+        start = top + headed
+        width = len(rows[top]) if headed else max(map(len, rows[start:]))
+        labels = labelled(rows[top] if headed else [""] * width)
+        data = rows[start : start + SAMPLE_ROWS]
+        head = {label: [row[at] if at < len(row) else "" for row in data] for at, label in enumerate(labels)}
+        return cls(head, start, headed)
+
+    def position(self, column: str) -> int:
+        return list(self.head).index(column)
+
+
+def _likeness(row: list[str], cells: list[str], expected: Collection[str]) -> int:
+    """How much a row looks like a header."""
+    known = sum(is_known(cell) or (plain(cell) in expected and not cell.isdigit()) for cell in row)
+    return known - sum(map(_is_data, cells)) if known > 1 else known
+
+
+def _is_data(cell: str) -> bool:
+    return any(map(str.isdigit, cell)) and (is_number(cell) or is_date(cell) or bool(parse_result(cell, {})))

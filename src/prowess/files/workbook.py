@@ -1,0 +1,72 @@
+"""Worksheets of xlsx, xls and ods files."""
+
+import re
+from collections.abc import Collection
+from zipfile import ZipFile, is_zipfile
+
+import fastexcel
+
+from prowess.errors import FileError, nearest
+from prowess.files.limits import MAX_SHEET_CELLS
+from prowess.files.opening import File
+from prowess.files.sheet import SAMPLE_ROWS, Grid, Sheet, frame_sheet
+
+
+def read_workbook(file: File, wanted: str | int | None, expected: Collection[str]) -> list[Sheet]:
+    """The wanted sheet, or else all that are visible and not empty."""
+    _check_extent(file)
+    try:
+        book = fastexcel.read_excel(file.path.read_bytes())
+        names = book.sheet_names if wanted is None else [_chosen(file, book.sheet_names, str(wanted))]
+        loaded = [book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string") for name in names]
+        shown = [one for one in loaded if one.width and (wanted is not None or one.visible == "visible")]
+        frames = {one.name: one.to_polars() for one in shown}
+    except fastexcel.FastExcelError as error:
+        raise FileError(f"{file.name} cannot be read as a workbook: {str(error).splitlines()[0]}") from None
+    sheets = []
+    for title, frame in frames.items():
+        name = f"{file.name}, sheet {title!r}"
+        rows = [[cell or "" for cell in row] for row in frame.head(SAMPLE_ROWS + 50).iter_rows()]
+        if any(cell.strip() for row in rows for cell in row):
+            grid = Grid.find(name, rows, expected)
+            frame.columns = list(grid.head)
+            sheet = frame_sheet(name, frame.slice(grid.start), "row", grid.start + 1)
+            sheet.headed = grid.headed
+            sheets.append(sheet)
+    if not sheets:
+        raise FileError(f"{file.name} is empty")
+    return sheets
+
+
+def _chosen(file: File, names: list[str], wanted: str) -> str:
+    known = {str(number): name for number, name in enumerate(names, 1)}
+    known |= {name.strip().lower(): name for name in names}
+    if (key := wanted.strip().lower()) not in known:
+        raise FileError(
+            f"{file.name} has no sheet {wanted!r}.{nearest(wanted, names)} It has {', '.join(names)}"
+        )
+    return known[key]
+
+
+def _check_extent(file: File) -> None:
+    """The library holds a sheet as a full rectangle, so one stray cell far away could use up the memory."""
+    if not is_zipfile(file.path):
+        return
+    with ZipFile(file.path) as archive:
+        for entry in archive.namelist():
+            if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", entry):
+                continue
+            xml = archive.read(entry)
+            # Only a sheet that reaches past column Z can be too large.
+            wide = set(re.findall(rb'<c r="([A-Z]{2,3})\d+"[^>]*(?<!/)>', xml))
+            rows = re.findall(rb'<row r="(\d+)"[^>]*><c ', xml) if wide else []
+            width = max((_column_number(letters) for letters in wide), default=0)
+            if width * max(map(int, rows), default=0) > MAX_SHEET_CELLS:
+                raise FileError(
+                    f"{file.name} has a sheet that spans over {MAX_SHEET_CELLS:,} cells, which is the limit: "
+                    "clear the cells far outside the table, or save it as CSV"
+                )
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("@")) * 26**power for power, letter in enumerate(reversed(letters)))

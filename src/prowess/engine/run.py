@@ -70,6 +70,8 @@ def run_table(
         runner.matrix(len(table) if trail == "rows" else 0, len(system.learnt)),
     )
     step = max(1, len(table) * _PARTICIPANTS_PER_STEP // max(schedule.participants, 1))
+    if progress and isinstance(runner, _Compiled):
+        progress(0, len(table))  # The first step may have to compile, which takes some seconds.
     for start in range(0, len(table), step):
         stop = min(start + step, len(table))
         runner.call(learnt, rows, *inputs, out, start, stop)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from typing import Any
 
 import polars as pl
 
@@ -97,9 +98,13 @@ class MatchTable:
         )
 
 
-_MATCH_COLUMNS = pl.Schema(
-    {"id": pl.String, "date": UTC_TIME, "home": pl.Boolean, "context": pl.String, "duration": pl.Float64}
-)
+_MATCH_COLUMNS: dict[str, Any] = {
+    "id": pl.String,
+    "date": UTC_TIME,
+    "home": pl.Boolean,
+    "context": pl.String,
+    "duration": pl.Float64,
+}
 _SEAT_COLUMNS = pl.Schema(
     {
         "match": pl.UInt32,

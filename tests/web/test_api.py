@@ -25,7 +25,7 @@ def test_a_match_counts_once_however_often_it_is_reported(api):
         ("ann", 1500, 1516),
         ("ben", 1500, 1484),
     ]
-    assert first["odds"] == {"win": 0.5, "draw": 0, "loss": 0.5}
+    assert first["odds"] == {"win": 0.45, "draw": 0.1, "loss": 0.45}
     assert ok(api.post("/matches", json=duel("g1"))) == first | {"new": False}
     assert "g1" in problem(api.post("/matches", json=duel("g1", "ben", "ann")), 409)
     assert ratings(api) == {"ann": 1516, "ben": 1484}
@@ -208,13 +208,13 @@ def test_readings(api):
     assert ok(api.get("/players/p0/career"))["peak"]["rating"] == 1516
     assert ok(api.get("/movement?player=p0")) == {"p0": 16}
     assert sum(bucket["players"] for bucket in ok(api.get("/distribution"))) == 6
-    assert all(each["odds"]["win"] > 0.5 for each in ok(api.get("/players/p0/opponents")))
+    assert all(each["odds"]["win"] > each["odds"]["loss"] for each in ok(api.get("/players/p0/opponents")))
 
 
 def test_predict_and_balance(api):
     values = {"ann": 1900, "ben": 1700, "cy": 1300, "dee": 1100}
     ok(api.post("/seed", json={"ratings": {name: {"value": value} for name, value in values.items()}}))
-    assert ok(api.post("/predict", json={"sides": ["ann", "new"]}))["odds"]["win"] == pytest.approx(10 / 11)
+    assert ok(api.post("/predict", json={"sides": ["ann", "new"]}))["chances"][0] == pytest.approx(10 / 11)
     race = ok(api.post("/predict", json={"sides": ["ann", "ben", "cy"]}))
     assert race["odds"] is None
     assert sum(race["chances"]) == pytest.approx(1)

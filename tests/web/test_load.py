@@ -108,7 +108,7 @@ async def test_a_full_queue_turns_writers_away_but_not_readers(app, api, monkeyp
     ok(await api.post("/matches", json=duel("d")), 201)
 
 
-@pytest.mark.parametrize(("limit", "value"), [("MAX_REQUESTS", 2), ("MAX_HELD", 150)])
+@pytest.mark.parametrize(("limit", "value"), [("MAX_REQUESTS", 2), ("MAX_HELD", 120)])
 async def test_overload_gets_503_and_passes(app, api, monkeypatch, limit, value):
     monkeypatch.setattr(gate, limit, value)
     async with waiting(app, api, "ab") as answers:

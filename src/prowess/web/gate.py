@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from time import perf_counter
 
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -62,8 +62,6 @@ class Gate:
             else:
                 response = await self._shortcut(Request(scope, limited_receive))
             await (response or self.app)(scope, limited_receive, watched_send)
-        except ClientDisconnect:
-            status = 400
         finally:
             self._requests -= 1
             self._held -= size

@@ -8,12 +8,13 @@ from typing import Any, Self
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, ValidationError
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 from starlette.responses import Response
 
 from prowess.errors import ConflictError, NotFoundError, ProwessError, StorageError
 
 MEDIA_TYPE = "application/problem+json"
-EXPECTED = (ProwessError, HTTPException, RequestValidationError)
+EXPECTED = (ProwessError, HTTPException, RequestValidationError, ClientDisconnect)
 """The errors that are answers, not faults."""
 
 _FAULTS_LISTED = 10
@@ -58,6 +59,8 @@ def _explain(error: Exception) -> tuple[int, str]:
             return error.status_code, error.detail
         case RequestValidationError() | ValidationError():
             return 422, "; ".join(map(_fault, error.errors()[:_FAULTS_LISTED]))
+        case ClientDisconnect():
+            return 400, "the body was cut short"
         case NotFoundError():
             return 404, str(error)
         case ConflictError():

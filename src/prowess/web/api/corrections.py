@@ -22,7 +22,7 @@ class Note(Body):
     """What the audit trail keeps of a correction."""
 
     reason: str = ""
-    by: str = Field("", max_length=80, description="Who asked for it. The key is noted too.")
+    by: str = Field(default="", max_length=80, description="Who asked for it. The key is noted too.")
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from starlette.responses import StreamingResponse
 
 from prowess.ladder.results import Event, Imported, LadderInfo, Verification
-from prowess.systems import DEFAULT, System
+from prowess.systems import DEFAULT
+from prowess.systems.base import System
 from prowess.web.access import require
 from prowess.web.api.callers import API, Admin, AnyKey, Running, router_for
 from prowess.web.api.shapes import Body, Limit

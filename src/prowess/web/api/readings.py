@@ -1,6 +1,6 @@
 """Routes that read a ladder. Anyone may call them on a public one."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import Query
 from pydantic import BaseModel, ConfigDict, Field
@@ -38,7 +38,8 @@ class Table(BaseModel):
         return self.as_of is not None or self.season is not None
 
     def answer(self, visit: Visit) -> bytes:
-        page = visit.ladder.standings(**vars(self) | {"among": self.among or None})
+        choice: dict[str, Any] = vars(self) | {"among": self.among or None}
+        page = visit.ladder.standings(**choice)
         return encode(Standings, page, visit.admin)
 
 

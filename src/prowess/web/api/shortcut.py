@@ -10,7 +10,7 @@ from starlette.responses import Response
 
 from prowess.web.api import readings, reports
 from prowess.web.api.callers import API, bearer, service_of
-from prowess.web.problems import EXPECTED, problem_response
+from prowess.web.problems import EXPECTED, log, problem_response
 
 _PATH = re.compile(
     f"(?:POST {API}/ladders/([^/]+)/matches(/batch)?|GET {API}/ladders/([^/]+)/(?:standings|players/([^/]+)))"
@@ -44,5 +44,7 @@ async def shortcut(request: Request) -> Response | None:
             return await readings.get_player(service, ticket, unquote(player))
         table = readings.Table.model_validate(dict(request.query_params))
         return await readings.get_standings(service, ticket, table)
-    except (*EXPECTED, ValidationError) as error:
+    except Exception as error:
+        if not isinstance(error, (*EXPECTED, ValidationError)):
+            log.exception("A request failed")
         return problem_response(error)

@@ -118,7 +118,7 @@ def test_a_free_for_all_with_a_tie_a_guest_and_a_display_name(page, club):
 
 def test_fair_teams_keep_parties_and_lead_to_the_result_form(page, club):
     sign_in(page, club, "report")
-    follow(page, "Teams")
+    follow(page, "Balance teams")
     for name in NAMES[:4]:
         page.get_by_role("checkbox", name=name).check()
     follow(page, "Make teams", "button")

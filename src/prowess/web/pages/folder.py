@@ -4,6 +4,7 @@ Each file of ours starts with a comment that holds its own path. So no list of t
 a copy that somebody keeps under another name is theirs.
 """
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,22 +15,25 @@ from prowess.errors import FileError
 def replace_site(directory: Path, files: Iterable[tuple[str, str]], folders: list[str]) -> None:
     """Writes the (path, text) pairs, and removes older files of ours from the given subfolders.
 
-    Everything is drafted first, so that a failure on the way leaves the old site as it was.
+    Everything is drafted first, so that a failure on the way leaves the old site as it was. A file
+    that would not change is left alone, so that an upload can skip it.
     """
     try:
         directory.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=".prowess-", dir=directory) as drafts:
             for folder in folders:
                 Path(drafts, folder).mkdir()
-            paths = []
+            paths, changed = set(), []
             for path, text in files:
-                _check_free(directory, path)
-                Path(drafts, path).write_bytes(_stamp(path) + text.encode(errors="replace"))
-                paths.append(path)
-            for parent in sorted({Path(path).parent for path in paths}):
+                paths.add(path)
+                content = _stamp(path) + text.encode(errors="replace")
+                if content != _old_content(directory, path):
+                    Path(drafts, path).write_bytes(content)
+                    changed.append(path)
+            for parent in sorted({Path(path).parent for path in changed}):
                 (directory / parent).mkdir(exist_ok=True)
             # Backwards, so that a page appears only after those that it leads to.
-            for path in reversed(paths):
+            for path in reversed(changed):
                 Path(drafts, path).replace(directory / path)
         present = {f"{folder}/{file.name}" for folder in folders for file in (directory / folder).glob("*")}
         for path in present.difference(paths):
@@ -44,10 +48,13 @@ def _stamp(path: str) -> bytes:
     return (f"/* {note} */\n" if path.endswith((".css", ".js")) else f"<!-- {note} -->\n").encode()
 
 
-def _check_free(directory: Path, path: str) -> None:
+def _old_content(directory: Path, path: str) -> bytes | None:
     target = directory / path
-    if (target.is_symlink() or target.exists()) and not _is_ours(directory, path):
+    if not os.path.lexists(target):
+        return None
+    if not _is_ours(directory, path):
         raise FileError(f"{target} is not from Prowess and would be lost: move it, or choose another folder")
+    return target.read_bytes()
 
 
 def _is_ours(directory: Path, path: str) -> bool:

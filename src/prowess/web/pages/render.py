@@ -1,7 +1,7 @@
 """Templates, their assets, and the links and numbers that they show."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from html import escape
 from importlib.resources import files
 from typing import Any
@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from prowess import charts
-from prowess.ladder.results import Change, Entry, RatedMatch
+from prowess.ladder.results import Change, RatedMatch
 from prowess.web.pages import words
 from prowess.web.pages.sheets import Sheet
 from prowess.web.pages.source import Source
@@ -32,7 +32,8 @@ _templates = Environment(
     lstrip_blocks=True,
 )
 _templates.filters |= {
-    word.__name__: word for word in (words.day, words.ordinal, words.counted, words.percent, words.plain)
+    word.__name__: word
+    for word in (words.day, words.ordinal, words.counted, words.percent, words.plain, words.sentence)
 }
 
 
@@ -50,6 +51,19 @@ def policy(origin: str = "'self'") -> str:
 def asset(name: str) -> str:
     text = files("prowess.web.pages").joinpath("static", name).read_text("utf-8")
     return text + charts.stylesheet() if name == "style.css" else text
+
+
+@lru_cache(maxsize=2**14)
+def anchor(address: str | None, text: str) -> Markup:
+    """Somebody's text, linked if there is an address, and kept from turning the text around it."""
+    shown = f"<bdi>{escape(text)}</bdi>"
+    return Markup(f'<a href="{escape(address)}">{shown}</a>' if address else shown)
+
+
+@lru_cache(maxsize=2**12)
+def _signed(step: float, decimals: int) -> Markup:
+    style, sign = ("up", "+") if step > 0 else ("down", "−") if step < 0 else ("level", "±")
+    return Markup(f'<span class="{style}">{sign}{abs(step):.{decimals}f}</span>')
 
 
 class Site:
@@ -80,27 +94,20 @@ class Site:
         if before is None or after is None:
             return Markup()
         step = round(after, self.decimals) - round(before, self.decimals)
-        style, sign = ("up", "+") if step > 0 else ("down", "−") if step < 0 else ("level", "±")
-        return Markup(f'<span class="{style}">{sign}{abs(step):.{self.decimals}f}</span>')
-
-    def drifted(self, step: Entry) -> bool:
-        """Whether the change between a player's matches is large enough to show."""
-        return round(step.before - step.drift, self.decimals) != round(step.before, self.decimals)
+        return _signed(step, self.decimals)
 
     def name(self, player: str, name: str) -> Markup:
         """A player's name, linked to their page."""
-        address = self.link("player", id=player)
-        shown = f"<bdi>{escape(name)}</bdi>"
-        return Markup(f'<a href="{escape(address)}">{shown}</a>' if address else shown)
+        return anchor(self.link("player", id=player), name)
 
     def member(self, seat: Change) -> Markup:
         """A participant's name. A guest has no page, nor has anyone whom only a void match names."""
-        if seat.after is None:
-            return Markup("<bdi>{}</bdi>").format(seat.name)
-        return self.name(seat.player, seat.name)
+        return anchor(None, seat.name) if seat.after is None else self.name(seat.player, seat.name)
 
     def team(self, members: list[Change], without: str | None = None) -> Markup:
         """The names of a team, or the first few of a large one."""
+        if len(members) == 1:
+            return self.member(members[0])
         others = [seat for seat in members if seat.player != without] if without else members
         if len(others) <= _NAMED:
             return Markup(", ".join(map(self.member, others)))

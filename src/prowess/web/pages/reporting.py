@@ -28,9 +28,7 @@ class NewPlayersError(InvalidInputError):
 
     def __init__(self, names: list[str], known: list[str]) -> None:
         hint = "".join(f" Did you mean {name}?" for name in get_close_matches(names[0], known, 1))
-        super().__init__(
-            f"{', '.join(names)} {'has' if len(names) == 1 else 'have'} not played here yet.{hint}"
-        )
+        super().__init__(f"new to this ladder: {', '.join(names)}.{hint}")
         self.names = names
 
 

@@ -32,7 +32,7 @@ MOST_PAGES = {
 """Pages are written in this order, the best players and the latest matches first. Past a limit, a
 name is plain text. The sum keeps a site within what free static hosts accept."""
 
-_FRONT = "index.html"
+_FRONT, _SEARCH = "index.html", "search.html"
 _SLUG_LENGTH = 40
 
 
@@ -56,14 +56,14 @@ def _write(source: Source, directory: "PathName", title: str) -> Path:
 class _Crawl:
     def __init__(self, source: Source, title: str) -> None:
         self._site = Site(source, title, self._link)
-        self._paths: dict[tuple[Any, ...], str] = {("standings",): _FRONT}
+        self._paths: dict[tuple[Any, ...], str] = {("standings",): _FRONT, ("search",): _SEARCH}
         self._waiting: list[tuple[int, int, int, str, str, dict[str, Any]]] = []
         self._counts = Counter({"standings": 1})
         self._root = ""
 
     def files(self) -> Iterator[tuple[str, str]]:
         yield _FRONT, self._page("standings", VIEWS["standings"](self._site))
-        yield "search.html", self._page("search", {})
+        yield _SEARCH, self._page("search", {"most": MOST_PAGES["player"]})
         yield "assets/players.js", self._index()
         self._root = "../"
         while self._waiting:
@@ -93,21 +93,20 @@ class _Crawl:
         return f"const players = {json.dumps(rows, separators=(',', ':'))};\n"
 
     def _link(self, view: str, **arguments: Any) -> str | None:
-        arguments = {name: value for name, value in arguments.items() if value is not None}
+        if None in arguments.values():
+            arguments = {name: value for name, value in arguments.items() if value is not None}
         key = (view, *arguments.items())
         if key not in self._paths:
-            if view == "search":
-                return f"{self._root}search.html"
             if self._counts[view] >= MOST_PAGES[view]:
                 return None
             self._counts[view] += 1
-            path = self._paths[key] = f"{view}/{file_name(arguments)}"
+            path = self._paths[key] = f"{view}/{_file_name(arguments)}"
             order = list(MOST_PAGES).index(view), arguments.get("page", 1), len(self._paths)
             heappush(self._waiting, (*order, path, view, arguments))
         return self._root + self._paths[key]
 
 
-def file_name(arguments: dict[str, Any]) -> str:
+def _file_name(arguments: dict[str, Any]) -> str:
     """A readable name that is safe and distinct on any disk, and the same next week."""
     if not arguments:
         return "index.html"

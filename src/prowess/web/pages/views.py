@@ -9,6 +9,7 @@ from prowess.charts import Series, histogram, line_chart
 from prowess.errors import NotFoundError
 from prowess.ladder.results import Player, Point
 from prowess.web.pages.render import Site
+from prowess.web.pages.steps import explain
 
 Context = dict[str, Any]
 
@@ -57,7 +58,9 @@ def player(site: Site, id: str) -> Context:
 
 def history(site: Site, id: str, before: str | None = None, limit: int = PAGE) -> Context:
     found = site.source.player(id)
-    return {"player": found, "history": site.source.history(found.player, limit, before=before)}
+    told = site.source.history(found.player, limit, before=before)
+    steps = [explain(site, found.player, entry) for entry in told.entries]
+    return {"player": found, "history": told, "steps": steps}
 
 
 def match(site: Site, id: str, page: int = 1) -> Context:

@@ -70,7 +70,7 @@ class Visitor:
     def tabs(self, site: Site) -> list[tuple[str, str]]:
         offered: list[tuple[Scope, str, str]] = [
             ("report", "report", "Enter result"),
-            ("read", "balance", "Teams"),
+            ("read", "balance", "Balance teams"),
             ("admin", "audit", "Audit"),
         ]
         return [(view, label) for scope, view, label in offered if self.may(site, scope)]

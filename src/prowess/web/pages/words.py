@@ -25,6 +25,11 @@ def percent(chance: float) -> str:
     return "<1%" if 0 < chance < 0.005 else ">99%" if 0.995 <= chance < 1 else f"{chance:.0%}"
 
 
+def sentence(message: object) -> str:
+    text = str(message)
+    return text[:1].upper() + text[1:] + ("" if text.endswith((".", "?")) else ".")
+
+
 def plain(number: float) -> str:
     """The number with all its digits and no needless `.0`."""
     return f"{number:.15g}"

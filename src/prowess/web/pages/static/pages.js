@@ -14,7 +14,7 @@ function searchStaticSite(body) {
     for (const [, [name, href, rank, rating, provisional]] of found) {
       const row = body.insertRow();
       add(row, "td", { className: "n rank", textContent: rank });
-      add(add(row, "td", { className: "wide name" }), "a", { href, textContent: name, dir: "auto" });
+      add(add(row, "td", { className: "wide name" }), href ? "a" : "span", { href, textContent: name, dir: "auto" });
       const cell = add(row, "td", { className: "n strong", textContent: rating });
       add(cell, "span", { className: "doubt", textContent: provisional ? "?" : "" });
     }

@@ -73,14 +73,12 @@ class View:
         """Why a match, whose players are loaded, is left out of the corrected log."""
         if flags & VOIDED:
             return VOID
-        accounts = []
-        for seat in seats:
-            account = self.roster.account(seat[0])
+        numbers = {seat[0] for seat in seats}
+        accounts = set(map(self.roster.account, numbers))
+        for account in accounts:
             if account.banned_at(date):
                 return BANNED
-            if not seat[4] & GUEST:
-                accounts.append(account)
-        return SELF_MATCH if len(set(accounts)) < len(accounts) else None
+        return SELF_MATCH if len(accounts) < len(numbers) else None
 
     def load_players(self, matches: Iterable[StoredMatch]) -> None:
         self.roster.load_numbers([number for match in matches for number in match.players])

@@ -352,6 +352,6 @@ def test_bad_input_gets_a_page_that_says_why(club):
     ]
     queries += ["/report?size=", "/versus?first=Ann&second=", "/correct?kind=void&id="]
     for path in [query + quote(value) for query in queries for value in odd]:
-        response = http.get(club.path + path)
+        response = http.get(club.path + path, follow_redirects=True)
         assert response.status_code in (200, 404, 422), path
         assert response.headers["content-type"].startswith("text/html")

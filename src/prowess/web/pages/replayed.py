@@ -1,4 +1,7 @@
-"""A replay that answers the pages' questions as a ladder does. A player's id is their name."""
+"""A replay that answers the pages' questions as a ladder does. A player's id is their name.
+
+What no page shows, such as a percentile, is left empty.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -112,7 +115,7 @@ class Replayed:
         return results.Player(
             **{field: getattr(row, field) for field in results.Standing.__slots__},
             status="provisional" if row.provisional else "ranked",
-            percentile=None if row.provisional else 100 * (self._ranked - row.rank + 1) / self._ranked,
+            percentile=None,
         )
 
     def career(self, player: str) -> results.Career:

@@ -34,7 +34,13 @@ _FOUND = 50
 
 def error_page(request: Request, status: int, detail: str) -> Response:
     """It reads no database, since that may be what failed."""
-    context = {"heading": HTTPStatus(status).phrase, "status": status, "detail": detail}
+    within = re.match(r"(/ladders/[\w.-]+)/.", request.scope["path"])
+    context = {
+        "heading": HTTPStatus(status).phrase,
+        "status": status,
+        "detail": detail,
+        "ladder": within and within[1],
+    }
     return Visitor(request, None).page("error", None, context, status)
 
 
@@ -117,7 +123,9 @@ def matches(visitor: Visiting, name: str, before: str | None = None) -> Response
 @router.get("/ladders/{name:segment}/versus")
 def versus(visitor: Visiting, name: str, first: str, second: str) -> Response:
     ladder, site = visitor.open(name)
-    return visitor.page("versus", site, views.versus(site, first, reporting.find(ladder, second) or second))
+    if opponent := reporting.find(ladder, second):
+        return visitor.page("versus", site, views.versus(site, first, opponent))
+    return redirect(address(name, "search", q=second))
 
 
 @router.get("/ladders/{name:segment}/distribution")

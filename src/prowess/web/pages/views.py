@@ -51,6 +51,7 @@ def player(site: Site, id: str) -> Context:
     games = [step.match for step in context["history"].entries if step.match and not step.unrated]
     return context | {
         "career": career,
+        "ranked": site.source.standings(1).ranked,
         "form": [site.sheet(game).seen_by(found.player) for game in games[:RECENT_GAMES]][::-1],
         "chart": _rating_chart(found, career.curve),
     }

@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -71,18 +72,19 @@ def peers(url):
             server.kill()
 
 
-def write_history(path, matches, players):
-    draw, numbers = np.random.default_rng(6), np.arange(matches)
-    first = numbers % players  # so that everyone has played
-    frame = pl.DataFrame(
-        {"n": numbers, "a": first, "b": (first + draw.integers(1, players, matches)) % players}
-    )
-    frame.select(
+def import_rate(location, first, count, players):
+    """Matches a second for `prowess ladder import` of a new file."""
+    draw, numbers = np.random.default_rng(first), np.arange(first, first + count)
+    frame = pl.DataFrame({"n": numbers, "a": numbers % players, "step": draw.integers(1, players, count)})
+    frame = frame.select(
         match=pl.format("m{}", "n"),
         date=pl.datetime(2024, 1, 1) + pl.duration(seconds=pl.col("n") * 10),
         winner=pl.format("p{}", "a"),
-        loser=pl.format("p{}", "b"),
-    ).write_csv(path)
+        loser=pl.format("p{}", (pl.col("a") + pl.col("step")) % players),
+    )
+    with TemporaryDirectory() as folder:
+        frame.write_csv(path := Path(folder, "history.csv"))
+        return count / process([*PROWESS, "ladder", "import", "game", path, "--db", location], repeats=1)[0]
 
 
 def stored_bytes(database, location):
@@ -91,67 +93,60 @@ def stored_bytes(database, location):
     return database.query("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")[0][0]
 
 
-def measure(label, location, orm_url, history, matches, players):
+def measure(location, orm_url, matches, players):
     service_peers.fill(orm_url, matches, players)
-    with peers(orm_url) as url:
-        bare, orm = warm_wrk(f"{url}/bare", "match", players), warm_wrk(f"{url}/orm", "match", players)
-
     with Database(location) as database:
         ladder, (key, _) = database.create_ladder("game"), Keys(database).create("admin")
-        empty = stored_bytes(database, location)
-        importing, _ = process([*PROWESS, "ladder", "import", "game", history, "--db", location], repeats=1)
+        # The last fifth goes into a ladder that holds the players already, as batches do.
+        most = matches * 4 // 5
+        first_import = import_rate(location, 0, most, players)
+        later_import = import_rate(location, most, matches - most, players)
         imported = stored_bytes(database, location)
-        yield Figure(f"{label}: stored for an imported duel", (imported - empty) / matches, "bytes")
+        yield Figure("stored for an imported duel", imported / matches, "bytes")
+
+        with peers(orm_url) as url:
+            orm, bare = warm_wrk(f"{url}/orm", "match", players), warm_wrk(f"{url}/bare", "match", players)
 
         with Server(location) as server, server.client(key, "/api/v1/ladders/game") as client:
             url = str(client.base_url)
             post = warm_wrk(f"{url}matches", "match", players, key)
-            yield Figure(
-                f"{label}: POST of one match", post.rate, "/s", "bare endpoint", bare.rate, at_least=0.5
-            )
-            yield Figure(f"{label}: POST of one match", post.rate, "/s", "plain ORM", orm.rate, at_least=10)
-            yield Figure(f"{label}: its p99", post.p99, "ms", "bare endpoint", bare.p99, within=3)
+            yield Figure("POST of one match", post.rate, "/s", "bare endpoint", bare.rate, at_least=0.5)
+            yield Figure("POST of one match", post.rate, "/s", "plain ORM", orm.rate, at_least=10)
+            yield Figure("its p99", post.p99, "ms", "bare endpoint", bare.p99, within=3)
+            top = warm_wrk(f"{url}standings", "get", players, key)
+            yield Figure("top 100", top.rate, "/s", "bare endpoint", bare.rate, at_least=1 / 3)
+            player = warm_wrk(f"{url}players", "player", players, key)
+            yield Figure("a player with rank", player.rate, "/s", "bare endpoint", bare.rate, at_least=1 / 3)
 
-            for work, path, kind in (
-                ("top 100", "standings", "get"),
-                ("a player with rank", "players", "player"),
-            ):
-                rate = warm_wrk(url + path, kind, players, key).rate
-                yield Figure(f"{label}: {work}", rate, "/s", "bare endpoint", bare.rate, at_least=1 / 3)
+            yield from reads_during_a_void(client, key, matches * 9 // 10, ladder.info().matches)
 
             before, started = ladder.info().matches, time.perf_counter()
             wrk(f"{url}matches/batch", "batch", players, key)
             # wrk leaves batches in the queue. They are done when an empty one behind them is.
             client.post("/matches/batch", json={"matches": []}).raise_for_status()
-            rate = (ladder.info().matches - before) / (time.perf_counter() - started)
-            yield Figure(
-                f"{label}: batches of 1,000",
-                rate,
-                "matches/s",
-                "`ladder import`",
-                matches / importing,
-                at_least=0.5,
-            )
-            grown = (stored_bytes(database, location) - imported) / (ladder.info().matches - matches)
-            yield Figure(f"{label}: stored for a reported duel", grown, "bytes")
+            batches = "batches of 1,000", (ladder.info().matches - before) / (time.perf_counter() - started)
+            yield Figure(*batches, "matches/s", "`ladder import` into it", later_import, at_least=0.5)
+            yield Figure(*batches, "matches/s", "`ladder import` into an empty ladder", first_import)
+            grown = stored_bytes(database, location) - imported
+            yield Figure("stored for a reported duel", grown / (ladder.info().matches - matches), "bytes")
 
-            with ThreadPoolExecutor() as thread:
-                voiding, waits = thread.submit(client.post, f"/matches/m{matches * 9 // 10}/void"), []
-                while not voiding.done():
-                    waits.append(wrk(f"{url}standings", "get", players, key, seconds=1))
-                took = voiding.result().raise_for_status().elapsed.total_seconds()
-            later = ladder.info().matches - matches * 9 // 10
-            during = f"{label}: top 100 during a void of {took:.0f} s with {later:,} later matches"
-            yield Figure(during, sum(load.rate for load in waits) / len(waits), "/s")
-            yield Figure(f"{label}: its p99 in the worst second", max(load.p99 for load in waits), "ms")
+
+def reads_during_a_void(client, key, number, stored):
+    with ThreadPoolExecutor() as thread:
+        voiding, loads = thread.submit(client.post, f"/matches/m{number}/void"), []
+        while not (loads and voiding.done()):
+            loads.append(wrk(f"{client.base_url}standings", "get", 0, key, seconds=1))
+    took = voiding.result().raise_for_status().elapsed.total_seconds()
+    yield Figure(f"a void with {stored - number:,} later matches, under reads", took)
+    yield Figure("top 100 meanwhile", sum(load.rate for load in loads) / len(loads), "/s")
+    yield Figure("its p99 in the worst second", max(load.p99 for load in loads), "ms")
 
 
 def run(size: float) -> Iterator[Figure]:
     sizes = int(1_000_000 * size), int(100_000 * size)
     with TemporaryDirectory() as folder:
-        history = Path(folder, "history.csv")
-        write_history(history, *sizes)
-        yield from measure("SQLite", f"{folder}/prowess.db", f"sqlite:///{folder}/orm.db", history, *sizes)
-        with Postgres(durable=True) as postgres, postgres.database() as url, postgres.database() as other:
-            orm_url = other.replace("postgresql:", "postgresql+psycopg:")
-            yield from measure("PostgreSQL", url, orm_url, history, *sizes)
+        for figure in measure(f"{folder}/prowess.db", f"sqlite:///{folder}/orm.db", *sizes):
+            yield replace(figure, work=f"SQLite: {figure.work}")
+    with Postgres(durable=True) as postgres, postgres.database() as url, postgres.database() as other:
+        for figure in measure(url, other.replace("postgresql:", "postgresql+psycopg:"), *sizes):
+            yield replace(figure, work=f"PostgreSQL: {figure.work}")

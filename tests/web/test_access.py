@@ -69,6 +69,7 @@ def test_a_private_ladder_looks_like_none_at_all(site):
             assert (hidden.status_code, hidden.text) == (absent.status_code, absent.text)
         for path in ("/api/v1/ladders", "/metrics", "/healthz", "/openapi.json", "/"):
             assert ladder.name not in client.get(path).text
+        assert "/matches" not in client.get("/metrics").text
     strangers[-1].close()
     for path in ("/api/v1/ladders", "/metrics"):
         assert ladder.name in site.client(scope="read", bound=ladder).get(path).text

@@ -59,7 +59,7 @@ def test_ids_may_be_numbers_and_a_side_one_name(api):
         (duel("g", date="yesterday"), "yesterday"),
         (duel("g", date="2999-01-01"), "future"),
         (duel("g", "a\0b"), "NUL"),
-        (duel("g", "a" * 201), "200"),
+        (duel("g", "a" * 201), "sides.0: Input should be a player"),
         ({"sides": [["ann"], ["ben"]], "ranks": [1, 2]}, "id"),
         (duel("g", sides=[[f"{side}{n}" for n in range(501)] for side in "ab"]), "1,000"),
     ],
@@ -150,6 +150,7 @@ def test_void_restore_and_amend(api):
     preview = ok(api.post("/matches/g1/amend?dry_run=true&moves=1", json=duel("g1", "ben", "ann")))
     assert (preview["event"], preview["moved"], len(preview["moves"])) == (None, 2, 1)
     problem(api.post("/matches/g1/void", json={"dry_run": True}), 422)
+    assert "Content-Type" in problem(api.post("/matches/g1/void", data={"reason": "typo"}), 422)
     problem(api.post("/matches/g1/void?dryrun=true"), 422)
     problem(api.post("/matches/g1/amend", json=duel("g2")), 422)
     assert ratings(api) == {"ann": 1516, "ben": 1484}
@@ -231,7 +232,10 @@ def test_create_import_and_export(site, api):
     rows = "date,a,b,score\n2024-01-01,ann,ben,1\n2024-01-02,cy,ann,0.5\n"
     assert ok(api.post("/import", content=rows))["added"] == 2
     assert ok(api.post("/import", content=rows))["repeated"] == 2
-    assert "/prowess" not in problem(api.post("/import", content=rows + "2024-01-03,cy,cy,1\n"), 422)
+    assert " upload.csv" in problem(api.post("/import", content=rows + "2024-01-03,cy,cy,1\n"), 422)
+    odd = api.post("/import?column=winner=y&column=loser=x", content="x,y\ndee,eve\n")
+    assert ok(odd)["added"] == 1
+    assert ratings(api)["eve"] == 1516
 
     owner = site.client(scope="admin")
     new = {"name": "copy", "system": "elo"}

@@ -130,6 +130,7 @@ async def test_an_endless_or_stalled_body_is_cut_off(api, monkeypatch, path):
         await asyncio.Event().wait()
 
     assert f"{MAX_BODY:,}" in problem(await api.post(path, content=endless()), 413)
+    problem(await api.post(path, content=stalled(), headers={"Content-Length": str(MAX_BODY + 1)}), 413)
     monkeypatch.setattr(gate, "BODY_SECONDS", 0.01)
     problem(await api.post(path, content=stalled()), 408)
 

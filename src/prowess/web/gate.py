@@ -34,6 +34,8 @@ class Gate:
 
         async def limited_receive() -> Message:
             nonlocal size, deadline
+            if _announced_size(scope) > MAX_BODY:
+                raise _too_large()
             try:
                 async with asyncio.timeout_at(deadline):
                     message = await receive()
@@ -45,7 +47,7 @@ class Gate:
             size += part
             self._held += part
             if size > MAX_BODY:
-                raise Refusal(413, f"a body may have {MAX_BODY:,} bytes")
+                raise _too_large()
             if part and self._held > MAX_HELD:
                 raise Refusal(503, "the server holds too many large requests: repeat this one")
             return message
@@ -69,3 +71,11 @@ class Gate:
             route = getattr(scope.get("route"), "path_format", "other")
             label = "other" if status == 405 or route == "other" else f"{scope['method']} {route}"
             self._metrics.requests(label, status).observe(perf_counter() - started)
+
+
+def _announced_size(scope: Scope) -> int:
+    return next((int(value) for name, value in scope["headers"] if name == b"content-length"), 0)
+
+
+def _too_large() -> Refusal:
+    return Refusal(413, f"a body may have {MAX_BODY:,} bytes")

@@ -1,7 +1,7 @@
 """Prometheus metrics, summed over all worker processes."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cache
 
@@ -12,6 +12,7 @@ from prometheus_client.registry import Collector
 SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
 """The environment variable that names the folder in which several workers keep their counts."""
 
+_REQUESTS = "prowess_request_seconds"
 _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60)
 
 
@@ -19,7 +20,7 @@ class Metrics:
     def __init__(self) -> None:
         self._registry = CollectorRegistry()
         requests = Histogram(
-            "prowess_request_seconds",
+            _REQUESTS,
             "Time taken to answer a request.",
             ["route", "status"],
             buckets=_SECONDS,
@@ -40,25 +41,27 @@ class Metrics:
             registry=self._registry,
         )
 
-    def text(self, ladders: Collection[str]) -> bytes:
-        """The metrics of the service and of the given ladders only."""
+    def text(self, ladders: Collection[str], traffic: bool) -> bytes:
+        """The metrics of these ladders only. `traffic` adds the requests to all ladders together."""
         source: Collector = self._registry
         if SHARED_FOLDER in os.environ:
             source = MultiProcessCollector(None)  # type: ignore[no-untyped-call]
-        return generate_latest(_Visible(source, ladders))
+
+        def visible(labels: dict[str, str]) -> bool:
+            if "ladder" in labels:
+                return labels["ladder"] in ladders
+            return traffic or "/ladders" not in labels["route"]
+
+        return generate_latest(_Filtered(source, visible))
 
 
 @dataclass
-class _Visible:
+class _Filtered:
     source: Collector
-    ladders: Collection[str]
+    visible: Callable[[dict[str, str]], bool]
 
     def collect(self) -> Iterator[Metric]:
         for metric in self.source.collect():
-            metric.samples = [
-                sample
-                for sample in metric.samples
-                if "ladder" not in sample.labels or sample.labels["ladder"] in self.ladders
-            ]
-            if metric.samples:
+            metric.samples = [sample for sample in metric.samples if self.visible(sample.labels)]
+            if metric.samples or metric.name == _REQUESTS:
                 yield metric

@@ -75,5 +75,7 @@ def _explain(error: Exception) -> tuple[int, str]:
 
 
 def _fault(fault: Mapping[str, Any]) -> str:
+    if fault["loc"] == ("body",) and isinstance(fault["input"], bytes):
+        return "send the body with `Content-Type: application/json`"
     place = ".".join(map(str, fault["loc"]))[:100]
     return f"{place}: {fault['msg']}" if place else str(fault["msg"])

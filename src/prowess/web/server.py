@@ -18,6 +18,7 @@ from uvicorn.supervisors import Multiprocess
 from prowess.errors import InvalidInputError
 from prowess.web.limits import MAX_HEAD, STOP_SECONDS
 from prowess.web.metrics import SHARED_FOLDER
+from prowess.web.problems import Refusal, problem_response
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -83,7 +84,17 @@ class _BoundedProtocol(HttpToolsProtocol):
             self._head += len(data)
         super().data_received(data)
         if self._head is not None and self._head > MAX_HEAD and not self.transport.is_closing():
-            self.send_400_response(f"A request's URL and headers may have {MAX_HEAD:,} bytes.")
+            self.send_400_response("too long")
+
+    def send_400_response(self, msg: str) -> None:
+        problem = problem_response(
+            Refusal(400, f"send valid HTTP, with at most {MAX_HEAD:,} bytes of URL and headers")
+        )
+        headers = b"".join(b"%s: %s\r\n" % header for header in problem.raw_headers)
+        self.transport.write(
+            b"HTTP/1.1 400 Bad Request\r\nconnection: close\r\n%s\r\n%s" % (headers, problem.body)
+        )
+        self.transport.close()
 
     def on_headers_complete(self) -> None:
         self._head = None

@@ -34,7 +34,7 @@ class Prediction:
 
 
 class Lobby(Body):
-    players: list[Name] = Field(max_length=MAX_LOBBY, examples=[["ann", "ben", "cy", "dee"]])
+    players: list[Name] = Field(min_length=2, max_length=MAX_LOBBY, examples=[["ann", "ben", "cy", "dee"]])
     teams: int = Field(2, ge=2, le=MAX_LOBBY)
     parties: list[Names] = Field([], max_length=MAX_LOBBY, description="Groups who must stay together.")
     context: str | None = None

@@ -1,6 +1,7 @@
 """Routes that make ladders, and move and check their logs."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO, Annotated, Any
@@ -9,6 +10,7 @@ from fastapi import Query, Request
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.responses import StreamingResponse
 
+from prowess.errors import FileError, InvalidInputError
 from prowess.ladder.results import Event, Imported, LadderInfo, Verification
 from prowess.systems import DEFAULT
 from prowess.systems.base import System
@@ -41,6 +43,7 @@ class Upload(BaseModel):
     amend: bool = Field(False, description="Amend the stored matches whose rows have changed.")
     reason: str = ""
     dry_run: bool = False
+    column: list[Annotated[str, Field(pattern="=")]] = Field([], description="`ROLE=NAME[,NAME]`.")
     date_format: str | None = None
     sheet: str | None = None
     skip_bad_rows: bool = False
@@ -95,14 +98,19 @@ async def import_file(
 ) -> Imported:
     """Adds the new matches of a results file or an export, all or nothing. The body is the file."""
     content = await request.body()
+    options = upload.model_dump(exclude={"filename", "column"})
+    columns = {role: names.split(",") for role, names in (each.split("=", 1) for each in upload.column)}
 
     def work() -> Imported:
         with TemporaryDirectory() as folder:
             path = Path(folder, upload.filename)
             path.write_bytes(content)
-            return visit.ladder.import_matches(
-                path, by=visit.signature, **upload.model_dump(exclude={"filename"})
-            )
+            # Messages name the file as the caller knows it.
+            try:
+                done = visit.ladder.import_matches(path, by=visit.signature, columns=columns, **options)
+            except (FileError, InvalidInputError) as error:
+                raise FileError(str(error).replace(str(path), path.name)) from None
+            return replace(done, notes=[note.replace(str(path), path.name) for note in done.notes])
 
     return await service.alone(work)
 

@@ -20,8 +20,10 @@ def get_health(service: Running) -> dict[str, str]:
 
 @router.get("/metrics", response_class=PlainTextResponse)
 def get_metrics(service: Running, secret: Secret) -> PlainTextResponse:
-    """Prometheus metrics. Those of a private ladder need its key."""
-    names = set()
-    with suppress(StorageError):  # An outage is when the other metrics matter most.
-        names = {ladder.name for ladder in service.access.ladders(service.access.key(secret))}
-    return PlainTextResponse(service.metrics.text(names), media_type=CONTENT_TYPE_LATEST)
+    """Prometheus metrics. Those of a private ladder need its key, and request counts a key to all ladders."""
+    key, names = None, set()
+    with suppress(StorageError):  # No key can be checked in an outage, and what needs none is still of use.
+        key = service.access.key(secret)
+        names = {ladder.name for ladder in service.access.ladders(key)}
+    text = service.metrics.text(names, traffic=key is not None and key.ladder is None)
+    return PlainTextResponse(text, media_type=CONTENT_TYPE_LATEST)

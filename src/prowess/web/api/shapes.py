@@ -3,7 +3,15 @@
 from functools import cache
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, GetCoreSchemaHandler, PlainSerializer, TypeAdapter
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    GetCoreSchemaHandler,
+    GetPydanticSchema,
+    PlainSerializer,
+    TypeAdapter,
+)
 from starlette.responses import Response
 
 from prowess.errors import InvalidInputError
@@ -13,15 +21,29 @@ from prowess.names import MAX_NAME_LENGTH
 from prowess.rating import Odds
 from prowess.web.limits import MAX_PAGE, MAX_PLAYERS
 
+
+def _either(message: str) -> GetPydanticSchema:
+    """Gives a union one plain error, in place of one for each of its members."""
+    options = {"mode": "left_to_right", "custom_error_type": "union", "custom_error_message": message}
+    return GetPydanticSchema(lambda source, handler: {**handler(source), **options})
+
+
+_NAME = f"a whole number or 1 to {MAX_NAME_LENGTH} characters of text"
+_SIDE = f"a player or a list of up to {MAX_PLAYERS:,}, each {_NAME}"
+
 Text = Annotated[str, Field(min_length=1, max_length=MAX_NAME_LENGTH)]
-Name = Annotated[Text | int, Field(union_mode="left_to_right")]
+Name = Annotated[Text | int, _either(f"Input should be {_NAME}")]
 Names = Annotated[list[Name], Field(max_length=MAX_PLAYERS, fail_fast=True)]
 Numbers = Annotated[list[float], Field(max_length=MAX_PLAYERS, fail_fast=True)]
 Sides = Annotated[
-    list[Annotated[Names | Name, Field(union_mode="left_to_right")]],
+    list[Annotated[Names | Name, _either(f"Input should be {_SIDE}")]],
     Field(min_length=2, max_length=MAX_PLAYERS, fail_fast=True, description="Each side's players."),
 ]
-When = Annotated[str | float, Field(description="ISO 8601, in UTC unless it says, or seconds since 1970.")]
+When = Annotated[
+    str | float,
+    _either("Input should be a date"),
+    Field(description="ISO 8601, in UTC unless it says, or seconds since 1970."),
+]
 Limit = Annotated[int, Field(ge=1, le=MAX_PAGE)]
 
 

@@ -81,8 +81,10 @@ def test_the_draw_rate_is_fitted_unless_it_was_chosen():
     systems = prowess.compare(
         games, {"fitted": prowess.Elo(k=10), "chosen": prowess.Elo(draw_rate=0.2)}
     ).systems
-    foreseen = prowess.replay(games.head(2100), systems["fitted"]).forecasts["draw"].mean()
-    assert foreseen == pytest.approx((games["score"].head(2100) == 0.5).mean(), abs=0.01)
+    fitted = systems["fitted"]
+    near = {step: fitted.replace(draw_rate=fitted.draw_rate + step) for step in (-0.01, 0, 0.01)}
+    earlier = prowess.compare(games.head(2100), near, holdout=1).table
+    assert earlier.sort("three_way_log_loss")["system"][0] == "0"
     assert systems["chosen"].draw_rate == 0.2
 
 

@@ -31,9 +31,7 @@ def _with_true_ids(part: Part, report: Report) -> Part:
     if "id" not in part.matches:
         return part
     ids = part.matches["id"].drop_nulls()
-    if len(ids) and (
-        not part.ids_in_doubt or ids.n_unique() == len(ids) or not _repeats(part)["differs"].any()
-    ):
+    if len(ids) and (not part.ids_in_doubt or ids.n_unique() == len(ids) or not _repeats(part)["differs"].any()):
         return part
     if len(ids):
         report.note(_name(part), f"{part.ids_in_doubt} repeats for different matches, so it is no match id")
@@ -95,12 +93,8 @@ def _repeats(part: Part) -> pl.DataFrame:
     seat = pl.struct(pl.exclude("match")).hash() % (1 << 40)
     content = seats.group_by("match", maintain_order=True).agg(seat.sum().alias("seats"))["seats"]
     frame = shared.matches.with_columns(content, at=at)
-    compared = pl.struct(
-        column for column in ("seats", "date", "context", "duration") if column in frame
-    ).hash()
-    return frame.with_columns(differs=compared != compared.first().over("id")).filter(
-        ~pl.col("id").is_first_distinct()
-    )
+    compared = pl.struct(column for column in ("seats", "date", "context", "duration") if column in frame).hash()
+    return frame.with_columns(differs=compared != compared.first().over("id")).filter(~pl.col("id").is_first_distinct())
 
 
 def _once_each(whole: Part, parts: list[Part], report: Report) -> Part:
@@ -109,19 +103,15 @@ def _once_each(whole: Part, parts: list[Part], report: Report) -> Part:
         return whole
     repeats = _repeats(whole)
     conflicts = repeats.filter("differs")
-    if conflicts.height and "part" in repeats and _numbered_per_file(whole.matches, repeats, parts):
-        report.note("the files", "each numbers its own matches, so the numbers are no match ids")
+    if _numbering_restarts(whole.matches, repeats, parts):
+        report.note(_name(parts[0]), "the numbers of the matches start again, so they are no match ids")
         return replace(whole, matches=whole.matches.drop("id"))
     for number, part in enumerate(parts):
         own = conflicts.filter(pl.col("part") == number) if "part" in conflicts else conflicts
         if own.height and part.sheet is None:
             raise FileError(f"two different matches have the id {quoted(own['id'][0])}")
         if own.height and part.sheet is not None:
-            advice = (
-                "--column match= ignores the ids"
-                if part.seats is None
-                else "--column match=NAME,NAME adds to it"
-            )
+            advice = "--column match= ignores the ids" if part.seats is None else "--column match=NAME,NAME adds to it"
             first = [
                 (row, f"the match id {quoted(match)} is also that of a different match ({advice})")
                 for row, match in own.select("row", "id").head(LISTED).iter_rows()
@@ -132,8 +122,12 @@ def _once_each(whole: Part, parts: list[Part], report: Report) -> Part:
     return whole.take(everything.filter(~everything.is_in(repeats["at"].implode())))
 
 
-def _numbered_per_file(matches: pl.DataFrame, repeats: pl.DataFrame, parts: list[Part]) -> bool:
-    if not repeats["differs"].all() or matches.drop_nulls("id").select("part", "id").is_duplicated().any():
+def _numbering_restarts(matches: pl.DataFrame, repeats: pl.DataFrame, parts: list[Part]) -> bool:
+    """Whether the ids only count the matches of each file, day or round."""
+    if not repeats["differs"].all() or not all(part.sheet for part in parts):
+        return False
+    within = [column for column in ("id", "part", "date", "round", "event") if column in matches]
+    if matches.drop_nulls("id").select(within).is_duplicated().any():
         return False
     return all(part.ids_in_doubt for part in parts) or {"1", "2"} <= set(repeats["id"])
 

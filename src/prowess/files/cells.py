@@ -19,21 +19,7 @@ _NAMESPACE = "prowess"
 _PLAIN = str.maketrans("–—−‐‑⁄", "-----/")
 _FLAGS = dict.fromkeys(("true", "t", "yes", "y", "x", "✓", "wahr", "vrai", "ja", "oui"), True)
 _FLAGS |= dict.fromkeys((*NO_VALUE, "nan", "false", "f", "no", "n", "falsch", "faux", "nein", "non"), False)
-_UNFINISHED = {
-    "dnf",
-    "dsq",
-    "dq",
-    "ret",
-    "retired",
-    "nc",
-    "disqualified",
-    "wd",
-    "cut",
-    "mc",
-    "r",
-    "otl",
-    "\\n",
-}
+_UNFINISHED = {"dnf", "dsq", "dq", "ret", "retired", "nc", "disqualified", "wd", "cut", "mc", "r", "otl", "\\n"}
 NOT_STARTED = frozenset({"dns", "dnq", "dnp", "dnpq", "did not start", "absent", "bye"})
 _STAGES = (
     (r"\b(?:qf|quarter)", 2e6),
@@ -97,7 +83,12 @@ class Distinct:
 
 def _positions(ordered: pl.Series, column: pl.Series) -> pl.Series:
     found = ordered.search_sorted(column)
-    return found.set(column.is_null(), None) if column.has_nulls() else found
+    return replaced(found, column.is_null(), None)
+
+
+def replaced(column: pl.Series, rows: pl.Series | None, value: Any) -> pl.Series:
+    """The column with a value in the marked rows."""
+    return column if rows is None or not rows.any() else column.set(rows.fill_null(False), value)
 
 
 def as_text(column: pl.Series) -> pl.Series:
@@ -112,7 +103,7 @@ def as_text(column: pl.Series) -> pl.Series:
 def trimmed(column: pl.Series) -> pl.Series:
     """The column as text without its surrounding space, and null where none is left."""
     text = as_text(column.fill_nan(None) if column.dtype.is_float() else column).str.strip_chars()
-    return text.set(text == "", None)
+    return replaced(text, text == "", None)
 
 
 def plain(text: str) -> str:
@@ -136,8 +127,8 @@ def parse_number(text: str) -> float | None:
         value = nan
         if re.fullmatch(r"[-+]?\d*,\d+", text):
             value = float(text.replace(",", "."))
-        elif re.fullmatch(r"[-+]?\d{1,3}(?:[ ,']\d{3})+(?:\.\d+)?", text):
-            value = float(re.sub("[ ,']", "", text))
+        elif re.fullmatch(r"[-+]?\d{1,3}(?:[ .']\d{3})+(?:,\d+)?", text):
+            value = float(re.sub("[ .']", "", text).replace(",", "."))
         elif half := re.fullmatch(r"(?:(\d+) )?1/2", text):
             value = float(half[1] or 0) + 0.5
         elif span := re.fullmatch(r"(?:1899-12-3\d )?(?:(\d+):)?(\d+):(\d\d(?:[.,]\d+)?)", text):
@@ -151,6 +142,10 @@ def is_number(text: str) -> bool:
 
 def parse_flag(text: str) -> bool | None:
     return _FLAGS[text] if text in _FLAGS else {0.0: False, 1.0: True, None: None}.get(parse_number(text))
+
+
+def is_flag(text: str) -> bool:
+    return parse_flag(text) is not None
 
 
 def parse_place(text: str) -> float | None:

@@ -21,18 +21,7 @@ _MONTHS = (
     "december dezember décembre diciembre"
 ).split("|")
 _WEEKDAY = r"\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*"
-_ZONE_HOURS = {
-    "": 0,
-    "z": 0,
-    "utc": 0,
-    "gmt": 0,
-    "bst": 1,
-    "cet": 1,
-    "cest": 2,
-    "eet": 2,
-    "eest": 3,
-    "msk": 3,
-}
+_ZONE_HOURS = {"": 0, "z": 0, "utc": 0, "gmt": 0, "bst": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "msk": 3}
 _ZONE_HOURS |= {"jst": 9, "kst": 9, "aest": 10, "aedt": 11, "est": -5, "edt": -4, "cdt": -5, "mst": -7}
 _ZONE_HOURS |= {"mdt": -6, "pst": -8, "pdt": -7}
 _CLOCK = (
@@ -124,9 +113,7 @@ def _stated_order(date_format: str | None) -> str | None:
         return None
     order = next((name for name in ORDERS if ORDERS[name] == letters), None)
     if order is None and "%" not in date_format:
-        raise FileError(
-            f"--date-format is {', '.join(ORDERS)} or a pattern like %d/%m/%Y, not {date_format!r}"
-        )
+        raise FileError(f"--date-format is {', '.join(ORDERS)} or a pattern like %d/%m/%Y, not {date_format!r}")
     return order
 
 
@@ -262,6 +249,4 @@ def _spread(cells: Distinct, seconds: list[float | None]) -> Dates:
 def joined_date(parts: list[pl.Series]) -> pl.Series:
     """One column from a year, a month and a day; or from a date and a time."""
     texts = pl.DataFrame([trimmed(part) for part in parts])
-    return texts.select(
-        pl.concat_str(pl.all(), separator=" ", ignore_nulls=True).cast(fresh_categories())
-    ).to_series()
+    return texts.select(pl.concat_str(pl.all(), separator=" ", ignore_nulls=True).cast(fresh_categories())).to_series()

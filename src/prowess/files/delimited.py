@@ -25,9 +25,7 @@ def read_delimited(file: File, expected: Collection[str]) -> Sheet:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_LENGTH))
     head = file.head().decode("utf-8-sig", "replace")
     text = _Text(file, _separator(head))
-    if re.search(f'{re.escape(text.separator)} +"', head) or head.count(text.separator + " ") > head.count(
-        "\n"
-    ):
+    if re.search(f'{re.escape(text.separator)} +"', head) or head.count(text.separator + " ") > head.count("\n"):
         text = replace(text, padded=True)
     first = list(islice(text.rows(), SAMPLE_ROWS + 50))
     grid = Grid.find(file.name, [cells for _, cells in first], expected)
@@ -39,9 +37,7 @@ def read_delimited(file: File, expected: Collection[str]) -> Sheet:
             return frame
         return _parse(text, grid, kinds)
 
-    return Sheet(
-        file.name, grid.head, load, partial(text.places, grid.start), grid.headed, escapes_formulas=True
-    )
+    return Sheet(file.name, grid.head, load, partial(text.places, grid.start), grid.headed, escapes_formulas=True)
 
 
 @dataclass(frozen=True)
@@ -121,8 +117,7 @@ def _parse(text: _Text, grid: Grid, kinds: dict[str, Any]) -> pl.DataFrame:
 
     def frame(batch: list[list[str]]) -> pl.DataFrame:
         columns = {
-            column: [row[at] or None if at < len(row) else None for row in batch]
-            for column, at in positions.items()
+            column: [row[at] or None if at < len(row) else None for row in batch] for column, at in positions.items()
         }
         overflow = [len(row) > width and bool(row[width].strip()) for row in batch]
         return pl.DataFrame(columns | {OVERFLOW: overflow}, kinds | {OVERFLOW: pl.Boolean})

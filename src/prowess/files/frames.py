@@ -30,14 +30,8 @@ def polars_sheet(name: str, frame: pl.DataFrame | pl.LazyFrame, expected: Collec
         schema = frame.collect_schema()
     except pl.exceptions.PolarsError as error:
         raise FileError(f"{name} cannot be read: {str(error).splitlines()[0]}") from None
-    flat = [
-        column
-        for column, kind in schema.items()
-        if not kind.is_nested() and kind not in (pl.Object, pl.Binary)
-    ]
-    if nested := [
-        column for column, kind in schema.items() if kind.is_nested() and _matters(column, expected)
-    ]:
+    flat = [column for column, kind in schema.items() if not kind.is_nested() and kind not in (pl.Object, pl.Binary)]
+    if nested := [column for column, kind in schema.items() if kind.is_nested() and _matters(column, expected)]:
         return record_sheet(name, collected(flat + nested).to_dicts(), None, expected)
     head = {cells.name: _python_cells(cells) for cells in collected(flat, SAMPLE_ROWS)}
     return Sheet(name, head, lambda kinds: collected(list(kinds)), _places)
@@ -58,9 +52,7 @@ def pandas_sheet(frame: Any, expected: Collection[str]) -> Sheet:
     head = first.where(first.notna(), None).to_dict("list")
     if any(_matters(label, expected) and any(map(_is_nested, head[label])) for label in labels):
         rows = frame.astype(object).where(frame.notna(), None).to_dict("records")
-        return record_sheet(
-            FRAME, [{key: _listed(cell) for key, cell in row.items()} for row in rows], None, expected
-        )
+        return record_sheet(FRAME, [{key: _listed(cell) for key, cell in row.items()} for row in rows], None, expected)
 
     def load(kinds: dict[str, Any]) -> pl.DataFrame:
         return pl.DataFrame({column: _from_pandas(frame[column], kind) for column, kind in kinds.items()})
@@ -90,7 +82,7 @@ def _is_nested(cell: Any) -> bool:
 
 
 def _listed(cell: Any) -> Any:
-    return list(cell) if isinstance(cell, tuple) or getattr(cell, "ndim", 0) else cell
+    return list(cell) if isinstance(cell, tuple) or getattr(cell, "ndim", None) else cell
 
 
 def _places(rows: list[int]) -> list[str]:

@@ -23,15 +23,8 @@ def group_notes(table: MatchTable) -> list[str]:
     players = players if rated is None else players[rated.sort()]
     if players["group"].n_unique() <= 1:
         return []
-    groups = (
-        players.group_by("group")
-        .agg(pl.len(), pl.col("name").head(2))
-        .sort("len", "group", descending=[True, False])
-    )
-    shown = [
-        f"{size:,} with {' and '.join(map(quoted, names))}"
-        for _, size, names in groups.head(_SHOWN).iter_rows()
-    ]
+    groups = players.group_by("group").agg(pl.len(), pl.col("name").head(2)).sort("len", "group", descending=[True, False])
+    shown = [f"{size:,} with {' and '.join(map(quoted, names))}" for _, size, names in groups.head(_SHOWN).iter_rows()]
     more = f"; and {counted(groups.height - _SHOWN, 'smaller group')}" if groups.height > _SHOWN else ""
     return [
         f"the players form {groups.height:,} groups that never meet, so ratings cannot be compared between "
@@ -59,9 +52,7 @@ def _linked(root: pl.Series, first: pl.Series, second: pl.Series) -> pl.Series:
             return root
         first, second = first.filter(apart), second.filter(apart)
         ascending = first < second
-        edges = pl.DataFrame(
-            {"low": first.zip_with(ascending, second), "high": second.zip_with(ascending, first)}
-        )
+        edges = pl.DataFrame({"low": first.zip_with(ascending, second), "high": second.zip_with(ascending, first)})
         high, low = edges.group_by("high").min()
         root = root.clone().scatter(high, low)
         while not (jumped := root.gather(root)).equals(root):

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from prowess.files.cells import Distinct, parse_flag, parse_number, plain
+from prowess.files.cells import Distinct, is_number, parse_number, plain, replaced
 from prowess.files.options import ReadOptions
-from prowess.files.results import DRAWS, OWN_RESULTS, WALKOVER, Outcome, holds_sets, parse_result
+from prowess.files.results import BYE, DRAWS, OWN_RESULTS, WALKOVER, Outcome, holds_sets, parse_result
 from prowess.files.roles import Roles
 from prowess.files.rows import Rows, both, either
 from prowess.files.sides import named_side, side_words
@@ -28,58 +28,65 @@ class Stated:
     points: list[pl.Series] | None = None
 
 
-def read_scores(rows: Rows, roles: Roles, column: str, options: ReadOptions, lenient: bool = False) -> Stated:
-    """A column of results for two sides. If `lenient`, it only adds to a result that stands elsewhere."""
-    cells = rows.cells(column)
-    words = OWN_RESULTS | ({} if lenient else _codes(cells.texts, squashed(column)))
-    outcomes = [parse_result(text, words) for text in cells.texts]
-    if not lenient and None in outcomes:
-        known = side_words(roles.sides)
-        for code, text in enumerate(cells.texts):
-            if outcomes[code] is None and parse_number(text) is None:
-                side = named_side(text, known)
-                outcomes[code] = None if side is None else Outcome(float(side == roles.score_side))
-    pairs = [outcome.points for outcome in outcomes if outcome and outcome.points]
-    like_chess = all(sum(pair) in (0, 1) for pair in pairs)
-    if like_chess and (any(0.5 in pair for pair in pairs) or roles.family == "white"):
-        outcomes = [Outcome(left_out=WALKOVER) if one and one.points == (0, 0) else one for one in outcomes]
-    if options.lower_wins:
-        outcomes = [_reversed(one) if one and one.points and not like_chess else one for one in outcomes]
-    for reason in sorted({one.left_out for one in outcomes if one and one.left_out}):
-        if reason == WALKOVER or not (lenient or "points" in roles.columns or "status" in roles.columns):
-            rows.leave_out(
-                cells.where(
-                    one and one.left_out == reason and text
-                    for one, text in zip(outcomes, cells.texts, strict=True)
-                ),
-                reason,
-            )
-    stated = Stated(
-        column,
-        cells.spread([one and one.score for one in outcomes], pl.Float64),
-        None if lenient else cells.where(one is None for one in outcomes),
-        "is not a result such as 1, 0.5, 0, 1-0, 3:1 or W"
-        + (
-            f" (if it names the winner, give --column winner={column.replace('{', '').replace('}', '')})"
-            * ("2" in cells.texts)
-        ),
-    )
-    if pairs and not like_chess and not holds_sets(cells.texts):
-        stated.points = [
-            cells.spread([one and one.points and one.points[n] for one in outcomes], pl.Float64)
-            for n in (0, 1)
-        ]
+def read_scores(rows: Rows, roles: Roles, column: str, options: ReadOptions) -> Stated:
+    """A column of results for two sides."""
+    cells, known = rows.cells(column), side_words(roles.sides)
+    words = OWN_RESULTS | _codes(cells.texts, squashed(column))
+
+    def parse(text: str) -> Outcome | None:
+        if (outcome := parse_result(text, words)) or is_number(text):
+            return outcome
+        side = named_side(text, known)
+        return None if side is None else Outcome(float(side == roles.score_side))
+
+    stated = _stated(rows, roles, column, cells, [parse(text) for text in cells.texts], options)
+    stated.advice = "is not a result such as 1, 0.5, 0, 1-0, 3:1 or W"
+    if "2" in cells.texts:
+        stated.advice += " (if the column names the winning side, give --column winner=NAME)"
     if stated.unread is not None:
-        _add_names(stated, rows, roles, options)
-    if roles.score_side and not lenient:
-        stated.values = 1 - stated.values
+        # The column may hold the winner's name. An impossible score must not pass for a player's number.
+        side = replaced(_side_by_name(rows, roles, column, options), cells.where(map(is_number, cells.texts)), None)
+        stated.values = (side == roles.score_side).cast(pl.Float64).fill_null(stated.values)
+        stated.unread &= side.is_null()
     if other := roles.one("other_score"):
-        others = rows.cells(other)
-        neither = both(
-            others.where(parse_flag(text) is False and text for text in others.texts),
-            stated.values == roles.score_side,
-        )
-        stated.values = stated.values if neither is None else stated.values.set(neither.fill_null(False), 0.5)
+        stated.values = replaced(stated.values, ~rows.flags(other) & (stated.values == 0), 0.5)
+    if roles.score_side:
+        stated.values = 1 - stated.values
+    return stated
+
+
+def read_scoreline(rows: Rows, roles: Roles, column: str, options: ReadOptions) -> Stated:
+    """A column that only adds to a result that stands elsewhere, so that no cell of it is bad."""
+    cells = rows.cells(column)
+    outcomes = [parse_result(text, OWN_RESULTS) or Outcome() for text in cells.texts]
+    if roles.family == "winner":
+        # Level points or sets may hide a tie-break or a retirement, but `draw` and ½-½ hide nothing.
+        drawn = [text in DRAWS or parse_number(text) == 0.5 for text in cells.texts]
+        outcomes = [
+            one._replace(score=0.5 if plainly or one.points == (0.5, 0.5) else 1.0)
+            for one, plainly in zip(outcomes, drawn, strict=True)
+        ]
+    return _stated(rows, roles, column, cells, [*outcomes], options)
+
+
+def _stated(
+    rows: Rows, roles: Roles, column: str, cells: Distinct, outcomes: list[Outcome | None], options: ReadOptions
+) -> Stated:
+    unread = cells.where(outcome is None for outcome in outcomes)
+    said = [outcome or Outcome() for outcome in outcomes]
+    pairs = {outcome.points for outcome in said if outcome.points}
+    # 1-0, ½-½ and 0-1 are results and not points, and beside them 0-0 says that neither player came.
+    like_chess = all(sum(pair) in (0, 1) for pair in pairs)
+    if like_chess and ((0.5, 0.5) in pairs or roles.family == "white"):
+        said = [Outcome(left_out=WALKOVER) if outcome.points == (0, 0) else outcome for outcome in said]
+    if options.lower_wins and not like_chess and roles.family != "winner":
+        said = [_reversed(outcome) if outcome.points else outcome for outcome in said]
+    for reason in (BYE, WALKOVER):
+        rows.leave_out(cells.where(outcome.left_out == reason for outcome in said), reason)
+    stated = Stated(column, cells.spread([outcome.score for outcome in said], pl.Float64), unread)
+    if not like_chess and not holds_sets(cells.texts):
+        points = [outcome.points or (None, None) for outcome in said]
+        stated.points = [cells.spread(side, pl.Float64) for side in zip(*points, strict=True)]
     return stated
 
 
@@ -97,13 +104,6 @@ def _codes(texts: list[str], header: str) -> dict[str, float]:
     return {}
 
 
-def _add_names(stated: Stated, rows: Rows, roles: Roles, options: ReadOptions) -> None:
-    """A column of results may hold the winner's name."""
-    side = _side_by_name(rows, roles, stated.column, options)
-    stated.values = stated.values.fill_null((side == 0).cast(pl.Float64))
-    stated.unread = both(stated.unread, side.is_null())
-
-
 def read_winners(rows: Rows, roles: Roles, options: ReadOptions) -> Stated:
     """A column that names the winner, or the winning side."""
     column = roles.columns["winner"][0]
@@ -116,11 +116,7 @@ def read_winners(rows: Rows, roles: Roles, options: ReadOptions) -> Stated:
     for code in open_codes:
         text = cells.texts[code].removesuffix(".0")
         # Beside 1 and 2, a 0 is a draw. Beside 1 alone, it may be either side.
-        if (
-            text in DRAWS
-            or text.startswith(("tie ", "draw "))
-            or (text == "0" and 2 in numbers and "0" not in known)
-        ):
+        if text in DRAWS or text.startswith(("tie ", "draw ")) or (text == "0" and 2 in numbers and "0" not in known):
             said[code] = DRAW
         elif (side := named_side(text, known)) is not None:
             said[code] = side
@@ -128,16 +124,15 @@ def read_winners(rows: Rows, roles: Roles, options: ReadOptions) -> Stated:
             if outcome.left_out:
                 unplayed[code] = outcome.left_out
             elif len(roles.sides) == 2:
-                said[code] = {1: 0, 0: 1}.get(outcome.score or 0, DRAW)
+                said[code] = {1.0: 0, 0.0: 1}.get(outcome.score or 0, DRAW)
     winner = by_name.fill_null(cells.spread(said, pl.Int64))
     if any(said[code] not in (None, DRAW) and cells.texts[code].isdigit() for code in open_codes):
         # The column counts sides, so a number that is also a player's id is a side's too.
         sides = cells.spread([known.get(text) if text.isdigit() else None for text in cells.texts], pl.Int64)
         winner = sides.fill_null(winner)
-    rows.leave_out(cells.where(unplayed.get(code) == WALKOVER for code in range(len(said))), WALKOVER)
-    unread = both(
-        cells.where(c in open_codes and c not in unplayed for c in range(len(said))), winner.is_null()
-    )
+    for reason in (BYE, WALKOVER):
+        rows.leave_out(cells.where(unplayed.get(code) == reason for code in range(len(said))), reason)
+    unread = both(cells.where(c in open_codes and c not in unplayed for c in range(len(said))), winner.is_null())
     advice = "is neither a player of this match, a side nor a draw"
     if 0 in numbers:
         advice += " (if 1 and 0 are the first side's win and loss, give --column score=NAME)"
@@ -149,9 +144,7 @@ def read_winners(rows: Rows, roles: Roles, options: ReadOptions) -> Stated:
 def _side_by_name(rows: Rows, roles: Roles, column: str, options: ReadOptions) -> pl.Series:
     """For each row, the side with the player or team that the column names."""
     members = [(side, member) for side, columns in enumerate(roles.sides) for member in columns]
-    named, *players = Distinct.sharing(
-        [rows.frame[name] for name in (column, *[member for _, member in members])]
-    )
+    named, *players = Distinct.sharing([rows.frame[name] for name in (column, *[member for _, member in members])])
     keys: dict[frozenset[str], int] = {}
 
     def number(text: str) -> int | None:
@@ -171,12 +164,10 @@ def _side_by_name(rows: Rows, roles: Roles, column: str, options: ReadOptions) -
 def draws_by_status(rows: Rows, roles: Roles) -> pl.Series | None:
     """The rows that another column calls drawn."""
     statuses = map(rows.cells, roles.columns.get("status", ()))
-    drawn = [cells.where(text in ("draw", "tie", "stalemate") for text in cells.texts) for cells in statuses]
+    drawn = [cells.where(text in ("d", "draw", "tie", "stalemate") for text in cells.texts) for cells in statuses]
     return either(*drawn, *map(rows.flags, roles.columns.get("draw", ())))
 
 
 def abandoned(rows: Rows, roles: Roles) -> pl.Series | None:
-    statuses = [
-        rows.cells(column) for column in roles.columns.get("status", ()) if squashed(column) == "termination"
-    ]
+    statuses = [rows.cells(column) for column in roles.columns.get("status", ()) if squashed(column) == "termination"]
     return either(*[cells.where("abandon" in text for text in cells.texts) for cells in statuses])

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from prowess.files.cells import LAST_PLACE, round_orders, trimmed
+from prowess.files.cells import LAST_PLACE, replaced, round_orders, trimmed
 from prowess.files.dates import with_clock
 from prowess.files.options import ReadOptions
 from prowess.files.results import why_unplayed
@@ -20,7 +20,7 @@ IGNORED = "that are no matches (headings, totals)"
 
 @dataclass(frozen=True)
 class Part:
-    """Frames as in a `MatchTable`. Beside an id, `matches` has the sheet's `row`; it may have `round` and `event`."""
+    """Frames as in a `MatchTable`. `matches` may also have `round`, `event`, and beside an id, its `row`."""
 
     matches: pl.DataFrame
     seats: pl.DataFrame | None = None
@@ -42,16 +42,17 @@ def positions(count: int) -> pl.Series:
     return pl.int_range(count, dtype=pl.UInt32, eager=True)
 
 
-def leave_out_strays(rows: Rows, roles: Roles, column: str, names: Names, unread: pl.Series | None) -> None:
-    """Leaves out a header that is repeated below, and what a status column says was not played."""
-    if unread is not None:
-        rows.leave_out(both(rows.repeats_header(column, names.cells), unread), IGNORED)
+def leave_out_headers(rows: Rows, column: str, names: Names, suspect: pl.Series | None) -> None:
+    """Leaves out the header where it is repeated among the suspect rows."""
+    if suspect is not None:
+        rows.leave_out(both(rows.repeats_header(column, names.cells), suspect), IGNORED)
+
+
+def leave_out_by_status(rows: Rows, roles: Roles) -> None:
     for status in roles.columns.get("status", ()):
         cells = rows.cells(status)
         # A remark counts only where it says nothing else.
-        reasons = [
-            why_unplayed(text) if 1 < len(text) < 16 and text.strip("-?*") else None for text in cells.texts
-        ]
+        reasons = [why_unplayed(text) if 1 < len(text) < 16 and text.strip("-?*") else None for text in cells.texts]
         for reason in sorted({*reasons} - {None}, key=str):
             rows.leave_out(cells.where(one == reason for one in reasons), reason)
 
@@ -60,9 +61,7 @@ def leave_out_totals(rows: Rows, nameless: pl.Series | None) -> None:
     for column in rows.frame.columns if nameless is not None else ():
         if column in rows.sheet.head and not rows.frame[column].dtype.is_numeric():
             cells = rows.cells(column)
-            total = cells.where(
-                text.rstrip(":") in ("total", "totals", "sum", "grand total") for text in cells.texts
-            )
+            total = cells.where(text.rstrip(":") in ("total", "totals", "sum", "grand total") for text in cells.texts)
             rows.leave_out(both(total, nameless), IGNORED)
 
 
@@ -85,9 +84,7 @@ def details(rows: Rows, roles: Roles, options: ReadOptions) -> dict[str, pl.Seri
             found[name] = labels(rows, columns)
             if role in ("context", "match"):
                 too_long = found[name].str.len_chars() > MAX_NAME_LENGTH
-                rows.reject(
-                    too_long, f"{{}} is longer than {MAX_NAME_LENGTH} characters, the limit", columns[0]
-                )
+                rows.reject(too_long, f"{{}} is longer than {MAX_NAME_LENGTH} characters, the limit", columns[0])
     if column := roles.one("duration"):
         duration = rows.numbers(column)
         rows.reject(duration.unread, "{} is not a number of seconds", column)
@@ -108,10 +105,7 @@ def labels(rows: Rows, columns: list[str]) -> pl.Series:
 
 def signed(points: pl.Series, lower_wins: bool) -> pl.Series:
     """Points of which more are better. Whoever did not finish has the fewest."""
-    if lower_wins:
-        return 0.0 - points
-    unfinished = (points == LAST_PLACE).fill_null(False)
-    return points.set(unfinished, -LAST_PLACE) if unfinished.any() else points
+    return 0.0 - points if lower_wins else replaced(points, points == LAST_PLACE, -LAST_PLACE)
 
 
 def repeated(seats: pl.DataFrame) -> pl.Series | None:
@@ -150,6 +144,4 @@ def ranked(seats: pl.DataFrame) -> pl.DataFrame:
     contrary = same_match & ((gain > 0) | ((step == 0) & (gain != 0)))
     unusable = points.is_null() | points.is_infinite() | contrary.fill_null(False)
     marginless = seats.select("match", "rank", "points").sort("match", "rank").filter(unusable)["match"]
-    return seats.with_columns(
-        pl.when(~pl.col("match").is_in(marginless.implode())).then(points).alias("points")
-    )
+    return seats.with_columns(pl.when(~pl.col("match").is_in(marginless.implode())).then(points).alias("points"))

@@ -2,14 +2,15 @@
 
 import polars as pl
 
-from prowess.files.cells import as_text, parse_finish, parse_number, parse_place
+from prowess.files.cells import as_text, parse_finish, parse_number, parse_place, replaced
 from prowess.files.options import ReadOptions
-from prowess.files.outcomes import DRAW, Stated, abandoned, draws_by_status, read_scores, read_winners
+from prowess.files.outcomes import DRAW, Stated, abandoned, draws_by_status, read_scoreline, read_scores, read_winners
 from prowess.files.part import (
     Part,
     crowded,
     details,
-    leave_out_strays,
+    leave_out_by_status,
+    leave_out_headers,
     leave_out_totals,
     positions,
     ranked,
@@ -36,12 +37,11 @@ class _Reader:
         self.rows, self.roles, self.options = rows, roles, options
         self.two = len(roles.sides) == 2
         columns = [column for side in roles.sides for column in side]
-        self.duels = self.two and len(columns) == 2 and not options.team_separator
+        self.duels = self.two and len(columns) == 2 and not options.team_separator and roles.family != "scorecard"
+        cells = [_owner(rows, column) if roles.family == "scorecard" else rows.frame[column] for column in columns]
         # With a separator, the players are the cells' parts, and whole cells only show what is empty.
         whole = Roster(options.exact_names) if options.team_separator else roster
-        self.names: dict[str, Names] = dict(
-            zip(columns, whole.number([rows.frame[c] for c in columns]), strict=True)
-        )
+        self.names: dict[str, Names] = dict(zip(columns, whole.number(cells), strict=True))
         self.roster = roster
         self.empty = [both(*[self.names[column].missing for column in side]) for side in roles.sides]
 
@@ -52,16 +52,14 @@ class _Reader:
         parse = parse_number if self.two else parse_finish
         points = [rows.numbers(column, parse) for column in roles.columns.get("points", ())]
         ranks = [rows.numbers(column, parse_place) for column in roles.columns.get("rank", ())]
-        self._leave_out(stated, points, ranks)
+        self._leave_out(stated, points + ranks)
         self._reject(stated, points, ranks)
-        margins = (
-            [one.values for one in points] or (stated and stated.points) or (scoreline and scoreline.points)
-        )
-        margins = [signed(values, self.options.lower_wins) for values in margins or ()]
+        written = next((one.points for one in (stated, scoreline) if one and one.points), [])
+        margins = [signed(values, self.options.lower_wins) for values in [one.values for one in points] or written]
         found = details(rows, roles, self.options)
         if "id" in found:
             found["row"] = positions(len(rows))
-        home = self.two and roles.family != "winner"
+        home = self.two and roles.family not in ("winner", "scorecard")
         found["home"] = found["home"] if home and "home" in found else pl.repeat(home, len(rows), eager=True)
         quits = {side: rows.flags(column) for side, column in roles.quits.items()}
         if self.two:
@@ -87,48 +85,36 @@ class _Reader:
         rows, roles = self.rows, self.roles
         stated = scoreline = None
         if column := roles.one("scoreline"):
-            scoreline = read_scores(rows, roles, column, self.options, lenient=True)
+            scoreline = read_scoreline(rows, roles, column, self.options)
         if roles.family == "winner":
-            won = pl.repeat(1.0 if self.two else 0.0, len(rows), eager=True)
-            if scoreline is not None:
-                # A level scoreline may be a win on penalties, but a plain `draw` or 0.5 is not.
-                level = scoreline.values == 0.5
-                drawn = level if scoreline.points is None else level & scoreline.points[0].is_null()
-                cells = rows.cells(scoreline.column)
-                plainly = cells.where(" " not in text.replace(" 1/2", "") for text in cells.texts)
-                if (drawn := both(drawn, plainly)) is not None:
-                    won = won.set(drawn.fill_null(False), 0.5)
-            stated = Stated(roles.sides[0][0], won, None)
-        elif "winner" in roles.columns:
+            won = pl.repeat(1.0, len(rows), eager=True)
+            stated = Stated(roles.sides[0][0], won if scoreline is None else scoreline.values.fill_null(1.0), None)
+        elif roles.has("winner"):
             stated = read_winners(rows, roles, self.options)
         elif column := roles.one("score"):
             stated = read_scores(rows, roles, column, self.options)
         if stated is not None and self.two:
-            if (drawn := draws_by_status(rows, roles)) is not None:
-                open_to_it = (
-                    drawn
-                    if roles.family == "winner" or "draw" in roles.columns
-                    else drawn & stated.values.is_null()
-                )
-                stated.values = stated.values.set(open_to_it, 0.5)
-            if scoreline is not None and stated.values.has_nulls():
+            drawn = draws_by_status(rows, roles)
+            if drawn is not None and roles.family != "winner" and not roles.has("draw"):
+                drawn &= stated.values.is_null()
+            stated.values = replaced(stated.values, drawn, 0.5)
+            if scoreline is not None:
                 stated.values = stated.values.fill_null(scoreline.values)
         return stated, scoreline
 
-    def _leave_out(self, stated: Stated | None, points: list[Numbers], ranks: list[Numbers]) -> None:
+    def _leave_out(self, stated: Stated | None, numbers: list[Numbers]) -> None:
         rows, roles = self.rows, self.roles
-        unread = either(stated and stated.unread, *[one.unread for one in points + ranks])
-        first = roles.sides[0][0]
-        second = self.names[roles.sides[1][0]]
-        if roles.family == "winner" and len(second.cells.texts) < 100_000:
-            unread = either(unread, rows.repeats_header(roles.sides[1][0], second.cells))
-        leave_out_strays(rows, roles, first, self.names[first], unread)
-        leave_out_totals(rows, either(*self.empty[:2]))
-        unsaid = [one.absent for one in points + ranks]
+        unread = either(stated.unread if stated else None, *[one.unread for one in numbers])
+        unsaid = [one.absent for one in numbers]
+        first, second = roles.sides[0][0], roles.sides[1][0]
         if roles.family == "winner":
+            leave_out_headers(rows, first, self.names[first], rows.repeats_header(second, self.names[second].cells))
             unsaid += self.empty
         elif stated is not None:
             unsaid.append(stated.values.is_null() if stated.values.has_nulls() else None)
+        leave_out_headers(rows, first, self.names[first], unread)
+        leave_out_by_status(rows, roles)
+        leave_out_totals(rows, either(*self.empty[:2]))
         if (undecided := both(*unsaid)) is not None:
             undecided = undecided if unread is None else undecided & ~unread
             rows.leave_out(both(undecided, *self.empty), None)
@@ -137,8 +123,8 @@ class _Reader:
     def _reject(self, stated: Stated | None, points: list[Numbers], ranks: list[Numbers]) -> None:
         rows, roles = self.rows, self.roles
         rows.reject_overflow()
-        for side, empty in zip(roles.sides if self.two else (), self.empty, strict=False):
-            rows.reject(empty, f"a player is missing: {side[0]} is empty")
+        for members, empty in zip(roles.sides[: 2 if self.two else roles.family == "winner"], self.empty, strict=False):
+            rows.reject(empty, f"a player is missing: {members[0]} is empty")
         for column, names in self.names.items() if not self.options.team_separator else ():
             reject_long(rows, column, names)
         if stated is not None:
@@ -146,50 +132,31 @@ class _Reader:
         for role, numbers in (("points", points), ("rank", ranks)):
             for side, (column, one) in enumerate(zip(roles.columns.get(role, ()), numbers, strict=True)):
                 rows.reject(one.unread, "{} is not a number", column)
-                if one.absent is None:
-                    continue
-                empty = self.empty[side]
-                lacking = one.absent if empty is None else one.absent & ~empty
-                if role == "points" and (stated is not None or ranks):
-                    # Points are optional beside a result, but one side's alone are a slip.
+                lacking, empty = one.absent, self.empty[side]
+                if lacking is not None and role == "points" and (stated is not None or ranks):
+                    # Beside a result the points may be left out, but one side's NaN is a slip.
                     cells = rows.cells(column)
-                    alone = ~numbers[side - 1].values.is_null()
-                    slip = both(cells.where(text == "nan" for text in cells.texts), alone)
-                    needed = stated.values.is_null() if stated is not None else None
-                    lacking = lacking & either(slip, needed, lacking & ~lacking)
-                rows.reject(lacking, "{} is missing, and the other side's is not", column)
+                    slip = both(cells.where(text == "nan" for text in cells.texts), points[side - 1].values.is_not_null())
+                    lacking = both(lacking, either(slip, stated.values.is_null() if stated else None))
+                if lacking is not None:
+                    lacking = lacking if empty is None else lacking & ~empty
+                    rows.reject(lacking, "{} is missing, and another side's is not", column)
 
-    def _two_sides(
-        self,
-        stated: Stated | None,
-        margins: list[pl.Series],
-        ranks: list[Numbers],
-        quits: dict[int, pl.Series],
-    ) -> Columns:
+    def _two_sides(self, stated: Stated | None, margins: list[pl.Series], ranks: list[Numbers], quits: dict[int, pl.Series]) -> Columns:
         by_points = _score(*margins) if margins else None
-        score = (
-            stated.values
-            if stated is not None
-            else _score(ranks[1].values, ranks[0].values)
-            if ranks
-            else by_points
-        )
+        score = stated.values if stated is not None else _score(ranks[1].values, ranks[0].values) if ranks else by_points
         assert score is not None
         own = {"score": score}
         if by_points is not None:
             if "tie" in words(self.roles.sides[0][0]):
-                score = score.set((by_points == 0.5).fill_null(False), 0.5)
+                score = replaced(score, by_points == 0.5, 0.5)
             own["score"] = score = score.fill_null(by_points)
             # Points of 1, ½ and 0 are the result once more.
             if not ((margins[0] == 0.5).any() and (margins[0] + margins[1] == 1).all()):
                 contrary = (score != by_points).fill_null(True)
-                own["points_a"], own["points_b"] = [
-                    one.set(contrary, None) if contrary.any() else one for one in margins
-                ]
+                own["points_a"], own["points_b"] = [replaced(one, contrary, None) for one in margins]
         if (left := abandoned(self.rows, self.roles)) is not None:
-            quits = {
-                side: (left & (score == side)).fill_null(False) | quits.get(side, False) for side in (0, 1)
-            }
+            quits = {side: (left & (score == side)).fill_null(False) | quits.get(side, False) for side in (0, 1)}
         return own | {f"quit_{'ab'[side]}": flags for side, flags in quits.items()}
 
     def _duel_frame(self, columns: Columns) -> pl.DataFrame:
@@ -222,9 +189,7 @@ class _Reader:
         seen = seen.with_columns(nth=pl.int_range(pl.len()).over(*key, "upright"))
         pairs = seen.select(pl.struct(*key, "nth")).to_series()
         reporters = pl.when("upright").then("low").otherwise("high").implode()
-        expected = seen.select(
-            (pl.col("low").is_in(reporters) & pl.col("high").is_in(reporters)).sum()
-        ).item()
+        expected = seen.select((pl.col("low").is_in(reporters) & pl.col("high").is_in(reporters)).sum()).item()
         again = seen["at"].filter(~pairs.is_first_distinct())
         if 2 * len(again) >= 0.9 * expected and len(again) > 1:
             rows.leave_out(positions(frame.height).is_in(again.implode()), "seen again from the other side")
@@ -247,23 +212,15 @@ class _Reader:
         behind = [pl.select(pl.sum_horizontal(row)).to_series() for row in beaten]
         return [(winner != side) * (behind[side] + (winner != DRAW)).cast(pl.Float64) + 1.0 for side in sides]
 
-    def _seats(
-        self, places: list[pl.Series], margins: list[pl.Series], quits: dict[int, pl.Series]
-    ) -> pl.DataFrame:
+    def _seats(self, places: list[pl.Series], margins: list[pl.Series], quits: dict[int, pl.Series]) -> pl.DataFrame:
         rows, separator = self.rows, self.options.team_separator
         match, frames = positions(len(rows)), []
         for side, columns in enumerate(self.roles.sides):
-            shared = {
-                name: values[side] for name, values in (("rank", places), ("points", margins)) if values
-            }
+            shared = {name: values[side] for name, values in (("rank", places), ("points", margins)) if values}
             if quits:
                 shared["quit"] = quits.get(side, pl.repeat(False, len(rows), eager=True))
             for column in columns:
-                players = (
-                    as_text(rows.frame[column]).str.split(separator)
-                    if separator
-                    else self.names[column].players
-                )
+                players = as_text(rows.frame[column]).str.split(separator) if separator else self.names[column].players
                 frame = pl.DataFrame({"match": match, "player": players, **shared})
                 frames.append(frame.with_columns(side=pl.lit(side, pl.UInt32)))
         seats = pl.concat(frames)
@@ -273,14 +230,10 @@ class _Reader:
             self._reject_matches(seats, names.too_long, "a name is too long")
             seats = seats.with_columns(player=names.players)
         # A name written twice on one side is a player without a partner.
-        seats = seats.drop_nulls("player").unique(
-            ["match", "side", "player"], keep="first", maintain_order=True
-        )
+        seats = seats.drop_nulls("player").unique(["match", "side", "player"], keep="first", maintain_order=True)
         seats = seats.sort("match", maintain_order=True)
         runs = seats.select(pl.struct("match", "side").rle_id()).to_series()
-        seats = seats.with_columns(side=runs).with_columns(
-            pl.col("side") - pl.col("side").min().over("match")
-        )
+        seats = seats.with_columns(side=runs).with_columns(pl.col("side") - pl.col("side").min().over("match"))
         self._reject_matches(seats, repeated(seats), "a player is on two sides: nobody can play themselves")
         self._reject_matches(seats, crowded(seats["match"]), f"a match may have {MAX_PLAYERS:,} players")
         opposed = seats["match"].filter(seats["side"] == 1)
@@ -294,19 +247,18 @@ class _Reader:
             self.rows.reject(matches, f"{cause} ({', '.join('{}' for _ in columns)})", *columns)
 
 
+def _owner(rows: Rows, column: str) -> pl.Series:
+    """The player after whom a column of points is named, in the rows where it holds any."""
+    return replaced(pl.repeat(column, len(rows), eager=True), rows.numbers(column, parse_finish).absent, None)
+
+
 def _score(first: pl.Series, second: pl.Series) -> pl.Series:
     return ((first > second).cast(pl.Float64) + (first >= second).cast(pl.Float64)) / 2
 
 
 def _home_first(frame: pl.DataFrame, venue: pl.Series) -> pl.DataFrame:
     away = pl.lit(venue < 0)
-    pairs = [
-        pair for pair in (("a", "b"), ("points_a", "points_b"), ("quit_a", "quit_b")) if pair[0] in frame
-    ]
-    swapped = [
-        pl.when(away).then(other).otherwise(own).alias(own)
-        for pair in pairs
-        for own, other in (pair, pair[::-1])
-    ]
+    pairs = [pair for pair in (("a", "b"), ("points_a", "points_b"), ("quit_a", "quit_b")) if pair[0] in frame]
+    swapped = [pl.when(away).then(other).otherwise(own).alias(own) for pair in pairs for own, other in (pair, pair[::-1])]
     score = pl.when(away).then(1 - pl.col("score")).otherwise("score")
     return frame.with_columns(*swapped, score=score, home=venue != 0)

@@ -9,7 +9,9 @@ from prowess.files.part import (
     crowded,
     details,
     labels,
-    leave_out_strays,
+    leave_out_by_status,
+    leave_out_headers,
+    leave_out_totals,
     positions,
     ranked,
     reject_long,
@@ -33,17 +35,17 @@ def read_per_player(rows: Rows, roles: Roles, roster: Roster, options: ReadOptio
     deciding, result = next(iter(results.values()))
     rows.leave_out(both(names.missing, result.absent), None)
     rows.leave_out(names.bye, BYE)
-    leave_out_strays(rows, roles, player[0], names, result.unread)
+    leave_out_headers(rows, player[0], names, result.unread)
+    leave_out_by_status(rows, roles)
+    leave_out_totals(rows, names.missing)
     if result.unread is not None:
         cells = rows.cells(deciding)
-        rows.leave_out(
-            cells.where(text in NOT_STARTED for text in cells.texts), "of players who did not start"
-        )
+        rows.leave_out(cells.where(text in NOT_STARTED for text in cells.texts), "of players who did not start")
     rows.reject_overflow()
     rows.reject(names.missing, f"a player is missing: {player[0]} is empty")
     reject_long(rows, player[0], names)
-    for role, (column, numbers) in results.items():
-        rows.reject(numbers.unread, f"{{}} is not {'a place' if role == 'rank' else 'a number'}", column)
+    for role, (name, numbers) in results.items():
+        rows.reject(numbers.unread, f"{{}} is not {'a place' if role == 'rank' else 'a number'}", name)
     columns = details(rows, roles, options) | {role: numbers.values for role, (_, numbers) in results.items()}
     columns |= {role: rows.flags(column) for role in ("quit", "guest") if (column := roles.one(role))}
     if "points" in columns:
@@ -52,9 +54,7 @@ def read_per_player(rows: Rows, roles: Roles, roster: Roster, options: ReadOptio
         columns["points"] = signed(columns["points"], options.lower_wins or timed)
     if column := roles.one("team"):
         columns["team"] = trimmed(rows.frame[column]).str.to_lowercase()
-    seats = _grouped(
-        rows, roles, pl.DataFrame(columns | {"player": names.players, "row": positions(len(rows))})
-    )
+    seats = _grouped(rows, roles, pl.DataFrame(columns | {"player": names.players, "row": positions(len(rows))}))
     seats = _checked(rows, roles, seats, deciding, next(iter(results)))
     return _part(rows, seats)
 
@@ -120,9 +120,7 @@ def _checked(rows: Rows, roles: Roles, seats: pl.DataFrame, column: str, result:
         absent = pl.col(result).is_null()
         rows.leave_out(marked(absent.all().over("match")), UNPLAYED)
         explained = [rows.cells(status) for status in roles.columns.get("status", ())]
-        unfinished = either(
-            *[cells.where(cells.texts) for cells in explained], seats.get_column("quit", default=None)
-        )
+        unfinished = either(*[cells.where(cells.texts) for cells in explained], seats.get_column("quit", default=None))
         if unfinished is not None:
             last = LAST_PLACE if result == "rank" else -LAST_PLACE
             seats = seats.with_columns(pl.col(result).fill_null(pl.when(pl.lit(unfinished)).then(last)))
@@ -133,47 +131,28 @@ def _checked(rows: Rows, roles: Roles, seats: pl.DataFrame, column: str, result:
         rows.leave_out(marked(copied), "that repeat a match by its id")
         again = repeated(rows.kept(seats))
     advice = "" if "id" in seats else " (--column match=NAME,NAME tells matches apart)"
-    rows.reject(
-        marked(again),
-        f"{{}} is in this match twice: nobody can play themselves{advice}",
-        roles.columns["player"][0],
-    )
+    rows.reject(marked(again), f"{{}} is in this match twice: nobody can play themselves{advice}", roles.columns["player"][0])
     too_many = marked(crowded(rows.kept(seats)["match"]))
     rows.reject(both(too_many, seats["match"] == seats["row"]), f"a match may have {MAX_PLAYERS:,} players")
     rows.leave_out(too_many, None)
     if "team" in seats and "rank" in seats:
-        teams = (
-            rows.kept(seats)
-            .drop_nulls("team")
-            .group_by("match", "team")
-            .agg(pl.len(), pl.col("rank").n_unique())
-        )
+        teams = rows.kept(seats).drop_nulls("team").group_by("match", "team").agg(pl.len(), pl.col("rank").n_unique())
         split, several = (teams["rank"] > 1).sum(), (teams["len"] > 1).sum()
         if 2 * split > several and (split > 1 or teams.height > 2 * teams["match"].n_unique()):
             rows.note(f"the members of a {roles.one('team')} have their own places, so each plays alone")
             seats = seats.drop("team")
         elif split:
-            differs = pl.col("team").is_not_null() & (
-                pl.col("rank") != pl.col("rank").first().over("match", "team")
-            )
-            rows.reject(
-                marked(differs), "{} is not that of the team-mates in {}", column, roles.columns["team"][0]
-            )
+            differs = pl.col("team").is_not_null() & (pl.col("rank") != pl.col("rank").first().over("match", "team"))
+            rows.reject(marked(differs), "{} is not that of the team-mates in {}", column, roles.columns["team"][0])
     if rows.bad is not None and "team" in seats:
-        rows.leave_out(
-            seats["match"].is_in(seats["match"].filter(rows.bad).implode()), "of teams with a bad row"
-        )
+        rows.leave_out(seats["match"].is_in(seats["match"].filter(rows.bad).implode()), "of teams with a bad row")
     leader = pl.col("row").min().over("match", "team")
-    seats = seats.with_columns(
-        side=pl.when(pl.col("team").is_null()).then("row").otherwise(leader) if "team" in seats else "row"
-    )
+    seats = seats.with_columns(side=pl.when(pl.col("team").is_null()).then("row").otherwise(leader) if "team" in seats else "row")
     alone = pl.col("side").min().over("match") == pl.col("side").max().over("match")
     if rows.kept(seats).select(alone.any()).item():
         lonely = marked(alone)
         if rows.out is not None:
-            thinned = seats["match"].is_in(
-                seats["match"].filter(rows.out & seats["player"].is_not_null()).implode()
-            )
+            thinned = seats["match"].is_in(seats["match"].filter(rows.out & seats["player"].is_not_null()).implode())
             rows.leave_out(both(lonely, thinned), "with no opponent left")
         rows.reject(lonely, "{} has no opponent: a match needs two sides", roles.columns["player"][0])
     return rows.kept(seats)
@@ -182,9 +161,7 @@ def _checked(rows: Rows, roles: Roles, seats: pl.DataFrame, column: str, result:
 def _part(rows: Rows, seats: pl.DataFrame) -> Part:
     teams = "team" in seats
     if teams:
-        seats = seats.sort(
-            "match", pl.col("team").is_in(_SECOND_TEAMS).fill_null(False), "side", maintain_order=True
-        )
+        seats = seats.sort("match", pl.col("team").is_in(_SECOND_TEAMS).fill_null(False), "side", maintain_order=True)
     elif not seats["match"].is_sorted():
         seats = seats.sort("match", maintain_order=True)
     match, side = seats["match"].rle_id(), seats["side"].rle_id()
@@ -203,7 +180,5 @@ def _part(rows: Rows, seats: pl.DataFrame) -> Part:
     two = side.gather(starts).append(side.tail(1) + 1).diff().slice(1) == 2
     home = two if teams else two & bool(two.all())
     matches = matches.with_columns(home=home & matches["home"] if "home" in matches else home)
-    kept = [
-        column for column in ("match", "side", "player", "rank", "points", "quit", "guest") if column in seats
-    ]
+    kept = [column for column in ("match", "side", "player", "rank", "points", "quit", "guest") if column in seats]
     return Part(matches, ranked(seats.select(kept)), rows.sheet)

@@ -3,12 +3,13 @@
 import polars as pl
 
 from prowess.errors import FileError
+from prowess.files.cells import is_number
 from prowess.files.options import ReadOptions
 from prowess.files.part import reject_long
 from prowess.files.roles import listing
 from prowess.files.roster import Roster
 from prowess.files.rows import Report, Rows, both
-from prowess.files.sheet import Sheet
+from prowess.files.sheet import Sheet, frame_sheet
 from prowess.files.sources import Opener, Source, is_table, reading_files
 from prowess.files.words import squashed
 from prowess.files.writer import FORMULA_START
@@ -42,9 +43,7 @@ def read_ratings(source: Source, options: ReadOptions | None = None) -> pl.DataF
         opener = Opener(ReadOptions(encoding=options.encoding), stack, " ".join(_NAMES.values()).split())
         sheets = [sheet for opened in opener.open(source) for sheet in opened if isinstance(sheet, Sheet)]
         sheet, columns = _chosen(sheets)
-        frame = _read(
-            Rows(sheet, sheet.load(dict.fromkeys(columns.values(), pl.String)), report), columns, options
-        )
+        frame = _read(Rows(sheet, sheet.load(dict.fromkeys(columns.values(), pl.String)), report), columns, options)
         if bad := report.bad_lines():
             raise FileError("\n".join(["the ratings cannot be read:", *bad]))
     return frame
@@ -53,9 +52,11 @@ def read_ratings(source: Source, options: ReadOptions | None = None) -> pl.DataF
 def _chosen(sheets: list[Sheet]) -> tuple[Sheet, dict[str, str]]:
     for sheet in sheets:
         named = {squashed(column): column for column in reversed(sheet.columns)}
-        found = {
-            field: [named[name] for name in names.split() if name in named] for field, names in _NAMES.items()
-        }
+        found = {field: [named[name] for name in names.split() if name in named] for field, names in _NAMES.items()}
+        cells = [sheet.sample(column) for column in sheet.columns]
+        if not found["value"] and cells and all(len(one) == 1 and is_number(one[0]) for one in cells):
+            pairs = pl.DataFrame({"player": sheet.columns, "value": [one[0] for one in cells]})
+            return frame_sheet(sheet.name, pairs, "entry", 1), {"player": "player", "value": "value"}
         if not sheet.headed and len(sheet.columns) == 2:
             return sheet, dict(zip(("player", "value"), sheet.columns, strict=True))
         if found["player"] and found["value"]:

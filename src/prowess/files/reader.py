@@ -10,12 +10,13 @@ from prowess.engine.table import MatchTable
 from prowess.errors import FileError
 from prowess.files.assembly import assemble
 from prowess.files.cells import fresh_categories
+from prowess.files.finder import find_roles
 from prowess.files.groups import group_notes
 from prowess.files.options import ReadOptions
 from prowess.files.part import Part
 from prowess.files.per_match import read_per_match
 from prowess.files.per_player import read_per_player
-from prowess.files.roles import Roles, find_roles
+from prowess.files.roles import Roles
 from prowess.files.roster import Roster
 from prowess.files.rows import Report, Rows, counted
 from prowess.files.sheet import Sheet
@@ -42,27 +43,16 @@ def read(source: Source, options: ReadOptions | None = None) -> Reading:
         sources, matches = _sorted_out(source)
         for opened in (one for each in sources for one in opener.open(each)):
             sheets = [sheet for sheet in opened if isinstance(sheet, Sheet)]
-            parts.append(
-                _sheet_part(sheets, roster, report, options) if sheets else _match_part(opened, roster)
-            )
+            parts.append(_sheet_part(sheets, roster, report, options) if sheets else _match_part(opened, roster))
         whole = assemble(parts or [_match_part(matches, roster)], report)
         bad = report.bad_lines()
     if bad and not options.skip_bad_rows:
         heading = f"{counted(report.bad_count, 'row')} cannot be read:"
-        raise FileError(
-            "\n".join([heading, *bad, "Correct the rows, or give --skip-bad-rows to go on without them"])
-        )
+        raise FileError("\n".join([heading, *bad, "Correct the rows, or give --skip-bad-rows to go on without them"]))
     left_out = ", ".join(f"{count:,} {reason}" for reason, count in report.left_out.items() if count)
     skipped = [f"skipped {counted(report.bad_count, 'bad row')}:", *bad] if bad else []
-    notes = [
-        *opener.notes,
-        *report.note_lines(),
-        *([f"rows left out: {left_out}"] if left_out else []),
-        *skipped,
-    ]
-    if whole.matches.is_empty() and any(
-        isinstance(one, str) or hasattr(one, "__fspath__") for one in sources
-    ):
+    notes = [*opener.notes, *report.note_lines(), *([f"rows left out: {left_out}"] if left_out else []), *skipped]
+    if whole.matches.is_empty() and any(isinstance(one, str) or hasattr(one, "__fspath__") for one in sources):
         raise FileError("\n".join(["there are no matches to rate", *map(printable, notes)]))
     table = _table(whole, roster, notes, by_position=bool(parts) and all(part.sheet for part in parts))
     return Reading(table, [printable(note) for note in (*notes, *group_notes(table), _summary(table))])
@@ -109,9 +99,7 @@ def _chosen(sheets: list[Sheet], options: ReadOptions) -> tuple[Sheet, Roles]:
     if not readable:
         raise FileError("\n".join(errors))
     # A table of standings could pass for a single match.
-    histories = [
-        one for one in readable if one[1].sides or one[1].columns.keys() & {"match", "gathering", "date"}
-    ]
+    histories = [one for one in readable if one[1].sides or one[1].has("match", "gathering", "date")]
     if len(readable := histories or readable) > 1:
         names = "; ".join(sheet.name for sheet, _ in readable)
         raise FileError(printable(f"several sheets hold results, so choose one with --sheet: {names}"))
@@ -128,9 +116,7 @@ def _kinds(sheet: Sheet, roles: Roles) -> dict[str, Any]:
     for role, longest in (("date", 9), ("points", 4)):
         for column in roles.columns.get(role, ()):
             texts = sheet.distinct(column)
-            if any(
-                ":" in text or (len(text) > longest and text.replace(".", "", 1).isdigit()) for text in texts
-            ):
+            if any(":" in text or (len(text) > longest and text.replace(".", "", 1).isdigit()) for text in texts):
                 kinds[column] = pl.String
     return kinds
 

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import zip_longest
 from typing import Any
 
 import polars as pl
@@ -11,15 +12,14 @@ from prowess.errors import FileError
 from prowess.files.limits import MAX_NESTING, check_width
 from prowess.files.opening import File
 from prowess.files.sheet import SAMPLE_ROWS, Grid, Sheet, labelled
+from prowess.files.words import is_known
 
 Record = dict[str, Any]
 Path = tuple[str | int, ...]
 
-_LINE_UPS = ("players", "participants")
-_LISTS_OF_PLAYERS = (*_LINE_UPS, "results", "standings", "entries", "scores")
+_LINE_UPS = ("players", "participants", "teams", "sides")
+_LISTS_OF_PLAYERS = ("players", "participants", "results", "standings", "entries", "scores")
 _LISTS_OF_ROWS = ("matches", "games", "fixtures", "rounds", *_LISTS_OF_PLAYERS)
-_LONGEST_LIST = 100
-"""A longer list in a record is no line-up, and is passed over."""
 
 
 def parse_json(file: File) -> tuple[list[Any], Sequence[int] | None]:
@@ -39,9 +39,7 @@ def parse_json(file: File) -> tuple[list[Any], Sequence[int] | None]:
             lines.append(line)
     except json.JSONDecodeError as error:
         shown = text[error.pos : error.pos + 30].partition("\n")[0]
-        raise FileError(
-            f"{file.name}, line {error.lineno}: this is not JSON: {error.msg} at {shown!r}"
-        ) from None
+        raise FileError(f"{file.name}, line {error.lineno}: this is not JSON: {error.msg} at {shown!r}") from None
     except RecursionError:
         raise _too_deep(file.name) from None
     except ValueError as error:
@@ -57,20 +55,23 @@ def _records_in(document: Any, name: str, depth: int = 0) -> list[Any]:
     values = list(document.values())
     if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
         return [document["columns"], *document["data"]]
-    if "sides" in document or not values:
-        return [document]
-    if len(values) > 1 and all(isinstance(value, list) and not _holds_records(value) for value in values):
-        return [dict(zip(document, row, strict=False)) for row in zip(*values, strict=False)]
-    if all(isinstance(value, dict) and value and all(map(str.isdigit, value)) for value in values):
+    if values and all(isinstance(value, dict) and value and all(map(str.isdigit, value)) for value in values):
         return [{column: cells.get(row) for column, cells in document.items()} for row in values[0]]
     lists = {key: value for key, value in document.items() if _holds_records(value)}
-    if lists:
-        key = max(lists, key=lambda key: (key not in _LINE_UPS, key in _LISTS_OF_ROWS, len(lists[key])))
-        return [document] if key in _LINE_UPS and len(lists) == 1 else list(lists[key])
-    inner = [_records_in(value, name, depth + 1) for value in values if isinstance(value, dict)]
-    if len(longest := max(inner, key=len, default=[])) > 1 or len(values) == len(inner) == 1:
-        return longest
-    return values if all(isinstance(value, dict) for value in values) else [document]
+    key = max(lists, key=lambda key: (key not in _LINE_UPS, key in _LISTS_OF_ROWS, len(lists[key])), default=None)
+    if key == "rounds":
+        return [{key: lists[key]}]
+    if key is not None and key not in _LINE_UPS:
+        return list(lists[key])
+    if document.keys() & _LINE_UPS:
+        return [document]
+    if len(values) > 1 and all(isinstance(value, list) for value in values):
+        return [dict(zip(document, row, strict=False)) for row in zip_longest(*values)]
+    if sum(is_known(key) for key in document if not key[-1:].isdigit()) > 1 or not any(isinstance(value, dict) for value in values):
+        return [document]
+    # The records lie deeper, or else each stands under its id.
+    longest = max((_records_in(value, name, depth + 1) for value in values), key=len)
+    return longest if len(longest) > 1 or not all(isinstance(value, dict) for value in values) else values
 
 
 def _holds_records(value: Any) -> bool:
@@ -81,26 +82,20 @@ def _too_deep(name: str) -> FileError:
     return FileError(f"{name} is nested more than {MAX_NESTING} levels deep, which is the limit")
 
 
-def record_sheet(
-    name: str, records: list[Any], lines: Sequence[int] | None, expected: Collection[str]
-) -> Sheet:
+def record_sheet(name: str, records: list[Any], lines: Sequence[int] | None, expected: Collection[str]) -> Sheet:
     unit, numbers = ("record", range(1, len(records) + 1)) if lines is None else ("line", lines)
     if not records:
         raise FileError(f"{name} is empty")
     headed = True
     if all(isinstance(record, list) for record in records):
         _paths(name, records[:SAMPLE_ROWS], ())
-        grid = Grid.find(
-            name, [[_text(cell) or "" for cell in row] for row in records[:SAMPLE_ROWS]], expected
-        )
+        grid = Grid.find(name, [[_text(cell) or "" for cell in row] for row in records[:SAMPLE_ROWS]], expected)
         records = [dict(zip(grid.head, row, strict=False)) for row in records[grid.start :]]
         numbers, headed = numbers[grid.start :], grid.headed
     for number, record in zip(numbers, records, strict=True):
         if not isinstance(record, dict):
             raise FileError(f"{name}, {unit} {number}: expected an object, not {str(record)[:40]!r}")
-    while key := next(
-        (k for k in _LISTS_OF_ROWS if any(_holds_records(r.get(k)) for r in records[:50])), None
-    ):
+    while key := next((k for k in _LISTS_OF_ROWS if any(_holds_records(r.get(k)) for r in records[:50])), None):
         rows = [(number, row) for n, number in enumerate(numbers) for row in _inner_rows(records[n], key, n)]
         numbers, records = [number for number, _ in rows], [row for _, row in rows]
     paths = _paths(name, records, ())
@@ -120,18 +115,15 @@ def record_sheet(
 def _inner_rows(record: Record, key: str, number: int) -> Iterator[Record]:
     """The entries of a list in a record, each with the record's other fields."""
     outer = {field: value for field, value in record.items() if field != key}
-    if key == "rounds":
-        outer = {"round" if field == "name" else field: value for field, value in outer.items()}
     if key in _LISTS_OF_PLAYERS:
-        outer = {
-            "match" if field == "id" else field: value for field, value in outer.items() if field != "name"
-        }
+        outer = {"match" if field == "id" else field: value for field, value in outer.items() if field != "name"}
         outer["record"] = number
     else:
         outer.pop("id", None)
     entries = record.get(key)
-    for entry in entries if isinstance(entries, list) else ():
-        yield outer | (entry if isinstance(entry, dict) else {"player": entry})
+    for entry in entries if isinstance(entries, list) and entries else [{}]:
+        fields = entry if isinstance(entry, dict) else {"player": entry}
+        yield outer | ({"round": fields.get("name")} if key == "rounds" else {}) | fields
 
 
 def _paths(name: str, values: list[Any], prefix: Path) -> list[Path]:
@@ -142,7 +134,7 @@ def _paths(name: str, values: list[Any], prefix: Path) -> list[Path]:
     inner: dict[str | int, list[Any]] = {}
     for value in values if kinds & {dict, list} else ():
         if isinstance(value, dict | list):
-            for step, cell in value.items() if isinstance(value, dict) else enumerate(value[:_LONGEST_LIST]):
+            for step, cell in value.items() if isinstance(value, dict) else enumerate(value):
                 if step in inner:
                     inner[step].append(cell)
                 else:

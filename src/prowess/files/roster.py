@@ -39,9 +39,7 @@ class Roster:
         """The players with more than one spelling."""
 
     def number(self, columns: list[pl.Series]) -> list[Names]:
-        cells = Distinct.sharing(
-            [column.fill_nan(None) if column.dtype.is_float() else column for column in columns]
-        )
+        cells = Distinct.sharing([column.fill_nan(None) if column.dtype.is_float() else column for column in columns])
         texts = cells[0].texts
         known, spellings, exact = self._numbers, self._spellings, self.exact
         numbers: list[int | None] = []
@@ -59,12 +57,8 @@ class Roster:
         self._columns.append((numbers, cells))
         players, spelt = pl.Series(numbers, dtype=pl.UInt32), pl.Series(texts, dtype=pl.String)
         too_long = spelt.str.len_chars() > MAX_NAME_LENGTH
-        maybe = (
-            []
-            if exact
-            else spelt.filter(spelt.str.contains_any(["bye", "frei"], ascii_case_insensitive=True))
-        )
-        byes = [text for text in maybe if is_bye(text.strip().lower())]
+        maybe = spelt.filter(spelt.str.contains_any(["bye", "frei"], ascii_case_insensitive=True))
+        byes = [text for text in maybe if not exact and is_bye(text.strip().lower())]
         return [
             Names(
                 players.gather(column.codes),
@@ -116,11 +110,7 @@ class Roster:
 
 def _lookalikes(players: pl.DataFrame) -> list[str]:
     """Names that differ only in accents, punctuation or inner space may or may not be one player."""
-    bare = (
-        players["key"]
-        .str.normalize("NFKD")
-        .str.replace_all(r"[\x00-\x20\x7f\u0300-\u036f\u200b-\u200f.,'’_-]", "")
-    )
+    bare = players["key"].str.normalize("NFKD").str.replace_all(r"[\x00-\x20\x7f\u0300-\u036f\u200b-\u200f.,'’_-]", "")
     if bare.n_unique() == players.height:
         return []
     groups = players.group_by(bare.alias("bare"), maintain_order=True).agg("name")["name"].to_list()

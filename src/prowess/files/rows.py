@@ -1,5 +1,6 @@
 """Keeps account of a sheet's rows: which are left out, which are bad, and why."""
 
+import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -44,9 +45,7 @@ class Report:
         for sheet in {id(sheet): sheet for sheet, _, _ in self._bad}.values():
             own = sorted((row, cause) for one, row, cause in self._bad if one is sheet)[: LISTED - len(lines)]
             places = sheet.places([row for row, _ in own]) if own else []
-            lines += [
-                f"{sheet.name}, {place}: {cause}" for place, (_, cause) in zip(places, own, strict=True)
-            ]
+            lines += [f"{sheet.name}, {place}: {cause}" for place, (_, cause) in zip(places, own, strict=True)]
         if self.bad_count > len(lines):
             lines.append(f"and {self.bad_count - len(lines):,} more")
         return [f"  {printable(line)}" for line in lines]
@@ -95,10 +94,7 @@ class Rows:
             return
         self.bad = mask if self.bad is None else self.bad | mask
         rows = mask.arg_true().head(LISTED)
-        cells = [
-            [f"{column} {quoted(text)}" for text in as_text(self.frame[column].gather(rows))]
-            for column in columns
-        ]
+        cells = [[f"{column} {quoted(text)}" for text in as_text(self.frame[column].gather(rows))] for column in columns]
         causes = [cause.format(*[shown[n] for shown in cells]) if cells else cause for n in range(len(rows))]
         self.report.add_bad(self.sheet, int(mask.sum()), list(zip(rows, causes, strict=True)))
 
@@ -120,11 +116,13 @@ class Rows:
 
     def numbers_by_text(self, column: str, parse: Callable[[str], float | None]) -> "Numbers":
         texts = self.cells(column)
+        grouped = [text for text in texts.texts if "," in text]
+        # 1,500 is one and a half only among other decimal commas.
+        if grouped and all(re.fullmatch(r"-?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?", text) for text in grouped):
+            self.note(f"the commas in {column}, as in {quoted(grouped[0])}, set off thousands")
+            texts = Distinct([text.replace(",", "") for text in texts.texts], texts.codes)
         parsed = [parse(text) for text in texts.texts]
-        absent = [
-            value is None and (text in NO_VALUE or text == "nan")
-            for text, value in zip(texts.texts, parsed, strict=True)
-        ]
+        absent = [value is None and (text in NO_VALUE or text == "nan") for text, value in zip(texts.texts, parsed, strict=True)]
         unread = texts.where(value is None and not blank for value, blank in zip(parsed, absent, strict=True))
         return Numbers(texts.spread(parsed, pl.Float64), texts.where(absent), unread)
 
@@ -143,9 +141,7 @@ class Rows:
             raise FileError(f"{self.sheet.name}, {place}: {error}") from None
         if order:
             self.note(f"dates are {order}")
-        advice = (
-            "does not fit --date-format" if date_format else "is not a date (--date-format names a pattern)"
-        )
+        advice = "does not fit --date-format" if date_format else "is not a date (for unusual ones, give --date-format)"
         self.reject(bad, f"{' '.join('{}' for _ in columns)} {advice}", *columns)
         return moments
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 from prowess.files import words as vocabulary
-from prowess.files.cells import is_number, mostly, parse_flag, parse_place
+from prowess.files.cells import is_flag, is_number, mostly, parse_place
 from prowess.files.sheet import Sheet
 from prowess.files.words import FILLER, GROUP, MEMBER, PERSON, POINTS, Mark, is_mark, marks, words
 
@@ -26,6 +26,13 @@ class MarkedColumns:
             for family, side, rest in self._marks(column):
                 self._groups[family][rest].setdefault(side, column)
         self._add_own_side(columns)
+        # Beside `a` and `b`, a column `c` is no third side.
+        self._groups["a"][()] = {side: column for side, column in self._groups["a"][()].items() if side < 2}
+        for groups in self._groups.values():
+            for rest, sides in list(groups.items()):
+                # Against `winner 1` and `winner 2`, a plain `loser` is that side's first member.
+                if [*filter(_is_member, rest)] == ["1"] and len(sides) == 1:
+                    groups[rest] = groups.get(_stem(rest), {}) | sides
 
     def _marks(self, column: str) -> list[Mark]:
         repeat = re.fullmatch(r"(.+)(?:\.|_duplicated_)(\d{1,3})", column)
@@ -49,8 +56,7 @@ class MarkedColumns:
             named = {
                 rest: [sides[side] for side in sorted(sides)]
                 for rest, sides in self._groups[family].items()
-                if _is_run(sorted(sides), family)
-                and (all(map(_may_name, rest)) or (family, rest) == ("first", ("place",)))
+                if _is_run(sorted(sides), family) and (all(map(_may_name, rest)) or (family, rest) == ("first", ("place",)))
             }
             ranked = sorted(named, key=lambda rest: self._preference(rest, named[rest]))
             if ranked:
@@ -58,8 +64,8 @@ class MarkedColumns:
                 mates = [rest for rest in named if _stem(rest) == _stem(best) and rest != _stem(rest)]
                 if best not in mates:
                     # `winner` goes with `winner 2`, but not with a full line-up or the games of each set.
-                    alike = self._holds_numbers(named[best])
-                    mates = [rest for rest in mates if self._holds_numbers(named[rest]) == alike]
+                    alike = self.holds_numbers(named[best][0])
+                    mates = [rest for rest in mates if self.holds_numbers(named[rest][0]) == alike]
                     mates = [best, *mates] if len(mates) == 1 else [best]
                 yield family, self._members(family, mates, named[best])
 
@@ -74,19 +80,12 @@ class MarkedColumns:
         order = sorted(groups[mates[0]])
         return [[groups[rest][side] for rest in rests if side in groups[rest]] for side in order]
 
-    def _preference(self, rest: Rest, columns: list[str]) -> tuple[object, ...]:
+    def _preference(self, rest: Rest, columns: list[str]) -> tuple[int, ...]:
         person = any(word in PERSON - {"name", "names"} for word in rest)
-        return (
-            self._holds_numbers(columns),
-            "id" in rest,
-            rest != _stem(rest),
-            not person,
-            "name" not in rest,
-            len(rest),
-        )
+        return self.holds_numbers(columns[0]), "id" in rest, rest != _stem(rest), not person, "name" not in rest, len(rest)
 
-    def _holds_numbers(self, columns: list[str]) -> bool:
-        return mostly(self.sheet.distinct(columns[0]), is_number)
+    def holds_numbers(self, column: str) -> bool:
+        return mostly(self.sheet.distinct(column), is_number)
 
     def points(self, sides: Sides) -> list[str]:
         def fit(rest: Rest) -> int | None:
@@ -111,13 +110,10 @@ class MarkedColumns:
         return {
             side: column
             for side, column in found
-            if "quit" in words(column)
-            or mostly(self.sheet.distinct(column), lambda t: parse_flag(t) is not None)
+            if "quit" in words(column) or mostly(self.sheet.distinct(column), is_flag)
         }
 
-    def _paired(
-        self, sides: Sides, fit: Callable[[Rest], int | None], test: Callable[[str], bool]
-    ) -> list[str]:
+    def _paired(self, sides: Sides, fit: Callable[[Rest], int | None], test: Callable[[str], bool]) -> list[str]:
         taken = {column for side in sides for column in side}
         for family, order in self._families(sides):
             groups = self._groups[family]
@@ -135,9 +131,7 @@ class MarkedColumns:
         firsts = [side[0] for side in sides]
         for family, groups in list(self._groups.items()):
             numbers = {column: side for columns in groups.values() for side, column in columns.items()}
-            if all(column in numbers for column in firsts) and len({numbers[c] for c in firsts}) == len(
-                firsts
-            ):
+            if all(column in numbers for column in firsts) and len({numbers[c] for c in firsts}) == len(firsts):
                 yield family, [numbers[column] for column in firsts]
         yield "a", list(range(len(sides)))
         from_the_left = sorted(firsts, key=self.sheet.columns.index)
@@ -181,9 +175,7 @@ def side_words(sides: Sides) -> dict[str, int]:
         numbers = [next((m.side for m in side if m.family == family), None) for side in own]
         for side, number in enumerate(numbers if family in shared else range(len(sides))):
             spellings = vocabulary.FAMILIES[family]
-            for word in (
-                spellings[number].split() if number is not None and 0 <= number < len(spellings) else ()
-            ):
+            for word in spellings[number].split() if number is not None and 0 <= number < len(spellings) else ():
                 # W is a win, and D a draw, before either is a side.
                 if word not in ("w", "d", "x", "winner"):
                     found.setdefault(word, side)

@@ -86,9 +86,7 @@ class Opener:
             return [read_pgn(file, None, self.expected)]
         if is_trf(head):
             return [read_trf(file)]
-        if re.match(rb'\s*(?:\{\s*["}]|\[\s*[\[{\]"])', head) or re.search(
-            r"(?i)\.(?:nd)?jsonl?$", file.name
-        ):
+        if re.match(rb'\s*(?:\{\s*["}]|\[\s*[\[{\]"])', head) or re.search(r"(?i)\.(?:nd)?jsonl?$", file.name):
             return self._records(file.name, *parse_json(file))
         if re.match(rb"(?i)\s*<(?:!doctype|html|\?xml)|%PDF", head):
             raise FileError(f"{file.name} is a web page or a document: save its table as CSV or xlsx")

@@ -25,9 +25,7 @@ class _Entry(NamedTuple):
 
 
 def is_trf(head: bytes) -> bool:
-    return bool(
-        re.search(rb"(?:^|[\r\n])001 [ \d]{3}\d ", head) and re.match(rb"(?:\xef\xbb\xbf)?\s*\w{3}\s", head)
-    )
+    return bool(re.search(rb"(?:^|[\r\n])001 [ \d]{3}\d ", head) and re.match(rb"(?:\xef\xbb\xbf)?\s*\w{3}\s", head))
 
 
 def read_trf(file: File) -> Sheet:
@@ -44,14 +42,9 @@ def read_trf(file: File) -> Sheet:
             names[player] = text[14:47].strip()
             for round, at in enumerate(range(_FIRST_ROUND, len(text.rstrip()), 10), 1):
                 cell = text[at : at + 8].ljust(8)
-                entries[round, player] = _Entry(
-                    line, _number(file, line, cell[:4]), cell[5].lower(), cell[7].upper()
-                )
+                entries[round, player] = _Entry(line, _number(file, line, cell[:4]), cell[5].lower(), cell[7].upper())
     namesakes = Counter(names.values())
-    names = {
-        player: f"{name} ({player})" if name and namesakes[name] > 1 else name
-        for player, name in names.items()
-    }
+    names = {player: f"{name} ({player})" if name and namesakes[name] > 1 else name for player, name in names.items()}
     games, left_out = [], Counter[str]()
     for (round, player), (line, opponent, colour, result) in sorted(entries.items()):
         if not opponent:
@@ -59,9 +52,7 @@ def read_trf(file: File) -> Sheet:
             continue
         reply = entries.get((round, opponent))
         if reply is None or reply.opponent != player:
-            raise FileError(
-                f"{file.name}, line {line}: in round {round}, player {opponent} does not list this game"
-            )
+            raise FileError(f"{file.name}, line {line}: in round {round}, player {opponent} does not list this game")
         if (colour != "w", player) > (reply.colour != "w", opponent):
             continue
         if result in _NO_GAME or result == reply.result == "0":
@@ -69,9 +60,7 @@ def read_trf(file: File) -> Sheet:
             continue
         agreed = result in _SCORES and _SCORES.get(reply.result) == 1 - _SCORES[result]
         score = str(_SCORES[result]) if agreed else f"{result} here but {reply.result} on line {reply.line}"
-        games.append(
-            (names[player], names[opponent], score, _date(round_dates, round) or start, str(round), line)
-        )
+        games.append((names[player], names[opponent], score, _date(round_dates, round) or start, str(round), line))
     frame = pl.DataFrame(games, _COLUMNS, orient="row")
     sheet = frame_sheet(file.name, frame.drop("line"), "line", frame["line"])
     sheet.roles, sheet.left_out = {"a": "White", "b": "Black", "score": "Result"}, +left_out
@@ -80,9 +69,7 @@ def read_trf(file: File) -> Sheet:
 
 def _number(file: File, line: int, cell: str) -> int:
     if not re.fullmatch(r" *[0-9]* *", cell):
-        raise FileError(
-            f"{file.name}, line {line}: {cell!r} is not a player's number. Are the columns aligned?"
-        )
+        raise FileError(f"{file.name}, line {line}: {cell!r} is not a player's number. Are the columns aligned?")
     return int(cell.strip() or 0)
 
 

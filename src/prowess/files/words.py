@@ -48,9 +48,7 @@ PERSON = _set(
 )
 GROUP = _set("team teams t tm side sides club squad pair mannschaft equipe equipo squadra druzyna")
 FILLER = _set("id api full display neutral tie tag abbr abbreviation code")
-MEMBER = _set(
-    "partner mate teammate offense offence defense defence attack attacker striker goalie front back"
-)
+MEMBER = _set("partner mate teammate offense offence defense defence attack attacker striker goalie front back")
 POINTS = "goals goal tore buts goles gols score scores runs points pts point punkte vp sets frames legs games".split()
 POINTS_FILLER = PERSON | GROUP | _set("final total ft full time fulltime scored won")
 PLACE = _set("place rank ranks position pos placement finish")
@@ -62,9 +60,9 @@ SINGLES = {
     "id": "id link url",
     "gathering": "gameno gamenumber matchno matchnumber race racename raceno contest heat playid play record "
     "game gamename session table",
-    "date": "date datetime utcdate dateutc gamedate matchdate playedat played dateplayed playedon timestamp "
-    "tstamp ts datum fecha data dato when day gameday startedat starttime start kickoff createdat created "
-    "endtime endedat finishedat time",
+    "date": "date datetime utcdate dateutc gamedate matchdate dateplayed datum fecha data dato",
+    "moment": "playedat playedon played timestamp tstamp ts at when day gameday startedat starttime start kickoff "
+    "createdat created endtime endedat finishedat time",
     "time": "utctime timeutc time starttime kickoff kickofftime ko gametime matchtime start uhrzeit zeit heure "
     "hora godzina",
     "round": "round roundno roundnumber rnd rd runde ronde runda ronda matchday matchweek gameweek week wk "
@@ -78,7 +76,7 @@ SINGLES = {
     "draw": "draw tie isdraw istie drawn tied winnertie",
     "status": "status termination comment comments note notes remarks victorystatus result",
     "neutral": "neutral isneutral neutralsite neutralvenue neutralground neutralfield stadiumneutral",
-    "venue": "venue homeaway ha location wloc color colour side ishome home",
+    "venue": "venue homeaway ha location wloc color colour side",
     "context": "context",
     "duration": "duration durations durationseconds durationsec gameduration matchduration",
     "player": "player playername name username user driver drivername athlete rider runner competitor "
@@ -94,6 +92,7 @@ SINGLES = {
 }
 """For each role that one column serves, its names without spaces, the likeliest first."""
 
+TALLIES = _set("p pld played games gp mp w wins won d draws drawn l losses lost")
 LIKELY_CONTEXTS = _set("surface map mapname timecontrol timeclass speed mode gamemode variant")
 
 _ABBREVIATIONS = {
@@ -130,11 +129,7 @@ class Mark(NamedTuple):
 @lru_cache(maxsize=4096)
 def words(header: str) -> tuple[str, ...]:
     """`HomeTeam`, `home_team` and `HOMETEAM` are all ("home", "team")."""
-    text = (
-        normalize("NFKD", header[:100].replace("ß", "ss").replace("ł", "l"))
-        .encode("ascii", "ignore")
-        .decode()
-    )
+    text = normalize("NFKD", header[:100].replace("ß", "ss").replace("ł", "l")).encode("ascii", "ignore").decode()
     text = re.sub(r"(?i)\b(10|[1-9])(?:st|nd|rd|th)(?![a-z])", lambda n: _ORDINALS[int(n[1]) - 1], text)
     if (short := re.sub(r"[\W_]", "", text).lower()) in _ABBREVIATIONS:
         return tuple(_ABBREVIATIONS[short].split())

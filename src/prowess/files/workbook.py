@@ -42,9 +42,7 @@ def _chosen(file: File, names: list[str], wanted: str) -> str:
     known = {str(number): name for number, name in enumerate(names, 1)}
     known |= {name.strip().lower(): name for name in names}
     if (key := wanted.strip().lower()) not in known:
-        raise FileError(
-            f"{file.name} has no sheet {wanted!r}.{nearest(wanted, names)} It has {', '.join(names)}"
-        )
+        raise FileError(f"{file.name} has no sheet {wanted!r}.{nearest(wanted, names)} It has {', '.join(names)}")
     return known[key]
 
 

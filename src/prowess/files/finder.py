@@ -1,0 +1,278 @@
+"""Decides what each column of a sheet is for."""
+
+import shlex
+from collections.abc import Callable, Mapping, Sequence
+
+from prowess.errors import FileError
+from prowess.files.cells import NO_VALUE, is_flag, is_number, mostly, parse_finish, parse_number, parse_place
+from prowess.files.dates import is_date, parse_clock
+from prowess.files.inference import inferred_roles, scorecard_columns
+from prowess.files.results import DRAWS, OWN_RESULTS, parse_result
+from prowess.files.roles import VENUES, Roles, given_columns, listing
+from prowess.files.sheet import Sheet
+from prowess.files.sides import MarkedColumns, Sides, named_side, side_words
+from prowess.files.words import RESULT, SINGLES, TALLIES, is_known, squashed, words
+
+Test = Callable[[str], object]
+
+_ADVICE = (
+    "Name them with --column a=NAME --column b=NAME --column score=NAME, or --column winner=NAME --column "
+    "loser=NAME (NAME,NAME for a team), or --column match=NAME --column player=NAME --column rank=NAME"
+)
+
+
+def find_roles(sheet: Sheet, wanted: Mapping[str, str | Sequence[str]]) -> Roles:
+    given = given_columns(sheet, sheet.roles) | given_columns(sheet, wanted)
+    if not sheet.headed and not given.keys() & {"a", "loser", "player"}:
+        given = inferred_roles(sheet) | given
+    finder = _Finder(sheet, given)
+    if roles := finder.per_match() or finder.per_participant():
+        return roles
+    advice = _ADVICE
+    if guess := inferred_roles(sheet):
+        advice = f"Its contents suggest {' '.join(_option(role, names) for role, names in guess.items())}"
+    elif 1 < len(cards := [column for column in scorecard_columns(sheet) if not is_known(column)]) < 60:
+        advice += f". If each player has a column of points, give {_option('points', cards)}"
+    found = "Its columns are" if sheet.headed else "It has no header, so its columns are"
+    missing = f"how the matches of {finder.unscored} ended" if finder.unscored else "who played and who won"
+    raise FileError(f"{sheet.name}: cannot tell which columns say {missing}. {found} {listing(sheet.columns)}. {advice}")
+
+
+def _option(role: str, columns: list[str]) -> str:
+    return "--column " + shlex.quote(f"{role}={','.join(column[:60] for column in columns)}")
+
+
+class _Finder:
+    def __init__(self, sheet: Sheet, given: dict[str, list[str]]) -> None:
+        self.sheet, self.given = sheet, given
+        taken = {column for columns in given.values() for column in columns}
+        self.free = [column for column in sheet.columns if column not in taken]
+        sides = [column for role in ("a", "b", "winner", "loser", "player") for column in given.get(role, ())]
+        self.marked = MarkedColumns(sheet, self.free + sides if sheet.headed else [])
+        self.named: dict[str, list[str]] = {}
+        for column in self.free:
+            self.named.setdefault(squashed(column), []).append(column)
+        self.unscored = ""
+        """Sides for which no result was found."""
+
+    def per_match(self) -> Roles | None:
+        if len(self.given.get("player", ())) == 1:
+            return None
+        for family, sides in self._given_sides() or self._found_sides():
+            roles = Roles(sides=sides, family=family)
+            self._add_result(roles)
+            if family == "first" and not roles.has("score", "winner", "points"):
+                roles.family = "winner"
+            if roles.family == "winner" or roles.has("score", "winner", "points", "rank"):
+                self._add_details(roles)
+                return roles
+            self.unscored = self.unscored or " and ".join(side[0] for side in sides[:4])
+        return None
+
+    def _given_sides(self) -> list[tuple[str, Sides]]:
+        given = self.given
+        if given.get("player"):
+            return [("1", [[column] for column in given["player"]])]
+        for first, second in (("a", "b"), ("winner", "loser")):
+            if given.get(first) or given.get(second):
+                sides = [given.get(role) or self.named.get(role, []) for role in (first, second)]
+                if all(sides):
+                    return [(first, sides)]
+        if given.get("a") or given.get("b"):
+            found = self._found_sides()
+            return [(family, [given.get("a") or one[0], given.get("b") or one[1]]) for family, one in found]
+        return []
+
+    def _found_sides(self) -> list[tuple[str, Sides]]:
+        """Names come before numbers, and beside a column of names, `W` and `L` are only tallies."""
+        found: list[tuple[str, Sides]] = []
+        numbered: list[tuple[str, Sides]] = []
+        has_names = any(name in self.named for name in SINGLES["player"].split())
+        for family, sides in self.marked.candidates():
+            if not self.marked.holds_numbers(sides[0][0]):
+                found.append((family, sides))
+            elif not has_names or family == "own" or "id" in words(sides[0][0]):
+                numbered.append((family, sides))
+        if not found and len(points := self.given.get("points", ())) > 1:
+            numbered.append(("scorecard", [[column] for column in points]))
+        return found + numbered
+
+    def _add_result(self, roles: Roles) -> None:
+        given, sides, two = self.given, roles.sides, len(roles.sides) == 2
+        if points := given.get("points", self._given_points(self.marked.points(sides))):
+            roles.columns["points"] = points
+        if roles.family != "winner":
+            self._add_stated(roles)
+        if two and (roles.family == "winner" or not points):
+            self._add(roles, "score", role="scoreline", test=_holds_scores)
+        decided = roles.family == "winner" or roles.has("score", "winner") or (points and two)
+        if ranks := given.get("rank") or ([] if decided else self.marked.ranks(sides)):
+            roles.columns["rank"] = ranks
+        for role in ("points", "rank"):
+            if len(roles.columns.get(role, sides)) != len(sides):
+                raise FileError(f"--column {role} needs a column for each of the {len(sides)} sides")
+        if roles.has("score") and not two:
+            raise FileError("--column score is for two sides: give --column points or --column rank")
+
+    def _given_points(self, found: list[str]) -> list[str]:
+        halves = [self.given.get(f"points_{side}") for side in "ab"]
+        if halves == [None, None]:
+            return found
+        found = found or [self.named.get(f"points{side}", [""])[0] for side in "ab"]
+        pair = [found[side] if half is None else "".join(half) for side, half in enumerate(halves)]
+        return pair if all(pair) else []
+
+    def _add_stated(self, roles: Roles) -> None:
+        """A column that names the winner, or else one that gives a side's result."""
+        if self.given.get("score") and not self.given.get("winner"):
+            roles.columns["score"] = self.given["score"]
+            return
+        names = {text for side in roles.sides for column in side for text in self.sheet.sample(column)}
+        known = side_words(roles.sides)
+
+        def names_a_side(text: str) -> bool:
+            return text in names or text in DRAWS or named_side(text, known) is not None
+
+        self._add(roles, "winner", test=names_a_side)
+        if len(roles.sides) == 2 and not roles.has("winner"):
+            self._add(roles, "score", test=lambda text: names_a_side(text) or _is_result(text))
+            if not roles.has("score") and "score" not in self.given:
+                self._add_own_result(roles)
+        if not roles.has("winner", "score", "points"):
+            self._add(roles, "winner", sure=True, test=names_a_side)
+        if len(roles.sides) == 2 and not roles.has("winner") and (roles.family == "a" or not roles.has("points")):
+            self._add(roles, "score", sure=True, test=_is_result)
+
+    def _add_own_result(self, roles: Roles) -> None:
+        """A column such as `result1` or `home_win`."""
+        marked = self.marked.of_one_side(roles.sides, RESULT)
+        own = [(side, c) for side, c in marked if c not in roles.used() and self._holds(c, _is_result)]
+        flags = all(self._holds(column, is_flag) for _, column in own)
+        # `home_win` is false for a draw too, which the points, or `away_win`, tell apart.
+        if own and not (flags and roles.has("points")):
+            roles.score_side, column = own[0]
+            roles.columns["score"] = [column]
+            if flags and (others := [column for side, column in own if side != roles.score_side]):
+                roles.columns["other_score"] = others[:1]
+
+    def _add_details(self, roles: Roles) -> None:
+        roles.quits = self.marked.quits(roles.sides)
+        for side, role in enumerate(("quit_a", "quit_b")):
+            if role in self.given:
+                roles.quits.pop(side, None)
+            if self.given.get(role):
+                roles.quits[side] = self.given[role][0]
+        self._add(roles, "match")
+        if not roles.has("match") and "match" not in self.given:
+            self._add(roles, "id")
+        self._add(roles, "draw", test=is_flag)
+        if roles.family in ("own", "winner"):
+            self._add(roles, "venue", test=VENUES.__contains__)
+        if (venue := roles.one("venue")) and not self.sheet.distinct(venue):
+            del roles.columns["venue"]
+        self._add_common(roles)
+        if roles.has("date"):
+            self._add(roles, "time", test=lambda text: parse_clock(text) is not None)
+
+    def per_participant(self) -> Roles | None:
+        roles = Roles()
+        if {"firstname", "lastname"} <= self.named.keys() and "player" not in {*self.given, *self.named}:
+            roles.columns["player"] = [self.named["firstname"][0], self.named["lastname"][0]]
+        self._add(roles, "player")
+        if not roles.has("player"):
+            return None
+        self._add_finish(roles)
+        for role in ("match", "team", "quit", "guest"):
+            self._add(roles, role)
+        if not roles.has("rank", "score", "points", "strokes") or (self.unscored and not roles.has("match")):
+            return None
+        self._add_common(roles)
+        if not roles.has("match"):
+            self._add(roles, "gathering")
+            ids = [text for column in self.named.get("id", []) for text in self.sheet.sample(column)]
+            if len({*ids}) < len(ids):
+                self._add(roles, "id", role="gathering")
+        if not roles.has("match", "gathering", "date") and len(TALLIES & self.named.keys()) > 1:
+            raise FileError(f"{self.sheet.name} is a table of standings, not of matches. For ratings, give --start")
+        if "time" in self.given:
+            self._add(roles, "time")
+        return roles
+
+    def _add_finish(self, roles: Roles) -> None:
+        """How each participant did: a place, a result, points or a time."""
+        self._add(roles, "points", test=_is_finish, sure=not self.given.get("rank") and "rank" not in self.named)
+        if self.given.get("rank") or not self.given.keys() & {"points", "score"}:
+            self._add(roles, "rank", test=lambda text: parse_place(text) is not None, sure=True)
+        rank = roles.one("rank")
+        if rank and squashed(rank) == "result" and {0, 0.5} & {*map(parse_number, self.sheet.distinct(rank))}:
+            del roles.columns["rank"]
+        if not roles.has("rank") and not self.given.get("points"):
+            self._add(roles, "score", test=_is_result)
+            self._add(roles, "winner", role="score", test=_is_result)
+        if not roles.has("rank", "score", "points"):
+            self._add(roles, "strokes", test=_is_finish)
+
+    def _add_common(self, roles: Roles) -> None:
+        self._add_date(roles)
+        self._add(roles, "round")
+        if not roles.has("date") or not (roles.sides or roles.has("match")):
+            self._add(roles, "event")
+        self._add(roles, "neutral", test=is_flag, sure=True)
+        self._add(roles, "context")
+        self._add(roles, "duration", test=is_number)
+        self._add(roles, "status")
+
+    def _add_date(self, roles: Roles) -> None:
+        parts = [self.named[name][0] for name in ("year", "month", "day") if name in self.named]
+        if len(parts) == 3 and "date" not in {*self.named, *self.given}:
+            roles.columns["date"] = parts
+        self._add(roles, "date", test=is_date)
+        if "date" in self.given:
+            return
+        # Under a name such as `time`, 1800 is no year and 45000 no spreadsheet's day.
+        self._add(roles, "moment", role="date", test=lambda text: is_date(text) and (parse_number(text) or 1e7) >= 1e7)
+        self._add(roles, "date", test=is_date, sure=True)
+        for column in self.free:
+            said = {*words(column)}
+            if said & {"date", "timestamp"} and not said & {"birth", "of"} and self.sheet.distinct(column):
+                roles.columns |= {"date": [column]} if not roles.has("date") and self._holds(column, is_date) else {}
+
+    def _add(self, roles: Roles, names: str, *, role: str = "", test: Test | None = None, sure: bool = False) -> None:
+        """Gives a role to the likeliest free column whose contents pass the test.
+
+        `names` is a key of `SINGLES`, and the role too unless another is given. If `sure`, a column with
+        the role's own name serves when none passes, so that its rows are reported.
+        """
+        role = role or names
+        if roles.has(role):
+            return
+        used = roles.used()
+        if names in self.given:
+            if columns := [column for column in self.given[names] if role == names or column not in used]:
+                roles.columns[role] = columns
+            return
+        free = [c for name in SINGLES[names].split() for c in self.named.get(name, ()) if c not in used]
+        filled = [column for column in free if self.sheet.distinct(column)]
+        passing = [column for column in filled if test is None or self._holds(column, test)]
+        # Such a column may also be empty at the top only.
+        own = [column for column in free if squashed(column) in (role, "result" if role == "score" else role)]
+        passing += [column for column in own if column not in passing and (sure or column not in filled)]
+        if passing:
+            roles.columns[role] = passing if role == "status" else passing[:1]
+
+    def _holds(self, column: str, test: Test) -> bool:
+        """Whether most of the first cells pass, judging each value once."""
+        texts = [text for text in self.sheet.sample(column) if text not in NO_VALUE][:60]
+        return mostly(texts, {text: test(text) for text in {*texts}}.get)
+
+
+def _is_result(text: str) -> bool:
+    return parse_result(text, OWN_RESULTS) is not None
+
+
+def _holds_scores(text: str) -> bool:
+    return _is_result(text) and parse_number(text) != 0
+
+
+def _is_finish(text: str) -> bool:
+    return parse_finish(text) is not None

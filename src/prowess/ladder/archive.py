@@ -21,7 +21,7 @@ from prowess.ladder.view import View
 from prowess.ladder.write import Write
 from prowess.names import name_key
 from prowess.rating import number
-from prowess.systems import System
+from prowess.systems.base import System
 
 FORMAT, VERSION = "prowess-ladder", 1
 
@@ -201,8 +201,7 @@ class _Restoring:
             raise InvalidInputError(f"the id or number of the match {match.id!r} is used twice")
         self._ids.add(match.id)
         self._numbers.add(match.number)
-        for player in match.players:
-            self.write.seen(self._known(player), match.date)
+        self.write.seen(map(self._known, match.players), match.date)
         head.matches, head.latest = head.matches + 1, max(head.latest, match.date)
         self._waiting["matches"].append(match)
 

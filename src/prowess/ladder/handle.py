@@ -14,7 +14,7 @@ from prowess.ladder.sql import WAIT_SECONDS
 from prowess.ladder.storage import Storage
 from prowess.ladder.view import View
 from prowess.ladder.write import Write, insert_head
-from prowess.systems import System
+from prowess.systems.base import System
 
 HEADS = f"SELECT {columns_of('ladders')} FROM ladders"
 _HEAD = f"{HEADS} WHERE name = ?"

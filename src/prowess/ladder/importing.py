@@ -42,7 +42,9 @@ def read(source: Any, ladder: LadderInfo, reading: Mapping[str, Any]) -> tuple[M
 
 
 def _at_home(match: Match) -> Match:
-    return Match(**{name: getattr(match, name) for name in Match.__slots__} | {"home": True})
+    fields: dict[str, Any] = {name: getattr(match, name) for name in Match.__slots__}
+    fields["home"] = True
+    return Match(**fields)
 
 
 class Import:
@@ -63,7 +65,8 @@ class Import:
             return Imported(0, 0, [], [], notes)
         self.columns = self._columns()
         write.roster.load_keys(self.keys)
-        lineage, removed = write.head.events + 1, []
+        lineage = write.head.events + 1
+        removed: list[StoredMatch] = []
         if write.head.matches:
             self._set_aside_known()
             lineage, removed = self._earlier_versions()
@@ -245,7 +248,7 @@ class Import:
             np.minimum.at(earliest, columns.seats["player"], dates.repeat(columns.sizes))
             present = np.flatnonzero(earliest < END)
             for number, date in zip(present.tolist(), earliest[present].tolist(), strict=True):
-                write.seen(number, date)
+                write.seen((number,), date)
             span = {"from": int(dates.min()), "to": int(dates.max())}
             if span["from"] < head.latest or (np.diff(dates) < 0).any():
                 cuts.append((span["from"], first))

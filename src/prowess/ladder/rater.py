@@ -17,7 +17,7 @@ from prowess.ladder.trails import CHECKPOINT_EVERY, HEADER, Spot, Step, runs_of
 from prowess.ladder.view import View
 from prowess.rating import VALUE, Row
 
-MANY = 3000
+MANY = 1000
 """From so many matches on, working on columns repays loading Polars and NumPy."""
 AT_ONCE = 500_000
 

@@ -32,10 +32,7 @@ class Recording(Handle):
         """
         reports = list(matches)
         with self._writing() as write:
-            outcomes = _admit(write, reports)
-            for position, outcome in enumerate(outcomes if atomic else (), 1):
-                if isinstance(outcome, ProwessError):
-                    raise type(outcome)(f"match {position}: {outcome}")
+            outcomes = _admit(write, reports, atomic)
             admitted = [outcome for outcome in outcomes if not isinstance(outcome, ProwessError)]
             new = [match for match, is_new in admitted if is_new]
             steps = write.add(new) if new else {}
@@ -48,6 +45,15 @@ class Recording(Handle):
                 for outcome in outcomes
             ]
 
+    def record_batch(self, matches: Iterable[Match], *, atomic: bool = False) -> list[bool | ProwessError]:
+        """As `record_many`, but faster, since it only says of each match whether it was new."""
+        reports = list(matches)
+        with self._writing() as write:
+            outcomes = _admit(write, reports, atomic)
+            if new := [each[0] for each in outcomes if not isinstance(each, ProwessError) and each[1]]:
+                write.add(new)
+        return [each if isinstance(each, ProwessError) else each[1] for each in outcomes]
+
 
 def checked_seats(write: Write, match: Match) -> list[Seat]:
     """The seats of a match that this ladder can store and rate."""
@@ -58,7 +64,8 @@ def checked_seats(write: Write, match: Match) -> list[Seat]:
     if not checks.storable("".join(texts)):
         for text in texts:
             checks.text(text, "a name, id or context")
-    write.settings.system.check_field(len(match.sides))
+    if len(seats) > 2:
+        write.settings.system.check_field(len(match.sides))
     if match.date is not None:
         check_past(instant_of(match.date), write.now, "the match")
     return seats
@@ -84,7 +91,7 @@ def stored_form(
     )
 
 
-def _admit(write: Write, reports: list[Match]) -> list[tuple[StoredMatch, bool] | ProwessError]:
+def _admit(write: Write, reports: list[Match], atomic: bool) -> list[tuple[StoredMatch, bool] | ProwessError]:
     """For each report, its row and whether that is new, or why it is refused."""
     checked: list[tuple[Match, list[Seat]] | ProwessError] = []
     for match in reports:
@@ -119,8 +126,12 @@ def _admit(write: Write, reports: list[Match]) -> list[tuple[StoredMatch, bool] 
             outcomes.append((known, False) if repeated else ConflictError(conflict))
         else:
             numbers = [roster.enrol(seat.key, seat.name).number for seat in seats]
-            stored[id] = stored_form(write, id, match, seats, numbers, (stamp, flags))
+            new = stored[id] = stored_form(write, id, match, seats, numbers, (stamp, flags))
+            write.seen(numbers, new.date)
             write.head.matches += 1
-            stamp = max(stamp, stored[id].date)
-            outcomes.append((stored[id], True))
+            stamp = max(stamp, new.date)
+            outcomes.append((new, True))
+    for position, outcome in enumerate(outcomes if atomic else (), 1):
+        if isinstance(outcome, ProwessError):
+            raise type(outcome)(f"match {position}: {outcome}")
     return outcomes

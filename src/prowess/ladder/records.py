@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from math import isnan, nan
+from math import inf, isnan, nan
 from struct import Struct
 from typing import Any, NamedTuple
 
@@ -104,8 +104,8 @@ class StoredMatch(NamedTuple):
         places = {rank: place for place, rank in enumerate(sorted({seat[2] for seat in seats}))}
         sides: dict[int, tuple[float, float, list[tuple[int, int]]]] = {}
         for player, side, rank, points, flags in sorted(seats):
-            entry = (places[rank], float("inf") if isnan(points) else points, [])
-            sides.setdefault(side, entry)[2].append((player, flags))
+            scored = inf if isnan(points) else points
+            sides.setdefault(side, (places[rank], scored, []))[2].append((player, flags))
         listed = [sides[side] for side in sorted(sides)]
         fixed = 1 if self.flags & HOME else 0
         return listed[:fixed] + sorted(listed[fixed:])

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
+from typing import Any
 
 from prowess.errors import NotFoundError
 from prowess.ladder import checks
@@ -13,11 +14,10 @@ from prowess.names import name_key
 
 COLUMNS = columns_of("players")
 NUMBER_BITS = 32
-NUMBER_MASK = 2**NUMBER_BITS - 1
+NUMBER_MASK = (1 << NUMBER_BITS) - 1
 
-_RATED = ("earliest", "state", "place", "recheck")
+_RATED = ("earliest", "state", "place")
 _WHOLE_ROW = attrgetter(*TABLES["players"])
-_RATED_ROW = attrgetter("id", *_RATED)
 
 
 @dataclass(slots=True, eq=False)
@@ -120,18 +120,20 @@ class Roster:
         """Stores a change to who players are."""
         self._sql.update("players", tuple(TABLES["players"])[1:], list(map(_WHOLE_ROW, members)))
 
-    def save(self, rated: Iterable[Member]) -> None:
-        """Stores the newcomers, and the ratings of the given players."""
+    def save(self, rated: Iterable[Member], rescheduled: Iterable[Member]) -> None:
+        """Stores the newcomers, and others' ratings. Only the `rescheduled` have a new time to recheck."""
         last = self.base + self._stored
-        self._sql.update("players", _RATED, sorted([_RATED_ROW(one) for one in rated if one.id <= last]))
+        for members, columns in ((rated, _RATED), (rescheduled, (*_RATED, "recheck"))):
+            row = attrgetter("id", *columns)
+            self._sql.update("players", columns, sorted([row(one) for one in members if one.id <= last]))
         newcomers = map(self.by_number.__getitem__, range(self._stored + 1, self.size + 1))
         self._sql.insert("players", map(_WHOLE_ROW, newcomers))
         self._stored = self.size
 
-    def _keep(self, rows: list[tuple[object, ...]]) -> list[Member]:
+    def _keep(self, rows: list[Any]) -> list[Member]:
         members, targets = [], []
         for row in rows:
-            member = Member(*row)  # type: ignore[arg-type]
+            member = Member(*row)
             member = self.by_number.setdefault(member.id & NUMBER_MASK, member)
             self.by_key[member.key] = member
             members.append(member)

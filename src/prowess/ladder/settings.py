@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 from prowess.ladder.instants import BEGINNING, END
 from prowess.ladder.results import LadderInfo
 from prowess.rating import COMMON_COLUMNS, number
-from prowess.systems import System
+from prowess.systems.base import System
 
 
 class Reset(NamedTuple):

@@ -1,4 +1,4 @@
-"""Statements at the driver's level: all that differs between SQLite and PostgreSQL."""
+"""Statements at the driver's level: what a database must offer, and how SQLite does."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import chain, islice
 from typing import Any, ClassVar
 
-from prowess.ladder.schema import TABLES, columns_of
+from prowess.ladder.schema import columns_of
 
 Values = Sequence[Any]
 
@@ -71,6 +71,7 @@ class Sqlite(Sql):
         "PRAGMA synchronous = FULL",  # an acknowledged match survives a power cut
         "PRAGMA secure_delete = ON",  # an erased name does not linger in free space
         "PRAGMA cache_size = -65536",
+        "PRAGMA wal_autocheckpoint = 8192",  # pages that change often are copied back once
         "PRAGMA journal_size_limit = 67108864",
     )
     begin_reading = "BEGIN"
@@ -85,7 +86,7 @@ class Sqlite(Sql):
         return rows
 
     def stream(self, statement: str, *values: Any) -> Iterator[Any]:
-        return iter(self.connection.execute(statement, values))
+        yield from self.connection.execute(statement, values)
 
     def insert(self, table: str, rows: Iterable[Values]) -> None:
         # OR ROLLBACK spares SQLite a journal for undoing just this statement.
@@ -117,101 +118,14 @@ class Sqlite(Sql):
             while chunk:
                 # Few sizes mean few statements to prepare.
                 size = 1 << len(chunk).bit_length() - 1
-                statement = _with_values(template, len(chunk[0]), size)
+                statement = with_values(template, len(chunk[0]), size)
                 found += self.connection.execute(statement, [*chain.from_iterable(chunk[:size])]).fetchall()
                 del chunk[:size]
         return found
 
 
-class Postgres(Sql):
-    on_connect = (
-        f"SET lock_timeout = '{WAIT_SECONDS}s'",
-        "SET jit = off",
-        # Every query has an index made for it; stale statistics must not argue otherwise.
-        "SET enable_seqscan = off",
-        "SET enable_bitmapscan = off",
-        "SET enable_hashjoin = off",
-        "SET enable_mergejoin = off",
-        "SET plan_cache_mode = force_generic_plan",
-    )
-    begin_reading = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
-    begin_writing = begin_unless_busy = "BEGIN ISOLATION LEVEL READ COMMITTED"
-    lock_database = "SELECT pg_advisory_xact_lock(hashtext('prowess'))"
-    lock_row = " FOR UPDATE"
-    lock_row_unless_busy = " FOR UPDATE NOWAIT"
-    list_tables = "SELECT tablename FROM pg_tables WHERE schemaname = current_schema()"
-
-    def run(self, statement: str, *values: Any) -> list[Any]:
-        cursor = self.connection.execute(_for_psycopg(statement), values, binary=True)
-        return cursor.fetchall() if cursor.rownumber is not None else []
-
-    def stream(self, statement: str, *values: Any) -> Iterator[Any]:
-        self.run(f"DECLARE stream NO SCROLL CURSOR FOR {statement}", *values)
-        while rows := self.connection.execute("FETCH 5000 stream", binary=True, prepare=False).fetchall():
-            yield from rows
-        self.run("CLOSE stream")
-
-    def insert(self, table: str, rows: Iterable[Values]) -> None:
-        rest = iter(rows)
-        first = list(islice(rest, 9))
-        target = f"{table} ({columns_of(table)})"
-        if len(first) == 9:
-            with self.connection.cursor().copy(f"COPY {target} FROM STDIN (FORMAT BINARY)") as copy:
-                copy.set_types(list(TABLES[table].values()))
-                for row in chain(first, rest):
-                    copy.write_row(row)
-        elif first:
-            statement = _with_values(f"INSERT INTO {target} VALUES {{}}", len(first[0]), len(first))
-            self.run(statement, *chain.from_iterable(first))
-
-    def update(self, table: str, columns: tuple[str, ...], rows: Sequence[Values]) -> None:
-        changes = ", ".join(f"{name} = w.column{index}" for index, name in enumerate(columns, 2))
-        types = tuple([TABLES[table][name] for name in ("id", *columns)])
-        self._over(rows, f"UPDATE {table} SET {changes} FROM {{}} WHERE id = w.column1", types)
-
-    def lookup(self, columns: str, table: str, where: str, keys: Sequence[Values]) -> list[Any]:
-        # OFFSET keeps the planner from turning the look-ups into another kind of join.
-        each = f"SELECT {columns} FROM {table} WHERE {where} OFFSET 0"
-        return self._over(keys, f"SELECT found.* FROM {{}}, LATERAL ({each}) found")
-
-    def evaluate(self, expressions: str, keys: Sequence[Values]) -> list[Any]:
-        return self._over(keys, f"SELECT {expressions} FROM {{}}")
-
-    def delete(self, table: str, where: str, keys: Sequence[Values]) -> None:
-        found = (
-            f"SELECT found.ctid FROM {{}}, LATERAL (SELECT ctid FROM {table} WHERE {where} OFFSET 0) found"
-        )
-        self._over(keys, f"DELETE FROM {table} WHERE ctid = ANY(ARRAY({found}))")
-
-    def purge(self) -> None:
-        self.run("VACUUM players, events, fences")
-
-    def _over(self, rows: Sequence[Values], template: str, types: tuple[str, ...] = ()) -> list[Any]:
-        """Runs a statement on rows that are sent as one array for each column."""
-        if not rows:
-            return []
-        types = types or tuple([_TYPES[type(value)] for value in rows[0]])
-        statement, found = _with_arrays(template, types), []
-        for start in range(0, len(rows), 20_000):
-            found += self.run(statement, *map(list, zip(*rows[start : start + 20_000], strict=True)))
-        return found
-
-
-_TYPES = {int: "int8", str: "text", bytes: "bytea"}
-
-
 @lru_cache(maxsize=512)
-def _with_values(template: str, width: int, height: int) -> str:
+def with_values(template: str, width: int, height: int) -> str:
     return template.format(", ".join([f"({', '.join('?' * width)})"] * height))
 
 
-@lru_cache(maxsize=512)
-def _with_arrays(template: str, types: tuple[str, ...]) -> str:
-    arrays = ", ".join(f"?::{kind}[]" for kind in types)
-    names = ", ".join(f"column{index + 1}" for index in range(len(types)))
-    return template.format(f"unnest({arrays}) w ({names})")
-
-
-@lru_cache(maxsize=512)
-def _for_psycopg(statement: str) -> str:
-    return statement.replace("?", "%b")

@@ -58,7 +58,7 @@ class StandingsReads(Handle):
         with self._reading() as view:
             members = view.roster.find(players)
             found = iter(_players(view, [member for member in members if member]))
-            return [member and next(found) for member in members]
+            return [next(found) if member else None for member in members]
 
     def search(self, text: str, limit: int = 20) -> list[Player]:
         """The best-placed players, banned ones aside, with the text in their id or display name."""
@@ -227,7 +227,8 @@ def _around(view: View, places: list[bytes], count: int) -> list[Standing]:
 
 
 def _numbered(board: Board, judge: Judge, page: list[Placed], offset: int) -> list[Standing]:
-    standings, level, rank = [], b"", 0
+    standings: list[Standing] = []
+    level, rank = b"", 0
     for position, (place, member) in enumerate(page, offset + 1):
         if place[:LEVEL_SIZE] != level:
             level = place[:LEVEL_SIZE]

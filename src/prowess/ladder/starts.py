@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from prowess.rating import COMMON_COLUMNS, DEVIATION, VALUE, Rating, Row
-from prowess.systems import System
+from prowess.systems.base import System
 
 _FAVOURITE = 0.75
 

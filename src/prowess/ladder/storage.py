@@ -14,7 +14,7 @@ from sqlalchemy.exc import ArgumentError, DBAPIError, SQLAlchemyError
 from prowess.errors import FileError, InvalidInputError, NotFoundError, StorageError
 from prowess.files.whole import PathName, whole_file
 from prowess.ladder.schema import REVISION, TABLES, VERSION_TABLE, columns_of
-from prowess.ladder.sql import WAIT_SECONDS, Postgres, Sql, Sqlite
+from prowess.ladder.sql import WAIT_SECONDS, Sql, Sqlite
 
 _ALEMBIC = Lock()  # it keeps its context in module globals
 
@@ -29,7 +29,7 @@ class Storage:
         self.label = self.path or url.set(drivername="postgresql", query={}).render_as_string()
         if self.path and not create and not os.path.exists(self.path):
             raise NotFoundError(f"there is no database at {self.path}: `prowess ladder create` makes one")
-        self._dialect: type[Sql] = Sqlite if self.path else Postgres
+        self._dialect = Sqlite if self.path else _postgres()
         self._engine = _engine_for(url)
         self._errors = (self._engine.dialect.loaded_dbapi.Error, SQLAlchemyError)
         sa.event.listen(self._engine, "connect", self._prepare)
@@ -217,15 +217,20 @@ def _engine_for(url: sa.URL) -> sa.Engine:
         patience = {"connect_timeout": 10, "keepalives_idle": 15, "tcp_user_timeout": 60_000}
         options = {key: value for key, value in patience.items() if key not in url.query}
         options |= {"autocommit": True, "prepare_threshold": 1}
+    return sa.create_engine(
+        url,
+        connect_args=options,
+        pool_size=16,
+        max_overflow=16,
+        pool_timeout=WAIT_SECONDS,
+        pool_use_lifo=True,
+        pool_reset_on_return=None,
+    )
+
+
+def _postgres() -> type[Sql]:
     try:
-        return sa.create_engine(
-            url,
-            connect_args=options,
-            pool_size=16,
-            max_overflow=16,
-            pool_timeout=WAIT_SECONDS,
-            pool_use_lifo=True,
-            pool_reset_on_return=None,
-        )
+        from prowess.ladder.postgres import Postgres
     except ImportError:
         raise StorageError("PostgreSQL needs its driver: pip install 'prowess[postgres]'") from None
+    return Postgres

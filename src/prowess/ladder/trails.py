@@ -104,7 +104,7 @@ class Trails:
             for (player, _, _), steps in found.items():
                 packed[player] = steps + packed[player]
                 if len(packed[player]) < count * self.size:
-                    spots.append((player, *POSITION.unpack_from(steps)))
+                    spots.append((player, *position_in(steps)))
         return {player: self.unpack(steps[-count * self.size :]) for player, steps in packed.items()}
 
     def backwards(self, member: Member, end: Position = LAST) -> Iterator[Step]:
@@ -117,7 +117,7 @@ class Trails:
         ):  # fmt: skip
             for (steps,) in runs:
                 yield from reversed(self.unpack(self.cut(steps, end)))
-            end, limit = POSITION.unpack_from(runs[-1][0]), min(4 * limit, 2048)
+            end, limit = position_in(runs[-1][0]), min(4 * limit, 2048)
 
     def rewind(self, members: Sequence[Member], cut: Position) -> None:
         """Takes the players back to just before a position, and deletes their steps from there on."""
@@ -127,7 +127,7 @@ class Trails:
             steps = runs.get((member.id, *cut), b"")
             kept = self.cut(steps, cut)
             member.state = kept[-self.row.size :] or None
-            doomed.append((member.id, *(cut if len(kept) == len(steps) else POSITION.unpack_from(kept))))
+            doomed.append((member.id, *(cut if len(kept) == len(steps) else position_in(kept))))
             if len(kept) < len(steps):
                 shortened.append((*doomed[-1], kept))
         self.sql.delete("history", "player = w.column1 AND (date, number) >= (w.column2, w.column3)", doomed)
@@ -153,7 +153,12 @@ class Trails:
         return Step(*HEADER.unpack_from(steps, start), self.row.unpack_from(steps, start + HEADER.size))  # type: ignore[call-arg]
 
 
+def position_in(steps: bytes) -> Position:
+    """The position of the first of the steps."""
+    date, number = POSITION.unpack_from(steps)
+    return date, number
+
+
 def runs_of(member: Member, steps: Sequence[bytes]) -> Iterator[Run]:
     for start in range(0, len(steps), RUN_LENGTH):
-        date, number = POSITION.unpack_from(steps[start])
-        yield member.id, date, number, b"".join(steps[start : start + RUN_LENGTH])
+        yield member.id, *position_in(steps[start]), b"".join(steps[start : start + RUN_LENGTH])

@@ -14,7 +14,7 @@ from prowess.ladder.settings import Head, parse_settings
 from prowess.ladder.sql import Sql
 from prowess.ladder.trails import Spot, Step, Trails
 from prowess.rating import DEVIATION, VALUE, Rating
-from prowess.systems import System
+from prowess.systems.base import System
 
 VOID, BANNED, SELF_MATCH = "voided", "a player is banned", "two of its players were merged into one"
 

@@ -69,17 +69,15 @@ class Write(View):
         for member in members:
             self.touched.setdefault(member, member.state)
 
-    def seen(self, number: int, date: int) -> None:
-        """Notes that a loaded player has a match at this date."""
-        account = self.roster.account(number)
-        account.earliest = min(account.earliest, date)
+    def seen(self, numbers: Iterable[int], date: int) -> None:
+        """Notes that loaded players have a match at this date."""
+        for account in map(self.roster.account, numbers):
+            if date < account.earliest:
+                account.earliest = date
 
     def add(self, matches: Sequence[StoredMatch]) -> dict[Spot, Step]:
-        """Stores and rates new matches. Gives those of the steps made that are still at hand."""
+        """Stores and rates new matches, which were `seen`. Gives those of their steps that are at hand."""
         matches = sorted(matches)
-        for match in matches:
-            for number in match.players:
-                self.seen(number, match.date)
         self.sql.insert("matches", matches)
         first, latest = matches[0], self.head.latest
         self.head.latest = max(latest, matches[-1].date)
@@ -93,8 +91,7 @@ class Write(View):
     def amend(self, old: StoredMatch, new: StoredMatch, by: str, reason: str) -> int:
         """Stores another version of a match whose players are loaded, without rating again."""
         new = new._replace(number=old.number, flags=new.flags | old.flags & VOIDED | AMENDED)
-        for number in new.players:
-            self.seen(number, new.date)
+        self.seen(new.players, new.date)
         self.head.latest = max(self.head.latest, new.date)
         self.log.replace(old, new)
         return self.note("amend", by, reason, old.id, before=old.to_dict(), after=new.to_dict())
@@ -143,13 +140,15 @@ class Write(View):
         overdue = head.recheck <= self.now
         self.touch(self.due(self.rechecks))
         place = Judge(self.settings, head.system(), self.now).place
+        rescheduled: list[Member] = []
+        others: list[Member] = []
         for member in self.touched:
-            old = member.place
+            old, recheck = member.place, member.recheck
             member.place, member.recheck = place(member)
             board.move(old, member.place)
-            if member.recheck is not None and member.recheck < head.recheck:
-                head.recheck = member.recheck
-        self.roster.save(self.touched)
+            (others if member.recheck == recheck else rescheduled).append(member)
+        head.recheck = min([head.recheck, *[member.recheck or END for member in rescheduled]])
+        self.roster.save(others, rescheduled)
         head.version += 1
         head.players = self.roster.size
         board.save(self.refence)

@@ -24,7 +24,7 @@ START_DRIFT = 0.25**2
 
 _MEMORY = 1000.0
 """About how many matches the draw rate and the scale of margins are averaged over."""
-_MOST_DRAWS = 0.95
+_FEWEST_DRAWS, _MOST_DRAWS = 1e-4, 0.95
 _MARGIN_ERROR = 1.27
 """The mean distance, in logits, between a margin and a known lead: this is what fixes the margins' scale."""
 _MARGIN_VARIANCE = 1.75
@@ -36,7 +36,7 @@ def refine(learnt: Row, estimate: int, weight: float, push: float, information: 
     variance = learnt[estimate + 1]
     variance /= 1.0 + variance * weight * weight * information
     learnt[estimate] += variance * weight * push
-    learnt[estimate + 1] = variance + drift
+    learnt[estimate + 1] = min(variance + drift, UNLEARNT[estimate + 1])
 
 
 def draw_chance(learnt: Row, expected: float) -> float:
@@ -49,7 +49,7 @@ def draw_chance(learnt: Row, expected: float) -> float:
 def count_draw(learnt: Row, chance: float, score: float) -> None:
     learnt[TWO_SIDED] = count = min(learnt[TWO_SIDED] + 1.0, _MEMORY)
     surprise = (1.0 if score == 0.5 else 0.0) - chance
-    learnt[DRAW_RATE] = bounded(learnt[DRAW_RATE] + surprise / (count + 4.0), 0.0, _MOST_DRAWS)
+    learnt[DRAW_RATE] = bounded(learnt[DRAW_RATE] + surprise / (count + 4.0), _FEWEST_DRAWS, _MOST_DRAWS)
 
 
 def margin_evidence(learnt: Row, margin: float, lead: float, variance: float) -> tuple[float, float, float]:

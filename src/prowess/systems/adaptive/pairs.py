@@ -34,8 +34,9 @@ class Outlook(NamedTuple):
     """How much doubt about the lead flattens the odds."""
     clues: tuple[float, float, float, float, float]
     """What the forecast is corrected by, each times the prior deviation of its weight."""
+    plain: float
+    """The expected score without the corrections."""
     expected: float
-    draw: float
 
 
 class Lesson(NamedTuple):
@@ -64,20 +65,20 @@ def _outlook(p: Adaptive, learnt: Row, a: Side, b: Side, home: float, lever: flo
     if steeper * odds < (_LEAST_SLOPE - 1.0) * odds * odds:
         steeper = (_LEAST_SLOPE - 1.0) * odds
     shift = learnt[first + 4] * clues[2] + learnt[first + 6] * clues[3] + learnt[first + 8] * clues[4]
-    expected = sigmoid(damping * (gap + edge) + steeper + shift)
-    return Outlook(gap + edge, variance, damping, clues, expected, game.draw_chance(learnt, expected))
+    plain = damping * (gap + edge)
+    return Outlook(gap + edge, variance, damping, clues, sigmoid(plain), sigmoid(plain + steeper + shift))
 
 
 def _clue(logits: float) -> float:
     return bounded(logits, -_LARGEST_CLUE, _LARGEST_CLUE)
 
 
-def _correct(learnt: Row, seen: Outlook, score: float, noise: float) -> None:
+def _correct(learnt: Row, seen: Outlook, score: float) -> None:
     """One step of logistic regression on the clues, by a Kalman filter with a diagonal covariance."""
     curvature, doubt = seen.expected * (1.0 - seen.expected), 0.0
     for index in range(len(seen.clues)):
         doubt += learnt[game.CORRECTIONS + 2 * index + 1] * seen.clues[index] * seen.clues[index]
-    rate = 1.0 / (noise + doubt * curvature)
+    rate = 1.0 / (_noise(learnt) + doubt * curvature)
     for index in range(len(seen.clues)):
         weight = game.CORRECTIONS + 2 * index
         gain = learnt[weight + 1] * seen.clues[index]
@@ -85,18 +86,16 @@ def _correct(learnt: Row, seen: Outlook, score: float, noise: float) -> None:
         learnt[weight + 1] = min(1.0, learnt[weight + 1] - gain * gain * rate * curvature + _CORRECTION_DRIFT)
 
 
-def _lesson(p: Adaptive, learnt: Row, seen: Outlook, score: float, margin: float, lever: float) -> Lesson:
-    """What the match says of the sides. It also teaches the corrections, the draws and the margins."""
-    # Where many games are drawn, scores vary less than coin tosses do, and so say more.
-    noise = max(1.0 - learnt[game.DRAW_RATE], _LEAST_NOISE)
-    _correct(learnt, seen, score, noise)
-    game.count_draw(learnt, seen.draw, score)
+def _noise(learnt: Row) -> float:
+    """The variance of a score against a coin toss's: where many games are drawn, scores say more."""
+    return max(1.0 - learnt[game.DRAW_RATE], _LEAST_NOISE)
 
+
+def _lesson(p: Adaptive, learnt: Row, seen: Outlook, score: float, margin: float, lever: float) -> Lesson:
     # Ratings learn from the uncorrected odds, so that their scale stays Elo's.
-    chance = sigmoid(seen.damping * seen.lead)
-    information = seen.damping * seen.damping * chance * (1.0 - chance)
+    noise, information = _noise(learnt), seen.damping * seen.damping * seen.plain * (1.0 - seen.plain)
     sharpness = 1.0 / (noise + (1.0 - noise) * seen.variance * information)
-    push, information = seen.damping * (score - chance) * sharpness, information * sharpness
+    push, information = seen.damping * (score - seen.plain) * sharpness, information * sharpness
     least_push = _LEAST_SHOWN * abs(push)
     if not isnan(margin):
         trust, margin_push, margin_information = game.margin_evidence(
@@ -135,23 +134,29 @@ def duel(p: Adaptive, learnt: Row, a: Row, b: Row, score: float, margin: float, 
     first, second = alone(p, a, setting.context), alone(p, b, setting.context)
     seen = _outlook(p, learnt, first, second, setting.home, p.slope)
     lesson = _lesson(p, learnt, seen, score, margin, p.slope)
+    draw = game.draw_chance(learnt, seen.expected)
     _learn_game(p, learnt, first, second, setting.home, p.slope, lesson)
     _teach(p, a, lesson, 1.0, score, second.mean, setting.context)
     _teach(p, b, lesson, -1.0, 1.0 - score, first.mean, setting.context)
-    return seen.expected, seen.draw
+    _correct(learnt, seen, score)
+    game.count_draw(learnt, draw, score)
+    return seen.expected, draw
 
 
 def odds(p: Adaptive, learnt: Row, first: Team, second: Team, setting: Setting) -> Forecast:
     a, b = together(p, first, setting.context), together(p, second, setting.context)
     seen = _outlook(p, learnt, a, b, setting.home, leverage(p, [first, second]))
-    return seen.expected, seen.draw
+    return seen.expected, game.draw_chance(learnt, seen.expected)
 
 
 def rate_pair(p: Adaptive, learnt: Row, teams: list[Team], outcome: Outcome, setting: Setting) -> None:
     first, second = together(p, teams[0], setting.context), together(p, teams[1], setting.context)
     score, lever = score_of(outcome.places[0], outcome.places[1]), leverage(p, teams)
     margin = outcome.points[0] - outcome.points[1] if len(outcome.points) > 0 else nan
-    lesson = _lesson(p, learnt, _outlook(p, learnt, first, second, setting.home, lever), score, margin, lever)
+    seen = _outlook(p, learnt, first, second, setting.home, lever)
+    lesson = _lesson(p, learnt, seen, score, margin, lever)
+    _correct(learnt, seen, score)
+    game.count_draw(learnt, game.draw_chance(learnt, seen.expected), score)
     _learn_game(p, learnt, first, second, setting.home, lever, lesson)
     for row in teams[0]:
         _teach(p, row, lesson, 1.0 / len(teams[0]), score, second.mean, setting.context)

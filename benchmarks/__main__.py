@@ -11,8 +11,6 @@ parser.add_argument("--size", type=float, default=1.0, help="the share of the fu
 arguments = parser.parse_args()
 
 for area in arguments.areas:
-    print(
-        f"\n### {area.capitalize()}\n\n| Work | Prowess | Peer or floor | Ratio | Target |\n|---|--:|--:|--:|---|"
-    )
+    print(f"\n### {area.capitalize()}\n\n| Work | Prowess | Peer or floor | Ratio | Target |\n|---|--:|--:|--:|---|")
     for figure in import_module(f"benchmarks.{area}").run(arguments.size):
         print(figure.row(), flush=True)

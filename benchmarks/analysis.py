@@ -76,9 +76,7 @@ def _balancing() -> Iterator[Figure]:
         return min(abs(sum(team) - half) for team in combinations(values[1:], 9))
 
     ours = 1000 * seconds(partial(prowess.balance, system, lobby[:20]))
-    yield Figure(
-        "`balance` 20 players, exactly", ours, "ms", "summing every split", 1000 * seconds(every_split)
-    )
+    yield Figure("`balance` 20 players, exactly", ours, "ms", "summing every split", 1000 * seconds(every_split))
     for teams in (2, 20):
         ours = 1000 * seconds(partial(prowess.balance, system, lobby, teams))
         yield Figure(f"`balance` 100 players into {teams} teams", ours, "ms")

@@ -112,12 +112,9 @@ def single_calls() -> Iterator[Figure]:
         system = prowess.system(name)
         for shape, sides, size in (("duel", 2, 1), ("5 v 5", 2, 5), ("8 players", 8, 1)):
             levels = [
-                [(20 + (3 * side + 7 * seat) % 11, 4.0 + seat / 2) for seat in range(size)]
-                for side in range(sides)
+                [(20 + (3 * side + 7 * seat) % 11, 4.0 + seat / 2) for seat in range(size)] for side in range(sides)
             ]
-            mine, others = (
-                [[new(*pair) for pair in side] for side in levels] for new in (system.rating, make)
-            )
+            mine, others = ([[new(*pair) for pair in side] for side in levels] for new in (system.rating, make))
             ranks = list(range(sides))
             call = (
                 partial(system.duel, mine[0][0], mine[1][0], 1)
@@ -128,9 +125,7 @@ def single_calls() -> Iterator[Figure]:
             if shape == "duel" and peer == "trueskill":
                 rival = partial(trueskill.rate_1vs1, others[0][0], others[1][0], env=true)
             elif peer == "openskill":
-                rival = partial(
-                    model.rate, others
-                )  # Without ranks it skips sorting, which is its faster way.
+                rival = partial(model.rate, others)  # Without ranks it skips sorting, which is its faster way.
             ours, theirs = microseconds(call, rival)
             yield Figure(f"One call, {name}, {shape}", ours, "µs", peer, theirs, target)
 
@@ -140,9 +135,7 @@ def single_calls() -> Iterator[Figure]:
         glicko2.Player(1400, 80).update_player([1500], [200], [0])
 
     system = prowess.Glicko2()
-    ours, theirs = microseconds(
-        partial(system.duel, system.rating(1500, 200), system.rating(1400, 80), 1), peer_duel
-    )
+    ours, theirs = microseconds(partial(system.duel, system.rating(1500, 200), system.rating(1400, 80), 1), peer_duel)
     yield Figure("One call, glicko2, duel", ours, "µs", "glicko2", theirs, 2)
 
 
@@ -165,9 +158,7 @@ def command_line(size: float) -> Iterator[Figure]:
         floor, _ = process([sys.executable, "-c", read])
         for name in ("elo", "glicko2", DEFAULT):
             time, memory = process([*PROWESS, "rate", large, "--system", name])
-            yield Figure(
-                f"`prowess rate`, {count:,} matches, {name}", time, "s", "Polars reading it", floor, within=2
-            )
+            yield Figure(f"`prowess rate`, {count:,} matches, {name}", time, "s", "Polars reading it", floor, within=2)
             yield Figure("… its peak memory", memory, "MB", "limit", 2000, within=1)
 
 

@@ -65,9 +65,7 @@ def import_and_record(fresh: Fresh, size: float) -> Iterator[Figure]:
         ours = seconds(lambda: ladder.import_matches(games), 1)
         with Database(large) as database:
             tables = ("matches", "players", "history", "checkpoints")
-            rows = {
-                table: database.query(f"SELECT {', '.join(TABLES[table])} FROM {table}") for table in tables
-            }
+            rows = {table: database.query(f"SELECT {', '.join(TABLES[table])} FROM {table}") for table in tables}
         work = f"import {count:,} matches among {players:,} players"
         yield Figure(work, ours, "s", "the driver's bare insert", bare_insert(fresh, rows), within=1.5)
         del rows
@@ -103,9 +101,7 @@ def reads(fresh: Fresh, size: float) -> Iterator[Figure]:
             ladder.import_matches(
                 duels(count - 1, 2).with_columns(a=pl.format("p{}", chain), b=pl.format("p{}", chain + 1))
             )
-            pages.append(
-                lambda ladder=ladder, count=count: ladder.standings(100, offset=draw.randrange(count - 100))
-            )
+            pages.append(lambda ladder=ladder, count=count: ladder.standings(100, offset=draw.randrange(count - 100)))
             ranks.append(lambda ladder=ladder, count=count: ladder.player(f"p{draw.randrange(count)}"))
         for work, calls in (("a page of 100 at a random depth", pages), ("a player's rank", ranks)):
             many, few = _medians(calls, 300)
@@ -200,14 +196,10 @@ def _orm(location: str) -> Iterator[Callable[[Match], None]]:
                 return
             names, now = [side[0] for side in match.sides], time.time()
             players = [session.get(Player, name) or Player(name=name) for name in names]
-            before = [
-                prowess.Rating.from_dict(one.state) if one.state else system.rating() for one in players
-            ]
+            before = [prowess.Rating.from_dict(one.state) if one.state else system.rating() for one in players]
             for player, old, new in zip(players, before, system.duel(*before, 1, at=now), strict=True):
                 player.value, player.state = new.value, new.to_dict()
-                session.add_all(
-                    [player, Change(player=player.name, game=match.id, before=old.value, after=new.value)]
-                )
+                session.add_all([player, Change(player=player.name, game=match.id, before=old.value, after=new.value)])
             session.add(Game(id=match.id, date=now, winner=names[0], loser=names[1]))
 
     yield record

@@ -13,9 +13,7 @@ def invented_duels(count: int, players: int, seed: int = 0) -> pl.DataFrame:
     b = (a + draw.integers(1, players, size=count)) % players
     skill = draw.normal(size=players)
     won = skill[a] - skill[b] + draw.logistic(size=count) > 0
-    return pl.DataFrame(
-        {"day": np.arange(count) * DAYS // count, "a": a, "b": b, "score": won.astype(np.int8)}
-    )
+    return pl.DataFrame({"day": np.arange(count) * DAYS // count, "a": a, "b": b, "score": won.astype(np.int8)})
 
 
 def named(duels: pl.DataFrame) -> pl.DataFrame:

@@ -56,9 +56,7 @@ def fill(url, matches, players):
     names = f"'p' || (n % {players}), 'p' || ((n + 1) % {players})"
     with engine.begin() as connection:
         connection.execute(sa.text(count.format(players) + "orm_players SELECT 'p' || n, 1500, NULL FROM t"))
-        connection.execute(
-            sa.text(count.format(matches) + f"orm_games SELECT 'm' || n, {names}, 0, 0 FROM t")
-        )
+        connection.execute(sa.text(count.format(matches) + f"orm_games SELECT 'm' || n, {names}, 0, 0 FROM t"))
     engine.dispose()
 
 

@@ -50,8 +50,7 @@ def commands(command, path, reading):
         shared = [each for each in options if each.rich_help_panel == "Reading files"]
         reading[:] = shared or reading
         words = [
-            each.metavar or (each.name.upper() if each.required else f"[{each.name.upper()}]")
-            for each in arguments
+            each.metavar or (each.name.upper() if each.required else f"[{each.name.upper()}]") for each in arguments
         ]
         yield f"## {' '.join([*path, name])}"
         yield f"`{' '.join([*path, name, *words])}`"
@@ -73,11 +72,7 @@ def entry(name, member):
     call = ""
     if inspect.isroutine(member) or inspect.isclass(member):
         signature = inspect.signature(member)
-        bare = [
-            each.replace(annotation=each.empty)
-            for each in signature.parameters.values()
-            if each.name != "self"
-        ]
+        bare = [each.replace(annotation=each.empty) for each in signature.parameters.values() if each.name != "self"]
         call = str(inspect.Signature(bare))
     doc = re.sub(r"\s+", " ", member.__doc__ or "").strip()
     return f"- `{name}{call}`" + (f": {doc}" if doc else "")
@@ -88,9 +83,7 @@ def members(kind):
     for name in sorted(names - FOR_AUTHORS_OF_SYSTEMS - FOR_THE_ENGINE):
         member = getattr(kind, name)
         if name[0] != "_" and (inspect.isroutine(member) or isinstance(member, property | cached_property)):
-            yield entry(
-                name, member if inspect.isfunction(member) or inspect.ismethod(member) else Described(member)
-            )
+            yield entry(name, member if inspect.isfunction(member) or inspect.ismethod(member) else Described(member))
 
 
 class Described:
@@ -104,9 +97,7 @@ def python_page():
     yield f"# Python\n\n{WRITTEN} The package is typed, so an editor shows the types."
     public = {name: getattr(prowess, name) for name in prowess.__all__}
     yield "## Functions"
-    yield "\n".join(
-        entry(f"prowess.{name}", each) for name, each in public.items() if inspect.isfunction(each)
-    )
+    yield "\n".join(entry(f"prowess.{name}", each) for name, each in public.items() if inspect.isfunction(each))
     yield "The founding schemes' own functions, in `prowess.systems`:"
     founding = (elo.expected_score, elo.game, elo.series, parlor.compute_rating, parlor.compute_adjustment)
     yield "\n".join(entry(f"{each.__module__.rpartition('.')[2]}.{each.__name__}", each) for each in founding)

@@ -49,8 +49,7 @@ def report(prowess, table_id, *finishing_order, **more):
     places = list(range(1, len(finishing_order) + 1))
     match = prowess.call("matches", body={"id": table_id, "sides": finishing_order, "ranks": places, **more})
     changes = [
-        f"{seat['name']} "
-        + (f"({seat['unrated']})" if seat["unrated"] else f"{seat['after'] - seat['before']:+.0f}")
+        f"{seat['name']} " + (f"({seat['unrated']})" if seat["unrated"] else f"{seat['after'] - seat['before']:+.0f}")
         for seat in match["players"]
     ]
     print(f"{table_id}:", ", ".join(changes))
@@ -89,6 +88,4 @@ def evening(tables, moderator):
 
 if __name__ == "__main__":
     ladder = (sys.argv[1] if sys.argv[1:] else "http://127.0.0.1:8000") + "/api/v1/ladders/cards"
-    evening(
-        Prowess(ladder, os.environ["PROWESS_REPORT_KEY"]), Prowess(ladder, os.environ["PROWESS_ADMIN_KEY"])
-    )
+    evening(Prowess(ladder, os.environ["PROWESS_REPORT_KEY"]), Prowess(ladder, os.environ["PROWESS_ADMIN_KEY"]))

@@ -26,9 +26,7 @@ class Postgres:
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             self.port = probe.getsockname()[1]
-        self._run(
-            "initdb", "--username=prowess", "--auth=trust", "--encoding=UTF8", "--no-sync", "--locale=C"
-        )
+        self._run("initdb", "--username=prowess", "--auth=trust", "--encoding=UTF8", "--no-sync", "--locale=C")
         settings = f"port={self.port}\nlisten_addresses='127.0.0.1'\nunix_socket_directories=''\n"
         with (self.folder / "data" / "postgresql.conf").open("a") as file:
             file.write(settings + ("" if durable else "fsync=off\n"))

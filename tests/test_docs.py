@@ -22,21 +22,15 @@ def test_examples_run(page, tmp_path):
     for example in ROOT.glob("examples/*.csv"):
         shutil.copy(example, tmp_path)
     program = []
-    for language, block in re.findall(
-        r"^```(python|console)\n(.*?)^```", page.read_text("utf-8"), re.M | re.S
-    ):
+    for language, block in re.findall(r"^```(python|console)\n(.*?)^```", page.read_text("utf-8"), re.M | re.S):
         if language == "python":
             program.append(block)
         else:
             commands = re.findall(r"^\$ (.*)", block.replace("\\\n", ""), re.M)
-            program += [
-                f"__import__('subprocess').run({command!r}, shell=True, check=True)" for command in commands
-            ]
+            program += [f"__import__('subprocess').run({command!r}, shell=True, check=True)" for command in commands]
     (tmp_path / "page.py").write_text("\n".join(program), "utf-8")
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    done = subprocess.run(
-        [sys.executable, "page.py"], cwd=tmp_path, env=environment, capture_output=True, text=True
-    )
+    done = subprocess.run([sys.executable, "page.py"], cwd=tmp_path, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
 
 
@@ -47,14 +41,10 @@ def test_links_lead_somewhere(page):
         assert target.exists(), path
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
-            assert anchor in [
-                re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings
-            ]
+            assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
 
 
 def test_the_reference_is_current(tmp_path):
     subprocess.run([sys.executable, ROOT / "docs/write_reference.py", tmp_path], check=True)
     for page in tmp_path.iterdir():
-        assert page.read_text("utf-8") == (ROOT / "docs" / page.name).read_text("utf-8"), (
-            "run `make reference`"
-        )
+        assert page.read_text("utf-8") == (ROOT / "docs" / page.name).read_text("utf-8"), "run `make reference`"

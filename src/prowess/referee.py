@@ -131,9 +131,7 @@ def referee_for(kernel: Kernel) -> Referee:
             report.setting,
         )
 
-    def settle(
-        p: Any, learnt: Row, stored: list[Row], report: Report
-    ) -> tuple[Forecast, list[int], list[float]]:
+    def settle(p: Any, learnt: Row, stored: list[Row], report: Report) -> tuple[Forecast, list[int], list[float]]:
         verdicts = judge(p, report.sides, report.marks, report.duration)
         # Work on copies: time must not pass twice for a player who turns out not to be rated.
         rows = [row.copy() for row in stored]
@@ -144,17 +142,13 @@ def referee_for(kernel: Kernel) -> Referee:
         before = [row[VALUE] for row in rows]
         forecast = forecast_for(p, learnt, rows, verdicts, report)
 
-        penalties = [
-            seat for seat in range(len(rows)) if verdicts[seat] == FORGIVEN and rows[seat][BOMBS] > FREE_BOMBS
-        ]
+        penalties = [seat for seat in range(len(rows)) if verdicts[seat] == FORGIVEN and rows[seat][BOMBS] > FREE_BOMBS]
         for seat in penalties:
             lose_to_weakest(p, learnt, rows[seat], report.setting.context)
         if min(verdicts) <= PENALISED:
             worst = forfeit(p, learnt, rows, verdicts, report)
             points = agreeing_points(report.places, report.points)
-            teams, outcome, setting = line_up(
-                rows, report.sides, verdicts, report.places, points, report.setting
-            )
+            teams, outcome, setting = line_up(rows, report.sides, verdicts, report.places, points, report.setting)
             rate(p, learnt, teams, outcome, setting)
             for seat in range(len(rows)):
                 if worst[seat][VALUE] < rows[seat][VALUE]:

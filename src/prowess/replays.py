@@ -53,8 +53,7 @@ def starting_ratings(system: System, source: Any, exact_names: bool = False) -> 
     """Ratings by name, from a mapping of names to ratings or numbers, or a file or frame of them."""
     if isinstance(source, Mapping):
         return {
-            str(name): value if isinstance(value, Rating) else system.rating(value)
-            for name, value in source.items()
+            str(name): value if isinstance(value, Rating) else system.rating(value) for name, value in source.items()
         }
     known = COMMON_COLUMNS + system.rating_type.own
     ratings = {}

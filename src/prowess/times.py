@@ -23,9 +23,7 @@ def to_datetime(moment: Moment) -> datetime:
             return datetime(moment.year, moment.month, moment.day, tzinfo=UTC)
         return _EPOCH + timedelta(seconds=moment)
     except (ValueError, TypeError, OverflowError):
-        raise InvalidInputError(
-            f"{moment!r} is not a date: write it as 2024-03-02 or 2024-03-02T18:30"
-        ) from None
+        raise InvalidInputError(f"{moment!r} is not a date: write it as 2024-03-02 or 2024-03-02T18:30") from None
 
 
 def to_seconds(moment: Moment | None) -> float:

@@ -22,9 +22,7 @@ def test_measures_are_those_of_the_last_three_tenths_of_a_replay():
     win, draw, loss = prowess.replay(games, comparison.best).forecasts[707:, 1:].to_numpy().T
     score, expected = games["score"].to_numpy()[707:], win + draw / 2
     row = comparison.table.row(0, named=True)
-    assert row["log_loss"] == pytest.approx(
-        -np.mean(score * np.log(expected) + (1 - score) * np.log(1 - expected))
-    )
+    assert row["log_loss"] == pytest.approx(-np.mean(score * np.log(expected) + (1 - score) * np.log(1 - expected)))
     assert row["three_way_log_loss"] == pytest.approx(
         -np.log(np.choose((2 * score).astype(int), [loss, draw, win])).mean()
     )
@@ -43,9 +41,7 @@ def test_pair_order_judges_teams_by_their_rated_members():
     }
     shares = []
     for match in matches[140:]:
-        values = [
-            [before[match.id, name] for name in side if name not in match.guests] for side in match.sides
-        ]
+        values = [[before[match.id, name] for name in side if name not in match.guests] for side in match.sides]
         sides = sorted((rank, np.mean(side)) for rank, side in zip(match.ranks, values, strict=True) if side)
         right = [np.sign(up[1] - down[1]) / 2 + 0.5 for up, down in combinations(sides, 2) if up[0] < down[0]]
         if len(match.sides) > 2 and right:
@@ -78,9 +74,7 @@ def test_higher_pair_order_ranks_first():
 
 def test_the_draw_rate_is_fitted_unless_it_was_chosen():
     games = duels(3000, draws=0.35)
-    systems = prowess.compare(
-        games, {"fitted": prowess.Elo(k=10), "chosen": prowess.Elo(draw_rate=0.2)}
-    ).systems
+    systems = prowess.compare(games, {"fitted": prowess.Elo(k=10), "chosen": prowess.Elo(draw_rate=0.2)}).systems
     fitted = systems["fitted"]
     near = {step: fitted.replace(draw_rate=fitted.draw_rate + step) for step in (-0.01, 0, 0.01)}
     earlier = prowess.compare(games.head(2100), near, holdout=1).table
@@ -102,9 +96,7 @@ def test_every_system_runs_by_default_and_a_margin_rule_where_there_are_points()
 
 
 def test_a_system_from_outside_the_package_is_compared_and_tuned():
-    plain, tuned = (
-        prowess.compare(duels(400), [Tally(), "elo"], tune=tune, budget=40) for tune in (False, True)
-    )
+    plain, tuned = (prowess.compare(duels(400), [Tally(), "elo"], tune=tune, budget=40) for tune in (False, True))
     loss = [dict(each.table["system", "log_loss"].rows())["tally"] for each in (plain, tuned)]
     assert loss[1] < 0.69 < loss[0]
 

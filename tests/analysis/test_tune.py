@@ -84,9 +84,7 @@ def test_the_seed_decides_the_result_and_progress_runs_to_its_end():
 def test_a_dask_cluster_gives_the_same_result(tmp_path):
     games = duels(5000, advantage=50, draws=0.1)
     games.write_csv(tmp_path / "games.csv")
-    with LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
-    ) as cluster:
+    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
         address = cluster.scheduler_address
         run(
             "tune",

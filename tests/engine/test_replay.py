@@ -48,9 +48,7 @@ DUELS = [match for match in invented_matches(300, shapes=[(1, 1)]) if not match.
 
 @each_system
 def test_plain_and_compiled_runs_agree(name):
-    crowd = prowess.Match(
-        sides=[f"p{i}" for i in range(300)], ranks=[i // 3 for i in range(300)], leavers=["p4"]
-    )
+    crowd = prowess.Match(sides=[f"p{i}" for i in range(300)], ranks=[i // 3 for i in range(300)], leavers=["p4"])
     tables = [
         MatchTable.from_matches([*invented_matches(300), crowd]),
         prowess.replay(as_frame(DUELS), name).table,
@@ -80,17 +78,12 @@ def test_a_replay_equals_single_calls(name, rule):
     result, ratings, odds = prowess.replay(matches, system), {}, {}
     for match in matches:
         names = [player for side in match.sides for player in side]
-        sides = [
-            [None if p in match.guests else ratings.get(p, system.rating()) for p in side]
-            for side in match.sides
-        ]
+        sides = [[None if p in match.guests else ratings.get(p, system.rating()) for p in side] for side in match.sides]
         when = {"at": match.date, "home": match.home}
         if len(sides) == 2 and not match.guests:
             odds[match.id] = system.predict(*sides, **when)
         leavers = [names.index(player) for player in match.leavers]
-        after = system.rate(
-            sides, match.ranks, points=match.points, leavers=leavers, duration=match.duration, **when
-        )
+        after = system.rate(sides, match.ranks, points=match.points, leavers=leavers, duration=match.duration, **when)
         ratings |= {p: rating for p, rating in zip(names, sum(after, []), strict=True) if rating}  # noqa: RUF017
     for player, rating in ratings.items():
         assert result.rating(player).to_dict() == approx(rating.to_dict(), abs=1e-9)
@@ -129,9 +122,7 @@ def test_parts_equal_the_whole(name):
 @each_system
 @each_rule
 def test_every_change_in_a_history_adds_up(name, rule):
-    result = prowess.replay(
-        list(invented_matches(200)), prowess.system(name, leaver_rule=rule, min_duration=30)
-    )
+    result = prowess.replay(list(invented_matches(200)), prowess.system(name, leaver_rule=rule, min_duration=30))
     for (player,), rows in result.history.group_by("player"):
         assert list(rows["before"][1:]) == approx(list(rows["after"][:-1] + rows["drift"][1:]), abs=1e-9)
         assert rows["after"][-1] == result.rating(player).value
@@ -146,9 +137,7 @@ def test_standings_from_starting_ratings():
         "Eve": 2500,
     }
     result = prowess.replay([prowess.Match(sides=["ann ", "Ben"], ranks=[2, 1])], system, start=start)
-    assert result.standings.select(
-        "rank", "player", "rating", "games", "wins", "losses", "provisional"
-    ).rows() == [
+    assert result.standings.select("rank", "player", "rating", "games", "wins", "losses", "provisional").rows() == [
         (1, "Ann", approx(1900 - 32 * 10 / 11), 10, 0, 1, False),
         (2, "Cy", 1400, 9, 0, 0, False),
         (2, "Dee", 1400, 2, 0, 0, False),
@@ -161,12 +150,8 @@ def test_standings_from_starting_ratings():
 
 def test_standings_show_deviations_as_of_the_last_match():
     days = {("ann", "ben"): 0, ("cy", "dee"): 100}
-    matches = [
-        prowess.Match(sides=pair, ranks=[1, 2], date=NEW_YEAR + timedelta(day)) for pair, day in days.items()
-    ]
-    shown = dict(
-        prowess.replay(matches, prowess.Glicko(growth=50)).standings.select("player", "deviation").rows()
-    )
+    matches = [prowess.Match(sides=pair, ranks=[1, 2], date=NEW_YEAR + timedelta(day)) for pair, day in days.items()]
+    shown = dict(prowess.replay(matches, prowess.Glicko(growth=50)).standings.select("player", "deviation").rows())
     assert shown["ann"] == approx(math.sqrt(shown["cy"] ** 2 + 50 * 100))
 
 

@@ -42,7 +42,16 @@ def test_results(reads, results):
 
 @pytest.mark.parametrize(
     "winners",
-    ["ann,cy,draw", " ANN,Cy,tie", "1,2,0", "1.0,2.0,X", "a,b,tie", "Player 1,player2,Draw", "p1,p2,=", "left,right,both"],
+    [
+        "ann,cy,draw",
+        " ANN,Cy,tie",
+        "1,2,0",
+        "1.0,2.0,X",
+        "a,b,tie",
+        "Player 1,player2,Draw",
+        "p1,p2,=",
+        "left,right,both",
+    ],
 )
 def test_winners(reads, winners):
     assert played(reads(table("player1,player2,winner", *winners.split(",")))) == THREE
@@ -118,7 +127,12 @@ def test_the_result_stands_against_the_points(reads):
 
 def test_commas_in_points(reads):
     assert seats(reads("a;b;points_a;points_b / ann;ben;1,500;980"), "points") == [1500, 980]
-    assert seats(reads("a;b;points_a;points_b / ann;ben;1,500;2 / ann;ben;2,5;1.200,5"), "points") == [1.5, 2, 2.5, 1200.5]
+    assert seats(reads("a;b;points_a;points_b / ann;ben;1,500;2 / ann;ben;2,5;1.200,5"), "points") == [
+        1.5,
+        2,
+        2.5,
+        1200.5,
+    ]
 
 
 def test_lower_wins(reads):

@@ -113,7 +113,9 @@ def test_large_files_read_as_small_ones_do(reads, name):
 
 @pytest.mark.parametrize("games", [1, 5000])
 def test_lines_are_counted_past_titles_gaps_and_long_cells(reads, games):
-    text = 'Title\n\na,b,score,note\nann,ben,1,"one\ntwo"\n\n' + "ann,ben,0,fine\n" * games + "ann,ann,1\nx,y,1,z,more\n"
+    text = (
+        'Title\n\na,b,score,note\nann,ben,1,"one\ntwo"\n\n' + "ann,ben,0,fine\n" * games + "ann,ann,1\nx,y,1,z,more\n"
+    )
     with pytest.raises(FileError, match=rf"(?s)line {games + 7}: a 'ann'.*line {games + 8}: it has more cells"):
         reads(text.encode())
     with pytest.raises(FileError, match=rf'line {games + 2}: a quotation mark \("\) is never closed'):

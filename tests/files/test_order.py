@@ -3,11 +3,11 @@
 import os
 from datetime import UTC, datetime
 
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import polars as pl
 from prowess import Match, ProwessError
 from prowess.errors import FileError
 from tests.files.reading import TYPED, column, dates, notes, played, read_with

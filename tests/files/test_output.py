@@ -36,7 +36,9 @@ def test_a_replay_starts_from_saved_standings(tmp_path):
     assert again.standings.equals(prowess.replay(TYPED / "clean.csv", "elo", start=first).standings)
 
 
-@pytest.mark.parametrize("text", ["Our club / Name;Elo;RD / ann;1612,5;80", "ann,1612.5", 'name,rating / ann,"1,612.5"', '{"ann": 1612.5}'])
+@pytest.mark.parametrize(
+    "text", ["Our club / Name;Elo;RD / ann;1612,5;80", "ann,1612.5", 'name,rating / ann,"1,612.5"', '{"ann": 1612.5}']
+)
 def test_usual_lists_of_ratings(saved, text):
     assert read_ratings(saved(text)).select("player", "value").rows() == [("ann", 1612.5)]
 

@@ -25,7 +25,9 @@ def test_race_results(reads):
 
 
 def test_times_are_better_when_lower(reads):
-    reading = reads("event,runner,time / May,ann,19:59 / May,ben,1:02:03 / May,cy,DNF / June,ben,18:00 / June,ann,18:30")
+    reading = reads(
+        "event,runner,time / May,ann,19:59 / May,ben,1:02:03 / May,cy,DNF / June,ben,18:00 / June,ann,18:30"
+    )
     assert played(reading) == ["ann > ben > cy", "ben > ann"]
     assert played(reads("match,player,points / 1,ann,70 / 1,ben,68", lower_wins=True)) == ["ann < ben"]
 

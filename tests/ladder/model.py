@@ -79,9 +79,7 @@ class Model:
             for name, rating in ratings.items() if end else ():
                 value = keep * rating.value + (1 - keep) * newcomer.value
                 deviation = max(rating.deviation, keep * rating.deviation + (1 - keep) * newcomer.deviation)
-                ratings[name] = rating.replace(
-                    value=round(value) if system.whole else value, deviation=deviation
-                )
+                ratings[name] = rating.replace(value=round(value) if system.whole else value, deviation=deviation)
             start = end
         return ratings, histories, system
 
@@ -104,19 +102,13 @@ class Model:
             assert row.provisional == system.provisional(rating)
         order = [(row.provisional, -row.rating, row.player) for row in rows]
         assert order == sorted(order)
-        assert [row.rank for row in rows] == [
-            1 + sum(other[:2] < one[:2] for other in order) for one in order
-        ]
-        assert [one.rank for one in ladder.players([row.player for row in rows])] == [
-            row.rank for row in rows
-        ]
+        assert [row.rank for row in rows] == [1 + sum(other[:2] < one[:2] for other in order) for one in order]
+        assert [one.rank for one in ladder.players([row.player for row in rows])] == [row.rank for row in rows]
         for offset in range(0, len(rows), 2):
             assert ladder.standings(3, offset=offset).players == rows[offset : offset + 3]
 
         history, unequal = ladder.history_frame(), ["drift"] if self.seasons else []
         if histories:
-            assert_frame_equal(
-                history.drop(unequal), pl.concat(histories).drop(unequal), rel_tol=0, abs_tol=1e-9
-            )
+            assert_frame_equal(history.drop(unequal), pl.concat(histories).drop(unequal), rel_tol=0, abs_tol=1e-9)
         else:
             assert history.is_empty()

@@ -137,9 +137,7 @@ class Machine(RuleBasedStateMachine):
 
     @rule(name=st.sampled_from(sorted(SYSTEMS)), rule=st.sampled_from(["forfeit", "bombs"]))
     def switch(self, name, rule):
-        self.model.system = (self.model.system if self.model.starts else tuned(name)).replace(
-            leaver_rule=rule
-        )
+        self.model.system = (self.model.system if self.model.starts else tuned(name)).replace(leaver_rule=rule)
         self.ladder.switch(self.model.system)
 
     @rule(days=st.sampled_from([1, 20, 400]))
@@ -174,7 +172,5 @@ def test_random_operations(store, clock, tiny_parts, tmp_path, database, name):
 
     run_state_machine_as_test(
         machine,
-        settings=settings(
-            max_examples=4, stateful_step_count=20, phases=[Phase.generate], report_multiple_bugs=False
-        ),
+        settings=settings(max_examples=4, stateful_step_count=20, phases=[Phase.generate], report_multiple_bugs=False),
     )

@@ -33,9 +33,7 @@ def club(service):
     ladder.record_many(round_robin())
     keys = {scope: Keys(database).create(scope, name)[0] for scope in ("read", "report", "admin")}
     path = f"/ladders/{name}"
-    return SimpleNamespace(
-        ladder=ladder, keys=keys, server=server, database=database, path=path, url=server.url + path
-    )
+    return SimpleNamespace(ladder=ladder, keys=keys, server=server, database=database, path=path, url=server.url + path)
 
 
 def sign_in(page, club, scope):
@@ -74,9 +72,7 @@ def test_a_result_takes_four_taps_and_a_double_tap_counts_once(page, club):
     page.get_by_role("radio", name=LI).check()
     # The first tap, whose answer the phone never shows.
     fields = page.evaluate("new URLSearchParams(new FormData(document.querySelector('.result'))).toString()")
-    first = page.request.post(
-        page.url, data=fields, headers={"Content-Type": "application/x-www-form-urlencoded"}
-    )
+    first = page.request.post(page.url, data=fields, headers={"Content-Type": "application/x-www-form-urlencoded"})
     assert "Saved." in first.text()
     follow(page, "Save result", "button")
     expect(page.get_by_role("status")).to_contain_text("it counts once")
@@ -140,9 +136,7 @@ def preview_and_confirm(page, ladder):
     version = ladder.version
     page.get_by_label("Reason").fill("<b>secret</b>")
     follow(page, "Preview", "button")
-    promised = number(
-        page.locator("tr", has=page.get_by_text("Ann", exact=True)).locator(".strong").inner_text()
-    )
+    promised = number(page.locator("tr", has=page.get_by_text("Ann", exact=True)).locator(".strong").inner_text())
     assert ladder.version == version
     follow(page, "Confirm", "button")
     assert round(ladder.player("Ann").rating) == promised
@@ -204,9 +198,7 @@ def test_seasons_and_pages_of_the_leaderboard(page, club):
     page.goto(club.url)
     shown = column(page, ".standings .name")
     follow(page, "Next ›")
-    assert shown + column(page, ".standings .name") == [
-        row.name for row in club.ladder.standings(None).players
-    ]
+    assert shown + column(page, ".standings .name") == [row.name for row in club.ladder.standings(None).players]
     follow(page, club.ladder.seasons()[0].name)
     assert sorted(column(page, ".standings .name")) == sorted(NAMES)
 
@@ -216,9 +208,7 @@ def test_every_link_of_a_varied_ladder_leads_to_a_page(club):
     http, _ = client(club, Keys(club.database).create("admin", "varied")[0])
     assert "No results yet" in http.get("/ladders/varied").text
     ladder.record_many(list(invented_matches(12, players=8)))
-    ladder.record_many(
-        [Match(id="slip", sides=["p1", "typo"], ranks=[1, 2]), Match(sides=["p2", "new"], ranks=[1, 2])]
-    )
+    ladder.record_many([Match(id="slip", sides=["p1", "typo"], ranks=[1, 2]), Match(sides=["p2", "new"], ranks=[1, 2])])
     ladder.void("slip")
     ladder.ban("p2")
     ladder.merge("new", "p3")
@@ -229,9 +219,7 @@ def test_every_link_of_a_varied_ladder_leads_to_a_page(club):
         response = http.get(link := waiting.pop())
         assert response.status_code == 200, link
         assert not re.search(r"\b(nan|None)\b", response.text), link
-        links = {
-            link.replace("&amp;", "&") for link in re.findall('href="(/ladders/varied[^"]*)"', response.text)
-        }
+        links = {link.replace("&amp;", "&") for link in re.findall('href="(/ladders/varied[^"]*)"', response.text)}
         waiting += [link for link in links - seen if "size=1" not in link]
         seen |= links
     assert len(seen) > 50
@@ -260,12 +248,8 @@ def test_each_form_needs_its_scope(club):
         http, token = client(club, club.keys.get(scope))
         refused = 403 if scope else 401
         for path, needed in FORMS.items():
-            assert http.get(club.path + path).status_code == (
-                200 if level >= scopes.index(needed) else refused
-            )
-        assert http.post(f"{club.path}/report", data=result(token)).status_code == (
-            303 if level > 1 else refused
-        )
+            assert http.get(club.path + path).status_code == (200 if level >= scopes.index(needed) else refused)
+        assert http.post(f"{club.path}/report", data=result(token)).status_code == (303 if level > 1 else refused)
         ban = http.post(f"{club.path}/correct?kind=ban&id=Ann", data={"token": token, "confirm": "yes"})
         assert ban.status_code == (303 if level > 2 else refused)
         assert (club.ladder.player("Ann").status == "banned") == (level > 2)
@@ -282,10 +266,7 @@ def test_forms_from_other_sites_are_refused(club):
         assert http.post(f"{club.path}/report", data=result(token), headers=headers).status_code == 403
         assert http.post("/sign-in", data={"key": club.keys["read"]}, headers=headers).status_code == 403
     assert club.ladder.version == version
-    assert (
-        http.post(f"{club.path}/report", data=result(token), headers={"Origin": club.server.url}).status_code
-        == 303
-    )
+    assert http.post(f"{club.path}/report", data=result(token), headers={"Origin": club.server.url}).status_code == 303
 
 
 def test_signing_in_is_safe_and_ends_with_the_key(club):
@@ -300,10 +281,7 @@ def test_signing_in_is_safe_and_ends_with_the_key(club):
     assert form.headers["cache-control"] == "no-store"
     assert "default-src 'none'" in form.headers["content-security-policy"]
     assert "unsafe" not in form.headers["content-security-policy"]
-    assert (
-        http.post(f"/api/v1{club.path}/matches", json={"sides": [["a"], ["b"]], "ranks": [1, 2]}).status_code
-        == 401
-    )
+    assert http.post(f"/api/v1{club.path}/matches", json={"sides": [["a"], ["b"]], "ranks": [1, 2]}).status_code == 401
     Keys(club.database).revoke(key)
     assert http.get(f"{club.path}/report").status_code == 401
     assert http.get(club.path).status_code == 200

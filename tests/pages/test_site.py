@@ -59,9 +59,7 @@ def test_a_ladder_s_site_has_seasons_and_nothing_for_admins(page, tmp_path):
     follow(page, "Ann")
     assert "A player was banned" in page.locator("aside").inner_text()
     assert_links_hold(tmp_path / "site")
-    assert not any(
-        b"used an engine" in text or b"sign-in" in text for text in contents(tmp_path / "site").values()
-    )
+    assert not any(b"used an engine" in text or b"sign-in" in text for text in contents(tmp_path / "site").values())
 
 
 @pytest.mark.parametrize("system", SYSTEMS)

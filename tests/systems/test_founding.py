@@ -12,8 +12,7 @@ from prowess.systems import elo, parlor
 from tests.support import NEW_YEAR
 
 ELO, PARLOR, PORTAL = (
-    json.loads((Path(__file__).parent / "vectors" / f"{name}.json").read_text())
-    for name in ("elo", "parlor", "portal")
+    json.loads((Path(__file__).parent / "vectors" / f"{name}.json").read_text()) for name in ("elo", "parlor", "portal")
 )
 PLACES = {1.0: (1, 2), 0.5: (1, 1), 0.0: (2, 1)}
 
@@ -49,9 +48,7 @@ def test_elo_k_rules():
 
 
 def seats_of(case):
-    return [
-        seat and prowess.Parlor().rating(seat["rating"], games=seat["experience"]) for seat in case["players"]
-    ]
+    return [seat and prowess.Parlor().rating(seat["rating"], games=seat["experience"]) for seat in case["players"]]
 
 
 def test_parlor_compute_rating():
@@ -127,7 +124,5 @@ def test_portal_disconnects(case):
             rival = portal_rating(system, {"rating": event["opponent_rating"], "rd": event["opponent_rd"]})
             player, _ = system.duel(player, rival, event["score"], at=now)
         after = event["after"]
-        assert as_portal(system, player) == approx(
-            {"rating": after["rating"], "rd": after["rd"] or 150}, abs=1e-7
-        )
+        assert as_portal(system, player) == approx({"rating": after["rating"], "rd": after["rd"] or 150}, abs=1e-7)
         assert player.bombs == after["bombs"]

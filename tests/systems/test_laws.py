@@ -24,9 +24,7 @@ NO_DEVIATION = ("parlor", "elo", "elo-538", "elo-football")
 
 
 def systems(*but):
-    return pytest.mark.parametrize(
-        "system", [pytest.param(EVERY[name], id=name) for name in EVERY if name not in but]
-    )
+    return pytest.mark.parametrize("system", [pytest.param(EVERY[name], id=name) for name in EVERY if name not in but])
 
 
 def unit(system):
@@ -72,9 +70,7 @@ def assert_finite(sides):
 
 
 @systems()
-@given(
-    st.lists(st.tuples(st.floats(-1e12, 1e12), st.floats(0, 1e9)), min_size=2, max_size=5), st.floats(0, 1e12)
-)
+@given(st.lists(st.tuples(st.floats(-1e12, 1e12), st.floats(0, 1e9)), min_size=2, max_size=5), st.floats(0, 1e12))
 def test_finite_input_gives_finite_output(system, pairs, margin):
     sides = [[system.rating(*pair)] for pair in pairs]
     assert_finite(system.rate(sides, range(len(sides))))
@@ -173,9 +169,7 @@ def test_a_constant_changes_nothing_in_a_lopsided_period():
 def test_a_win_never_lowers_and_a_loss_never_raises(system, match, home):
     sides, ranks, points = match
     before = seat(system, sides)
-    for rank, old, new in zip(
-        ranks, before, system.rate(before, ranks, points=points, home=home), strict=True
-    ):
+    for rank, old, new in zip(ranks, before, system.rate(before, ranks, points=points, home=home), strict=True):
         changes = [after.value - rating.value for rating, after in zip(old, new, strict=True)]
         if ranks.count(rank) == 1 and rank == min(ranks):
             assert min(changes) >= -1e-12
@@ -247,9 +241,7 @@ def test_uneven_teams_are_judged_the_same_anywhere_on_the_scale(system):
     for level in (-3, 0, 0.4):
         equal = player(system, level)
         after = system.rate([[equal] * 6, [equal] * 7], [1, 2])
-        judged.append(
-            [*system.predict([equal] * 6, [equal] * 7), *(value - equal.value for value in values(after))]
-        )
+        judged.append([*system.predict([equal] * 6, [equal] * 7), *(value - equal.value for value in values(after))])
     assert judged[0] == approx(judged[1]) == judged[2]
 
 
@@ -293,9 +285,7 @@ def test_ratings_never_freeze(system, dated):
     for game in range(10_100):
         if game == 10_000:
             settled = veteran
-        veteran, _ = system.duel(
-            veteran, rival, game % 2 if game < 10_000 else 0, at=8640.0 * game if dated else None
-        )
+        veteran, _ = system.duel(veteran, rival, game % 2 if game < 10_000 else 0, at=8640.0 * game if dated else None)
     assert settled.value - veteran.value > 0.6 * unit(system)
 
 
@@ -306,9 +296,7 @@ def test_a_call_changes_neither_its_arguments_nor_the_system(system, match):
     sides = seat(system, sides)
 
     def everything():
-        return repr(
-            [system.to_dict(), ranks, points, [[rating.to_dict() for rating in side] for side in sides]]
-        )
+        return repr([system.to_dict(), ranks, points, [[rating.to_dict() for rating in side] for side in sides]])
 
     before = everything()
     for leavers in ([], [0]):
@@ -362,9 +350,7 @@ def test_unrated_matches_change_nothing(system):
     assert system.duel(rating, rating, 1, duration=59) == (rating, rating)
     assert system.duel(rating, rating, 1, duration=60)[0].value > rating.value
     assert system.rate([[rating], [None]], [1, 2]) == [[rating], [None]]
-    assert system.rate([[rating], [None], [rating]], [1, 2, 3])[::2] == system.rate(
-        [[rating], [rating]], [1, 2]
-    )
+    assert system.rate([[rating], [None], [rating]], [1, 2, 3])[::2] == system.rate([[rating], [rating]], [1, 2])
 
 
 @systems()

@@ -27,9 +27,7 @@ def test_glickmans_examples():
     assert flat([[after]]) == approx([1464.050671, 151.516524], abs=1e-6)
     assert (after.volatility, after.games) == (approx(0.05999598, abs=1e-8), 3)
     system = prowess.Glicko()
-    assert system.predict(system.rating(1400, 80), system.rating(1500, 150)).expected == approx(
-        0.375988, abs=1e-6
-    )
+    assert system.predict(system.rating(1400, 80), system.rating(1500, 150)).expected == approx(0.375988, abs=1e-6)
 
 
 def test_glicko2_period_without_games_only_widens():
@@ -63,10 +61,7 @@ def test_glicko2_volatility_is_a_root_of_the_papers_equation(losses, tau):
 )
 def test_lichess(first, second, score, expected):
     system = prowess.system("lichess")
-    a, b = (
-        system.rating(value, deviation, volatility=volatility)
-        for value, deviation, volatility in (first, second)
-    )
+    a, b = (system.rating(value, deviation, volatility=volatility) for value, deviation, volatility in (first, second))
     assert flat([system.duel(a, b, score)]) == approx(expected, abs=0.006)
 
 
@@ -122,9 +117,7 @@ def test_even_teams_without_ties_agree_with_the_packages(system, oracle, toleran
         ranks = draw.sample(range(count), count)
         theirs = oracle.rate([[make(*pair) for pair in side] for side in sides], ranks=list(ranks))
         ours = system.rate([[system.rating(*pair) for pair in side] for side in sides], ranks)
-        assert flat(ours) == approx(
-            [n for side in theirs for r in side for n in (r.mu, r.sigma)], abs=tolerance
-        )
+        assert flat(ours) == approx([n for side in theirs for r in side for n in (r.mu, r.sigma)], abs=tolerance)
 
 
 def test_thurstone_first_place_chances_match_a_simulation():
@@ -145,9 +138,7 @@ def test_world_football_margins(margin, factor):
 def test_fivethirtyeights_nfl_model(shared):
     system = prowess.Elo(k=20, advantage=65, margin_rule="fivethirtyeight")
     latest, steps = {}, 0
-    for game in pl.read_csv(shared / "files/public/nfl_games.csv", infer_schema_length=None).iter_rows(
-        named=True
-    ):
+    for game in pl.read_csv(shared / "files/public/nfl_games.csv", infer_schema_length=None).iter_rows(named=True):
         before, home = (system.rating(game["elo1"]), system.rating(game["elo2"])), not game["neutral"]
         assert system.predict(*before, home=home).expected == approx(game["elo_prob1"], abs=1e-6)
         after = system.duel(*before, game["result1"], points=(game["score1"], game["score2"]), home=home)

@@ -115,14 +115,10 @@ def test_revoking_a_key_or_hiding_a_ladder_works_at_once(site):
 def test_the_key_commands(tmp_path):
     path = tmp_path / "keys.db"
     assert "no database" in run("key", "list", "--db", path, code=2).stderr
-    (secret,) = run(
-        "key", "create", "--scope", "report", "--label", "table 1", "--db", path
-    ).stdout.splitlines()
+    (secret,) = run("key", "create", "--scope", "report", "--label", "table 1", "--db", path).stdout.splitlines()
     _, key_id, hidden = secret.split("_")
     assert all(hidden.encode() not in file.read_bytes() for file in tmp_path.iterdir())
-    assert (
-        "chess" in run("key", "create", "--scope", "read", "--ladder", "chess", "--db", path, code=2).stderr
-    )
+    assert "chess" in run("key", "create", "--scope", "read", "--ladder", "chess", "--db", path, code=2).stderr
 
     assert key_id in run("key", "revoke", secret, "--db", path).stderr
     run("key", "revoke", "unknown", "--db", path, code=2)

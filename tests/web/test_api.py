@@ -175,9 +175,7 @@ def test_corrections_to_players(api):
     assert ratings(api) == before
     ok(api.post("/players/cheat/merge", json={"into": "ann"}))
     ok(api.post("/players/ann/rename", json={"name": "Ann Lee"}))
-    assert [(found["name"], found["wins"]) for found in ok(api.get("/players?search=lee"))] == [
-        ("Ann Lee", 2)
-    ]
+    assert [(found["name"], found["wins"]) for found in ok(api.get("/players?search=lee"))] == [("Ann Lee", 2)]
     ok(api.post("/players/ben/erase"))
     assert "ben" not in api.get("/export").text
 

@@ -152,9 +152,7 @@ def test_workers_sum_their_metrics_and_do_not_outlive_their_parent(tmp_path):
             samples = [sample for family in families for sample in family.samples]
             counted = [(s.labels, s.value) for s in samples if s.name == "prowess_matches_total"]
             assert counted == [({"ladder": "chess", "outcome": "recorded"}, len(acknowledged))]
-        assert {"route": "POST /api/v1/ladders/{name}/matches", "status": "201"} in [
-            s.labels for s in samples
-        ]
+        assert {"route": "POST /api/v1/ladders/{name}/matches", "status": "201"} in [s.labels for s in samples]
         server.process.kill()
         wait_until(lambda: refuses_connections(server))
 

@@ -57,9 +57,7 @@ def compare(
 
     def report(done: int, step: int, steps: int) -> None:
         if progress:
-            progress(
-                _STEPS_PER_SYSTEM * done + _STEPS_PER_SYSTEM * step // steps, _STEPS_PER_SYSTEM * len(field)
-            )
+            progress(_STEPS_PER_SYSTEM * done + _STEPS_PER_SYSTEM * step // steps, _STEPS_PER_SYSTEM * len(field))
 
     if tune:
         past = table.head(earlier)
@@ -101,10 +99,7 @@ def _labelled(systems: Iterable[SystemLike] | Mapping[str, SystemLike]) -> dict[
             for each, system in zip(given, chosen, strict=True)
         ]
         uses = Counter(names)
-        field = {
-            name + _changes(system) * (uses[name] > 1): system
-            for name, system in zip(names, chosen, strict=True)
-        }
+        field = {name + _changes(system) * (uses[name] > 1): system for name, system in zip(names, chosen, strict=True)}
     if not field:
         raise InvalidInputError("name at least one system to compare")
     return field

@@ -70,14 +70,8 @@ class Comparison:
     @cached_property
     def calibration(self) -> pl.DataFrame:
         """For each system and tenth of the two-sided matches, the favourite's mean forecast and score."""
-        rows = [
-            (label, *bin)
-            for label, entry in self._entries.items()
-            for bin in zip(*entry.calibration, strict=True)
-        ]
-        columns = pl.Schema(
-            {"system": pl.String, "forecast": pl.Float64, "score": pl.Float64, "matches": pl.Int64}
-        )
+        rows = [(label, *bin) for label, entry in self._entries.items() for bin in zip(*entry.calibration, strict=True)]
+        columns = pl.Schema({"system": pl.String, "forecast": pl.Float64, "score": pl.Float64, "matches": pl.Int64})
         return pl.DataFrame(rows, columns, orient="row")
 
     @cached_property
@@ -126,9 +120,7 @@ class Comparison:
         if not others:
             return f"{best} is the only system here."
         if len(self._holdout.positions) < BATCHES:
-            return (
-                f"The data cannot tell the systems apart: that takes at least {BATCHES} matches to judge on."
-            )
+            return f"The data cannot tell the systems apart: that takes at least {BATCHES} matches to judge on."
         if not close:
             return f"{best} forecasts best, by more than chance would explain."
         rivals = " or ".join(filter(None, (", ".join(close[:-1]), close[-1])))

@@ -37,9 +37,7 @@ class Holdout:
         self.positions = fields if self.measure == "pair_order" else duels
         """The matches that the ranking measure applies to."""
         if not len(self.positions):
-            raise InvalidInputError(
-                f"none of the {len(self.table):,} matches is left to judge on: raise the holdout"
-            )
+            raise InvalidInputError(f"none of the {len(self.table):,} matches is left to judge on: raise the holdout")
 
     def entry(self, system: System, made: Forecasts) -> Entry:
         expected, draw, score = made.expected[self._duels], made.draw[self._duels], self._score

@@ -61,15 +61,9 @@ def predict(
     )
 
 
-def sides_frame(
-    names: list[list[Any]], means: list[float], chances: list[float], odds: Odds | None
-) -> pl.DataFrame:
+def sides_frame(names: list[list[Any]], means: list[float], chances: list[float], odds: Odds | None) -> pl.DataFrame:
     frame = pl.DataFrame({"players": names, "rating": means, "chance": chances})
-    return (
-        frame
-        if odds is None
-        else frame.hstack(pl.DataFrame([odds[:], odds[::-1]], odds._fields, orient="row"))
-    )
+    return frame if odds is None else frame.hstack(pl.DataFrame([odds[:], odds[::-1]], odds._fields, orient="row"))
 
 
 def ratings_of(rated: Rated, names: Iterable[str], newcomers: bool = False) -> dict[str, Rating]:

@@ -118,9 +118,7 @@ def fair_share(strength: float, size: int, other_size: int, edge: float) -> floa
     return size * (strength - edge * other_size) / (size + other_size)
 
 
-def _level_pair(
-    teams: list[Team], pair: tuple[int, int], sizes: list[int], edges: list[float], random: Random
-) -> bool:
+def _level_pair(teams: list[Team], pair: tuple[int, int], sizes: list[int], edges: list[float], random: Random) -> bool:
     """Deals some of two teams' parties anew, and says whether that brought the teams closer."""
     one, other = pair
     first, second = (random.sample(teams[team], len(teams[team])) for team in pair)

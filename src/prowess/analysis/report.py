@@ -44,9 +44,7 @@ def write_report(comparison: "Comparison", path: str | os.PathLike[str], title: 
 
 def _intervals(table: pl.DataFrame) -> list[dict[str, Any]]:
     """Where each gap and its interval lie along a bar, in percent."""
-    ends = table.select(
-        "gap", low=pl.coalesce("gap_low", "gap"), high=pl.coalesce("gap_high", "gap"), zero=0.0
-    )
+    ends = table.select("gap", low=pl.coalesce("gap_low", "gap"), high=pl.coalesce("gap_high", "gap"), zero=0.0)
     least, most = ends.to_numpy().min(), ends.to_numpy().max()
     scaled = ends.select((pl.all() - least) * 96 / (most - least or 1) + 2)
     return scaled.hstack([table["distinct"]]).to_dicts()

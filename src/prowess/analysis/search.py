@@ -77,9 +77,7 @@ class Space:
         [usual], idle = self.costs([base]), list(range(len(self.axes)))
         for end in (1.0, 0.0):
             moved = self.costs([np.where(np.arange(len(base)) == index, end, base) for index in idle])
-            idle = [
-                index for index, cost in zip(idle, moved, strict=True) if isclose(cost, usual, rel_tol=1e-12)
-            ]
+            idle = [index for index, cost in zip(idle, moved, strict=True) if isclose(cost, usual, rel_tol=1e-12)]
         axes = [axis for index, axis in enumerate(self.axes) if index not in idle or usual == inf]
         return Space(self.system, axes, self._costs)
 

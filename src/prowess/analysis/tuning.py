@@ -53,8 +53,7 @@ class Tuning:
 
     def __repr__(self) -> str:
         rows = [
-            (name, f"{start:.4g}", f"{tuned:.4g}", note or "")
-            for name, start, tuned, note in self.parameters.rows()
+            (name, f"{start:.4g}", f"{tuned:.4g}", note or "") for name, start, tuned, note in self.parameters.rows()
         ]
         return (
             f"{text_table(('parameter', 'start', 'tuned', ''), rows, '<>><')}\n\n"
@@ -108,9 +107,7 @@ class Search:
             number(self.budget, "the budget", 1, 1_000_000)
 
     def replays_for(self, parameters: int, table: MatchTable) -> int:
-        affordable = max(
-            _PATIENCE // max(1, table.schedule.participants), _LEAST_REPLAYS_PER_PARAMETER * parameters
-        )
+        affordable = max(_PATIENCE // max(1, table.schedule.participants), _LEAST_REPLAYS_PER_PARAMETER * parameters)
         return int(self.budget or min(_REPLAYS_PER_PARAMETER * (parameters + 1), affordable))
 
     def tuned(self, start: System, table: MatchTable, fixed: set[str], progress: Progress | None) -> Tuning:
@@ -162,9 +159,7 @@ class Search:
 
         notes = dict.fromkeys(fixed, "fixed") | {axis.name: "no effect on these matches" for axis in waiting}
         rows = [(name, getattr(start, name), getattr(system, name), notes.get(name)) for name in ranges]
-        columns = pl.Schema(
-            {"parameter": pl.String, "start": pl.Float64, "tuned": pl.Float64, "note": pl.String}
-        )
+        columns = pl.Schema({"parameter": pl.String, "start": pl.Float64, "tuned": pl.Float64, "note": pl.String})
         frame = pl.DataFrame(rows, columns, orient="row")
         return Tuning(system, frame, backtest.measure, before, _judged(backtest, system), len(table), replays)
 
@@ -177,6 +172,4 @@ def settings_text(system: System) -> str:
 
 def _judged(backtest: Backtest, system: System) -> float:
     made = backtest.forecasts(system)
-    return float(
-        (made.order if backtest.measure == "pair_order" else log_loss(made.expected, backtest.score)).mean()
-    )
+    return float((made.order if backtest.measure == "pair_order" else log_loss(made.expected, backtest.score)).mean())

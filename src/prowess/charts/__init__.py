@@ -142,9 +142,7 @@ def _trace(xs: Sequence[float], ys: Sequence[float], points: list[int], across: 
     return " ".join([f"{round((xs[at] - left) * wide)},{round((top - ys[at]) * tall)}" for at in points])
 
 
-def _figure(
-    title: str, plot: str, across: Axis, up: Axis, x_label: str, y_label: str, legend: list[str]
-) -> Markup:
+def _figure(title: str, plot: str, across: Axis, up: Axis, x_label: str, y_label: str, legend: list[str]) -> Markup:
     parts = ['<figure class="chart">']
     if y_label:
         parts.append(f'<div class="y-label">{escape(y_label)}</div>')

@@ -32,17 +32,13 @@ def _show_version(asked: bool) -> None:
 
 
 def _root(
-    _: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
-    ] = False,
+    _: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")] = False,
 ) -> None:
     """Turn match results into ratings, forecasts and leaderboards."""
 
 
 def application(commands: tuple[str, ...] = COMMANDS) -> typer.Typer:
-    app = typer.Typer(
-        callback=_root, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False
-    )
+    app = typer.Typer(callback=_root, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
     for command in commands:
         app.add_typer(import_module(f"prowess.cli.{command}").app)
     return app

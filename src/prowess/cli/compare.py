@@ -20,9 +20,7 @@ def compare(
         list[str] | None,
         typer.Option("--system", metavar="NAME|FILE.toml", help="Compare these and not all. Repeatable."),
     ] = None,
-    tune: Annotated[
-        bool, typer.Option("--tune", help="First tune each system on the earlier matches.")
-    ] = False,
+    tune: Annotated[bool, typer.Option("--tune", help="First tune each system on the earlier matches.")] = False,
     report: Annotated[Path | None, typer.Option(metavar="OUT.html", help="Write a page with plots.")] = None,
     holdout: Annotated[float, typer.Option(metavar="SHARE", help="The last part, on which to judge.")] = 0.3,
     seed: SeedOption = 0,

@@ -34,9 +34,7 @@ from prowess.match import Match
 if TYPE_CHECKING:
     from prowess.ladder import Ladder
 
-app = typer.Typer(
-    name="ladder", help="Keep a live ladder, in which every mistake can be undone.", no_args_is_help=True
-)
+app = typer.Typer(name="ladder", help="Keep a live ladder, in which every mistake can be undone.", no_args_is_help=True)
 app.add_typer(ladder_reads.app)
 app.add_typer(ladder_corrections.app)
 
@@ -49,12 +47,8 @@ def create(
     system: SystemOption = None,
     settings: SetOption = None,
     public: Annotated[bool, typer.Option("--public", help="Let anyone read it over HTTP.")] = False,
-    home: Annotated[
-        bool, typer.Option("--home", help="The first side is at home unless a match says not.")
-    ] = False,
-    exact_names: Annotated[
-        bool, typer.Option("--exact-names", help="Tell ids apart by case and spacing.")
-    ] = False,
+    home: Annotated[bool, typer.Option("--home", help="The first side is at home unless a match says not.")] = False,
+    exact_names: Annotated[bool, typer.Option("--exact-names", help="Tell ids apart by case and spacing.")] = False,
     inactive_days: InactiveDays = None,
     by: By = "",
     db: DbOption = DEFAULT_DB,
@@ -82,20 +76,14 @@ def create(
 def record(
     ladder: "Ladder",
     match: Match,
-    match_id: Annotated[
-        str | None, typer.Option("--id", help="Makes it safe to repeat; random by default.")
-    ] = None,
+    match_id: Annotated[str | None, typer.Option("--id", help="Makes it safe to repeat; random by default.")] = None,
 ) -> None:
     """Record one match."""
     result = ladder.record(match)
     rows = [(change.player, change.before, change.after, change.unrated) for change in result.players]
     headings = ["player", "before", "after", "unrated"][: 4 if any(row[3] for row in rows) else 3]
     print_table(headings, [row[: len(headings)] for row in rows], decimals_for(*[row[1] for row in rows]))
-    note(
-        f"Recorded as {result.id}."
-        if result.new
-        else f"{result.id} was already recorded. Nothing was changed."
-    )
+    note(f"Recorded as {result.id}." if result.new else f"{result.id} was already recorded. Nothing was changed.")
 
 
 @app.command("import")

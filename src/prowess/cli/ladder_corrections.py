@@ -102,13 +102,9 @@ def switch(
 @correcting
 def season(
     ladder: "Ladder",
-    season_name: Annotated[
-        str | None, typer.Argument(help="By default Season 2, Season 3 and so on.")
-    ] = None,
+    season_name: Annotated[str | None, typer.Argument(help="By default Season 2, Season 3 and so on.")] = None,
     at: Annotated[str | None, typer.Option(metavar="DATE", help="When it began; now by default.")] = None,
-    keep: Annotated[
-        float, typer.Option(help="How much of their distance from the start ratings keep, 0 to 1.")
-    ] = 0.5,
+    keep: Annotated[float, typer.Option(help="How much of their distance from the start ratings keep, 0 to 1.")] = 0.5,
     **why: Any,
 ) -> Correction:
     """Begin a new season with a soft reset."""
@@ -126,12 +122,8 @@ def seed(ladder: "Ladder", ratings: Annotated[str, typer.Argument(metavar="FILE"
 @correcting
 def configure(
     ladder: "Ladder",
-    public: Annotated[
-        bool | None, typer.Option("--public/--private", help="Whether anyone may read it.")
-    ] = None,
-    home: Annotated[
-        bool | None, typer.Option("--home/--neutral", help="The default for the first side.")
-    ] = None,
+    public: Annotated[bool | None, typer.Option("--public/--private", help="Whether anyone may read it.")] = None,
+    home: Annotated[bool | None, typer.Option("--home/--neutral", help="The default for the first side.")] = None,
     inactive_days: InactiveDays = None,
     **why: Any,
 ) -> Correction:

@@ -20,9 +20,7 @@ if TYPE_CHECKING:
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The ladder.")]
 PlayerId = Annotated[str, typer.Argument(metavar="PLAYER", help="A player's id.")]
 MatchId = Annotated[str, typer.Argument(metavar="MATCH_ID")]
-By = Annotated[
-    str, typer.Option(metavar="WHO", help="Who does it, for the audit trail; your login by default.")
-]
+By = Annotated[str, typer.Option(metavar="WHO", help="Who does it, for the audit trail; your login by default.")]
 Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why, for the audit trail.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would happen, and change nothing.")]
 InactiveDays = Annotated[
@@ -46,9 +44,7 @@ def _keyword(name: str, kind: Any, default: Any = inspect.Parameter.empty) -> in
 
 def _own(command: Callable[..., Any], *supplied: str) -> list[inspect.Parameter]:
     listed = inspect.signature(command).parameters.values()
-    return [
-        _keyword(each.name, each.annotation, each.default) for each in listed if each.name not in supplied
-    ]
+    return [_keyword(each.name, each.annotation, each.default) for each in listed if each.name not in supplied]
 
 
 def _taking(command: Callable[..., Any], *parameters: inspect.Parameter) -> Callable[..., Any]:
@@ -107,23 +103,13 @@ def _match(
     ranks: Annotated[str | None, typer.Option(metavar="1,2,...", help="Each side's place.")] = None,
     draw: Annotated[bool, typer.Option("--draw", help="All sides tied.")] = False,
     points: Annotated[str | None, typer.Option(metavar="3,1,...", help="Each side's points.")] = None,
-    date: Annotated[
-        str | None, typer.Option(help="When it was played, in UTC unless it says otherwise.")
-    ] = None,
-    leaver: Annotated[
-        list[str] | None, typer.Option(metavar="PLAYER", help="One who left. Repeatable.")
-    ] = None,
-    guest: Annotated[
-        list[str] | None, typer.Option(metavar="PLAYER", help="One not to rate. Repeatable.")
-    ] = None,
+    date: Annotated[str | None, typer.Option(help="When it was played, in UTC unless it says otherwise.")] = None,
+    leaver: Annotated[list[str] | None, typer.Option(metavar="PLAYER", help="One who left. Repeatable.")] = None,
+    guest: Annotated[list[str] | None, typer.Option(metavar="PLAYER", help="One not to rate. Repeatable.")] = None,
     context: Annotated[str | None, typer.Option(help="The surface, map or time control.")] = None,
-    home: Annotated[
-        bool | None, typer.Option("--home/--neutral", help="Whether the first side was at home.")
-    ] = None,
+    home: Annotated[bool | None, typer.Option("--home/--neutral", help="Whether the first side was at home.")] = None,
     duration: Annotated[float | None, typer.Option(metavar="SECONDS", help="How long it lasted.")] = None,
-    team_separator: Annotated[
-        str, typer.Option(metavar="TEXT", help="What joins team-mates in a side.")
-    ] = "+",
+    team_separator: Annotated[str, typer.Option(metavar="TEXT", help="What joins team-mates in a side.")] = "+",
 ) -> Match:
     if draw and ranks:
         raise InvalidInputError("give --draw or --ranks, not both")

@@ -28,10 +28,7 @@ def list_ladders(style: FormatOption = Format.TABLE, db: DbOption = DEFAULT_DB) 
     from prowess.ladder import Database
 
     with Database(db, create=False) as database:
-        rows = [
-            (one.name, one.settings["system"], one.matches, one.players, one.public)
-            for one in database.ladders()
-        ]
+        rows = [(one.name, one.settings["system"], one.matches, one.players, one.public) for one in database.ladders()]
     _print_rows(["name", "system", "matches", "players", "public"], rows, style)
 
 
@@ -41,9 +38,7 @@ def standings(
     ladder: "Ladder",
     top: Top = None,
     offset: Annotated[int, typer.Option(min=0, metavar="N", help="Skip so many players first.")] = 0,
-    among: Annotated[
-        list[str] | None, typer.Option(metavar="PLAYER", help="Rank only these. Repeatable.")
-    ] = None,
+    among: Annotated[list[str] | None, typer.Option(metavar="PLAYER", help="Rank only these. Repeatable.")] = None,
     as_of: Annotated[str | None, typer.Option(metavar="DATE", help="The table as it stood then.")] = None,
     season: Annotated[str | None, typer.Option(metavar="N|NAME", help="A past season's final table.")] = None,
     style: FormatOption = Format.TABLE,
@@ -55,9 +50,7 @@ def standings(
     page = ladder.standings(limit, offset=offset, among=among, as_of=as_of, season=season)
     print_standings(standings_frame(page.players, ladder.system.uses_bombs), style, limit)
     if page.next and not top:
-        note(
-            f"{len(page.players)} of {page.total:,} players. --top N, --offset N or --format csv shows more."
-        )
+        note(f"{len(page.players)} of {page.total:,} players. --top N, --offset N or --format csv shows more.")
 
 
 @command
@@ -65,9 +58,7 @@ def standings(
 def player(
     ladder: "Ladder",
     player: PlayerId,
-    top: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="How many steps of history to show.")
-    ] = None,
+    top: Annotated[int | None, typer.Option(min=1, metavar="N", help="How many steps of history to show.")] = None,
     style: FormatOption = Format.TABLE,
 ) -> None:
     """Show a player's rating, rank, neighbours and history."""
@@ -76,8 +67,7 @@ def player(
     if style is Format.JSON:
         print(
             json.dumps(
-                asdict(found)
-                | {"history": asdict(history)["entries"], "refunds": asdict(history)["refunds"]},
+                asdict(found) | {"history": asdict(history)["entries"], "refunds": asdict(history)["refunds"]},
                 default=datetime.isoformat,
                 ensure_ascii=False,
             )
@@ -126,14 +116,9 @@ def versus(ladder: "Ladder", player: PlayerId, opponent: str, top: Top = None) -
 
 @command
 @on_ladder
-def opponents(
-    ladder: "Ladder", player: PlayerId, top: Top = None, style: FormatOption = Format.TABLE
-) -> None:
+def opponents(ladder: "Ladder", player: PlayerId, top: Top = None, style: FormatOption = Format.TABLE) -> None:
     """List a player's best-matched opponents."""
-    rows = [
-        (each.standing.player, each.standing.rating, *each.odds)
-        for each in ladder.opponents(player, top or 5)
-    ]
+    rows = [(each.standing.player, each.standing.rating, *each.odds) for each in ladder.opponents(player, top or 5)]
     _print_rows(["player", "rating", "win", "draw", "loss"], rows, style, 2)
 
 
@@ -152,14 +137,8 @@ def audit(ladder: "Ladder", top: Top = None, style: FormatOption = Format.TABLE)
     rows = []
     for event in ladder.audit(top):
         when = f"{event.date:%Y-%m-%d %H:%M:%S}" if style is Format.TABLE else event.date
-        details = (
-            _in_brief(event.details)
-            if style is Format.TABLE
-            else json.dumps(event.details, ensure_ascii=False)
-        )
-        rows.append(
-            (event.number, when, event.kind, event.match, event.player, event.by, event.reason, details)
-        )
+        details = _in_brief(event.details) if style is Format.TABLE else json.dumps(event.details, ensure_ascii=False)
+        rows.append((event.number, when, event.kind, event.match, event.player, event.by, event.reason, details))
     _print_rows(["event", "date", "kind", "match", "player", "by", "reason", "details"], rows, style)
 
 
@@ -167,11 +146,7 @@ def _in_brief(details: dict[str, Any]) -> str:
     if "before" in details:
         before, after = details["before"], details["after"]
         changed = ["system"] if before.get("system") != after.get("system") else after
-        details = {
-            name: f"{before.get(name)} -> {after[name]}"
-            for name in changed
-            if before.get(name) != after[name]
-        }
+        details = {name: f"{before.get(name)} -> {after[name]}" for name in changed if before.get(name) != after[name]}
     hidden = ("file", "first", "last", "from", "to")
     return ", ".join(
         f"{name}: {value['system'] if isinstance(value, dict) else value}"

@@ -18,9 +18,7 @@ if TYPE_CHECKING:
 
 FileOption = Annotated[
     list[str] | None,
-    typer.Option(
-        "--file", metavar="FILE", help="A file of results, in place of the first argument. Repeatable."
-    ),
+    typer.Option("--file", metavar="FILE", help="A file of results, in place of the first argument. Repeatable."),
 ]
 LadderOption = Annotated[
     str | None, typer.Option("--ladder", metavar="NAME", help="Use this ladder's ratings in place of a file.")
@@ -48,18 +46,14 @@ def rated_players(
         from prowess.ladder import Ladder
 
         if sources or system or settings:
-            raise InvalidInputError(
-                "a ladder has its own matches and system: leave out --file, --system and --set"
-            )
+            raise InvalidInputError("a ladder has its own matches and system: leave out --file, --system and --set")
         with Ladder.open(db, ladder) as opened:
             yield opened, arguments
         return
     from prowess.replays import replay
 
     with progress("Rating") as report:
-        result = replay(
-            sources or arguments[:1], chosen_system(system, settings), progress=report, **vars(reading)
-        )
+        result = replay(sources or arguments[:1], chosen_system(system, settings), progress=report, **vars(reading))
     note(*result.notes)
     yield result, arguments if sources else arguments[1:]
 

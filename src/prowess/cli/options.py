@@ -20,15 +20,11 @@ class Format(StrEnum):
     JSON = "json"
 
 
-Files = Annotated[
-    list[str], typer.Argument(metavar="FILE...", help="Files of match results; - is standard input.")
-]
+Files = Annotated[list[str], typer.Argument(metavar="FILE...", help="Files of match results; - is standard input.")]
 FormatOption = Annotated[Format, typer.Option("--format", help="How to print the result.")]
 SystemOption = Annotated[
     str | None,
-    typer.Option(
-        "--system", metavar="NAME|FILE.toml", help=f"The rating system; {systems.DEFAULT} by default."
-    ),
+    typer.Option("--system", metavar="NAME|FILE.toml", help=f"The rating system; {systems.DEFAULT} by default."),
 ]
 SetOption = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Set a parameter of the system.")
@@ -68,20 +64,14 @@ def _flag(help_text: str, *names: str, metavar: str | None = None) -> Any:
 
 
 def _read_options(
-    column: Annotated[
-        list[str] | None, _flag("Say which column plays a role.", metavar="ROLE=NAME[,NAME]")
-    ] = None,
+    column: Annotated[list[str] | None, _flag("Say which column plays a role.", metavar="ROLE=NAME[,NAME]")] = None,
     date_format: Annotated[str | None, _flag("How dates are written, such as %d/%m/%Y.", metavar="F")] = None,
     sheet: Annotated[str | None, _flag("The sheet of a workbook, by name or number.", metavar="S")] = None,
     encoding: Annotated[str | None, _flag("The text encoding, such as cp1250.", metavar="NAME")] = None,
-    team_separator: Annotated[
-        str | None, _flag("Splits a cell into team-mates, such as &.", metavar="TEXT")
-    ] = None,
+    team_separator: Annotated[str | None, _flag("Splits a cell into team-mates, such as &.", metavar="TEXT")] = None,
     skip_bad_rows: Annotated[bool, _flag("List bad rows and go on without them.", "--skip-bad-rows")] = False,
     exact_names: Annotated[bool, _flag("Tell names apart by case and spacing.", "--exact-names")] = False,
-    lower_wins: Annotated[
-        bool, _flag("Fewer points win, as with times and strokes.", "--lower-wins")
-    ] = False,
+    lower_wins: Annotated[bool, _flag("Fewer points win, as with times and strokes.", "--lower-wins")] = False,
 ) -> ReadOptions:
     return ReadOptions(
         columns={role: names.split(",") for role, names in pairs(column, "--column").items()},
@@ -106,9 +96,7 @@ def reads_files(command: Callable[..., None]) -> Callable[..., None]:
 
     own = inspect.signature(command, eval_str=True).parameters
     listed = [
-        each.replace(kind=each.KEYWORD_ONLY)
-        for each in (*own.values(), *shared.values())
-        if each.name != "reading"
+        each.replace(kind=each.KEYWORD_ONLY) for each in (*own.values(), *shared.values()) if each.name != "reading"
     ]
     with_reading.__signature__ = inspect.Signature(listed)  # type: ignore[attr-defined]
     with_reading.__annotations__ = {each.name: each.annotation for each in listed}

@@ -30,9 +30,7 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[Any]], decimals
     numeric = [any(type(row[column]) in (int, float) for row in listed) for column in range(len(headings))]
     for line in lines:
         pads = (" " * (width - cell_len(text)) for text, width in zip(line, widths, strict=True))
-        cells = (
-            pad + text if right else text + pad for text, pad, right in zip(line, pads, numeric, strict=True)
-        )
+        cells = (pad + text if right else text + pad for text, pad, right in zip(line, pads, numeric, strict=True))
         print("  ".join(cells).rstrip())
 
 
@@ -62,9 +60,7 @@ def print_standings(standings: "pl.DataFrame", style: Format, top: int | None = 
         print_frame(standings if top is None else standings.head(top), style)
         return
     shown = standings.head(TABLE_ROWS if top is None else top)
-    empty = [
-        name for name in ("deviation", "provisional", "last_played") if name in shown and not any(shown[name])
-    ]
+    empty = [name for name in ("deviation", "provisional", "last_played") if name in shown and not any(shown[name])]
     small_scale = all(abs(rating) < 200 for rating in shown["rating"])
     print_frame(shown.drop(empty), style, decimals=2 if small_scale else 0)
     if top is None and standings.height > shown.height:

@@ -22,9 +22,7 @@ app = typer.Typer()
 def predict(
     arguments: Annotated[
         list[str],
-        typer.Argument(
-            metavar="[FILE] SIDE SIDE...", help="The results, then each side: a name, or Ann+Ben."
-        ),
+        typer.Argument(metavar="[FILE] SIDE SIDE...", help="The results, then each side: a name, or Ann+Ben."),
     ],
     *,
     sources: lineups.FileOption = None,

@@ -31,9 +31,7 @@ def rate(
     *,
     system: SystemOption = None,
     settings: SetOption = None,
-    start: Annotated[
-        str | None, typer.Option(metavar="RATINGS", help="A file of ratings to start from.")
-    ] = None,
+    start: Annotated[str | None, typer.Option(metavar="RATINGS", help="A file of ratings to start from.")] = None,
     top: Annotated[int | None, typer.Option(min=0, metavar="N", help="Show this many players.")] = None,
     style: FormatOption = Format.TABLE,
     standings: Annotated[Path | None, _output("the whole standings")] = None,

@@ -32,10 +32,7 @@ def systems(
 ) -> None:
     """List the rating systems, or the parameters of one."""
     if name is None:
-        rows = [
-            (name, summary(kind) + (" The default." if name == DEFAULT else ""))
-            for name, kind in SYSTEMS.items()
-        ]
+        rows = [(name, summary(kind) + (" The default." if name == DEFAULT else "")) for name, kind in SYSTEMS.items()]
         print_table(["system", "what it is"], rows)
         return
     chosen = system(name)

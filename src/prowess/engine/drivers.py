@@ -86,9 +86,7 @@ def _note(entry: Row, verdict: int, earlier: float, before: float, row: Row) -> 
 def drivers_for(referee: Referee) -> Drivers:
     arrive, duel, settle = referee
 
-    def table(
-        p: Any, learnt: Row, seated: list[Row], report: Report, out: Record, match: int, first_seat: int
-    ) -> None:
+    def table(p: Any, learnt: Row, seated: list[Row], report: Report, out: Record, match: int, first_seat: int) -> None:
         earlier = [row[VALUE] for row in seated]
         (out.expected[match], out.draw[match]), verdicts, before = settle(p, learnt, seated, report)
         if len(out.trail) > 0:
@@ -157,11 +155,7 @@ def drivers_for(referee: Referee) -> Drivers:
     ) -> None:
         for match in range(start, stop):
             first, end = seats.starts[match], seats.starts[match + 1]
-            leaders = [
-                seat
-                for seat in range(first, end)
-                if seat == first or seats.side[seat] != seats.side[seat - 1]
-            ]
+            leaders = [seat for seat in range(first, end) if seat == first or seats.side[seat] != seats.side[seat - 1]]
             report = Report(
                 [seats.side[seat] + 0 for seat in range(first, end)],
                 [int(_optional(seats.marks, seat, 0.0)) for seat in range(first, end)],
@@ -171,9 +165,7 @@ def drivers_for(referee: Referee) -> Drivers:
                 _optional(when.time, match, nan),
                 _optional(when.duration, match, nan),
             )
-            table(
-                p, learnt, [rows[seats.player[seat]] for seat in range(first, end)], report, out, match, first
-            )
+            table(p, learnt, [rows[seats.player[seat]] for seat in range(first, end)], report, out, match, first)
             if len(out.learnt) > 0:
                 overwrite(out.learnt[match], learnt)
 

@@ -88,9 +88,7 @@ def _borrowed(_typing: Any, arguments: Any) -> Any:
                 )
         return value
 
-    return arguments(arguments), lambda context, builder, _, values: disown(
-        context, builder, arguments, values[0]
-    )
+    return arguments(arguments), lambda context, builder, _, values: disown(context, builder, arguments, values[0])
 
 
 def compiled(driver: FunctionType) -> Callable[..., None]:
@@ -139,9 +137,7 @@ def _first_cause(error: Exception) -> str:
 
 def _is_small(function: FunctionType) -> bool:
     """Whether to inline it. Functions of whole line-ups gain nothing by it, and would slow compiling."""
-    return not any(
-        word in str(function.__annotations__) for word in ("list[list", "list[int", "Team", "Report")
-    )
+    return not any(word in str(function.__annotations__) for word in ("list[list", "list[int", "Team", "Report"))
 
 
 def _fingerprint(function: FunctionType, reached: dict[FunctionType, str]) -> str:

@@ -65,12 +65,8 @@ class Replay:
     def _first_rows(self) -> pl.DataFrame | None:
         if self._start is None:
             return None
-        known = self.table.players.select("key").join(
-            self._start.players, "key", "left", maintain_order="left"
-        )
-        blanks = zip(
-            _row_columns(self._first_system), self._first_system.rating_type.blank_row(), strict=True
-        )
+        known = self.table.players.select("key").join(self._start.players, "key", "left", maintain_order="left")
+        blanks = zip(_row_columns(self._first_system), self._first_system.rating_type.blank_row(), strict=True)
         return known.select(pl.col(name).fill_null(blank) for name, blank in blanks)
 
     @cached_property
@@ -129,12 +125,8 @@ class Replay:
             (pl.col("last_played").fill_nan(None) * 1e6).round().cast(pl.Int64).cast(UTC_TIME),
             *([pl.col("bombs").cast(pl.Int64)] if self.system.uses_bombs else []),
         ).sort("provisional", "rating", "player", descending=[False, True, False])
-        differs = pl.any_horizontal(
-            pl.col(name).ne_missing(pl.col(name).shift()) for name in ("provisional", "rating")
-        )
-        return board.select(
-            pl.when(differs).then(pl.int_range(1, pl.len() + 1)).forward_fill().alias("rank"), pl.all()
-        )
+        differs = pl.any_horizontal(pl.col(name).ne_missing(pl.col(name).shift()) for name in ("provisional", "rating"))
+        return board.select(pl.when(differs).then(pl.int_range(1, pl.len() + 1)).forward_fill().alias("rank"), pl.all())
 
     @cached_property
     def match_labels(self) -> pl.Series:
@@ -149,9 +141,7 @@ class Replay:
     @cached_property
     def trail(self) -> pl.DataFrame:
         """A row per row of `table.participants`: verdict (see VERDICTS), drift, before, after, deviation."""
-        run = run_table(
-            self._first_system, self.table, self._first_rows(), trail="values", compiled=self._compiled
-        )
+        run = run_table(self._first_system, self.table, self._first_rows(), trail="values", compiled=self._compiled)
         columns = {
             VERDICT: "verdict",
             DRIFT: "drift",
@@ -165,9 +155,7 @@ class Replay:
     def history(self) -> pl.DataFrame:
         """A row per participant but for guests, in rated order."""
         seats, matches = self.table.participants, self.table.matches
-        dates = matches.get_column(
-            "date", default=pl.repeat(None, matches.height, dtype=UTC_TIME, eager=True)
-        )
+        dates = matches.get_column("date", default=pl.repeat(None, matches.height, dtype=UTC_TIME, eager=True))
         who = {
             "match": self.match_labels.gather(seats["match"]),
             "date": dates.gather(seats["match"]),
@@ -178,9 +166,7 @@ class Replay:
     @cached_property
     def odds(self) -> pl.DataFrame:
         """`forecasts` with a row for every match: NaN where there are more than two sides."""
-        expected, draw = (
-            pl.Series(column, dtype=pl.Float64) for column in (self._run.expected, self._run.draw)
-        )
+        expected, draw = (pl.Series(column, dtype=pl.Float64) for column in (self._run.expected, self._run.draw))
         win = (expected - draw * 0.5).clip(0.0)
         return pl.DataFrame(
             {"match": self.match_labels, "win": win, "draw": draw, "loss": (1.0 - win - draw).clip(0.0)}

@@ -85,9 +85,7 @@ def deviations_at(system: System, rows: pl.DataFrame, time: float) -> pl.Series:
     runner = _runner(system, drivers_for(system.referee).deviations, rows.height // 2, None)
     out = runner.vector(rows.height)
     if rows.height:
-        runner.call(
-            runner.copy([system.learnt], len(system.learnt))[0], runner.copy(rows, rows.width), time, out
-        )
+        runner.call(runner.copy([system.learnt], len(system.learnt))[0], runner.copy(rows, rows.width), time, out)
     return pl.Series(out, dtype=pl.Float64)
 
 

@@ -30,23 +30,15 @@ def schedule_of(matches: pl.DataFrame, seats: pl.DataFrame | None) -> Schedule:
         _floats(matches.get_column("duration", default=None)),
     )
     if seats is None:
-        lead = (
-            matches["points_a"] - matches["points_b"]
-            if "points_a" in matches and "points_b" in matches
-            else None
-        )
-        duels = Duels(
-            _numbers(matches["a"]), _numbers(matches["b"]), _floats(matches["score"]), _floats(lead)
-        )
+        lead = matches["points_a"] - matches["points_b"] if "points_a" in matches and "points_b" in matches else None
+        duels = Duels(_numbers(matches["a"]), _numbers(matches["b"]), _floats(matches["score"]), _floats(lead))
         marks = pl.Series(dtype=pl.Boolean)
         if {"quit_a", "quit_b", "duration"} & set(matches.columns):
             marks = interleaved(matches, "quit", False)
         return Schedule(when, duels, marks, 2 * matches.height, 2, 2 * matches.height)
 
     sizes = seats["match"].rle().struct.field("len").cast(pl.Int64)
-    bits = [
-        seats[name].cast(pl.UInt8) * bit for name, bit in (("quit", LEFT), ("guest", GUEST)) if name in seats
-    ]
+    bits = [seats[name].cast(pl.UInt8) * bit for name, bit in (("quit", LEFT), ("guest", GUEST)) if name in seats]
     columns = Seats(
         pl.concat([pl.Series([0]), sizes.cum_sum()], rechunk=True),
         _numbers(seats["player"]),

@@ -14,12 +14,20 @@ from prowess.times import DAY, to_seconds
 ORDERS = {"day-first": "dmy", "month-first": "mdy", "year-first": "ymd"}
 
 _UNDATED = NO_VALUE | {"nan", "tbd", "tba", "unknown", "????.??.??", "????-??-??", "0000-00-00", "??"}
-_MONTHS = (
-    "january januar janvier enero gennaio|february februar février febrero|march märz mrz mars marzo|"
-    "april avril abril|may mai mayo mei|june juni juin junio|july juli juillet julio|august août agosto|"
-    "september septembre septiembre|october oktober octobre octubre|november novembre noviembre|"
-    "december dezember décembre diciembre"
-).split("|")
+_MONTHS = [
+    "january januar janvier enero gennaio",
+    "february februar février febrero",
+    "march märz mrz mars marzo",
+    "april avril abril",
+    "may mai mayo mei",
+    "june juni juin junio",
+    "july juli juillet julio",
+    "august août agosto",
+    "september septembre septiembre",
+    "october oktober octobre octubre",
+    "november novembre noviembre",
+    "december dezember décembre diciembre",
+]
 _WEEKDAY = r"\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*"
 _ZONE_HOURS = {"": 0, "z": 0, "utc": 0, "gmt": 0, "bst": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "msk": 3}
 _ZONE_HOURS |= {"jst": 9, "kst": 9, "aest": 10, "aedt": 11, "est": -5, "edt": -4, "cdt": -5, "mst": -7}

@@ -35,7 +35,9 @@ def find_roles(sheet: Sheet, wanted: Mapping[str, str | Sequence[str]]) -> Roles
         advice += f". If each player has a column of points, give {_option('points', cards)}"
     found = "Its columns are" if sheet.headed else "It has no header, so its columns are"
     missing = f"how the matches of {finder.unscored} ended" if finder.unscored else "who played and who won"
-    raise FileError(f"{sheet.name}: cannot tell which columns say {missing}. {found} {listing(sheet.columns)}. {advice}")
+    raise FileError(
+        f"{sheet.name}: cannot tell which columns say {missing}. {found} {listing(sheet.columns)}. {advice}"
+    )
 
 
 def _option(role: str, columns: list[str]) -> str:

@@ -23,7 +23,9 @@ def group_notes(table: MatchTable) -> list[str]:
     players = players if rated is None else players[rated.sort()]
     if players["group"].n_unique() <= 1:
         return []
-    groups = players.group_by("group").agg(pl.len(), pl.col("name").head(2)).sort("len", "group", descending=[True, False])
+    groups = (
+        players.group_by("group").agg(pl.len(), pl.col("name").head(2)).sort("len", "group", descending=[True, False])
+    )
     shown = [f"{size:,} with {' and '.join(map(quoted, names))}" for _, size, names in groups.head(_SHOWN).iter_rows()]
     more = f"; and {counted(groups.height - _SHOWN, 'smaller group')}" if groups.height > _SHOWN else ""
     return [

@@ -19,10 +19,24 @@ BLOCK = 4 << 20
 
 _PACKERS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstandard", b"\xfd7zXZ": "lzma", b"BZh9": "bz2"}
 _PACKERS[b"\x50\x2a\x4d\x18"] = "zstandard"
-_ENCODINGS = (
-    "utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1250 cp1251 cp1253 cp1254 cp1255 cp1256 cp1257 "
-    "cp932 gb18030 big5 cp949"
-).split()
+_ENCODINGS = [
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+    "cp1252",
+    "cp1250",
+    "cp1251",
+    "cp1253",
+    "cp1254",
+    "cp1255",
+    "cp1256",
+    "cp1257",
+    "cp932",
+    "gb18030",
+    "big5",
+    "cp949",
+]
 
 
 @dataclass(frozen=True)

@@ -136,15 +136,21 @@ class _Reader:
                 if lacking is not None and role == "points" and (stated is not None or ranks):
                     # Beside a result the points may be left out, but one side's NaN is a slip.
                     cells = rows.cells(column)
-                    slip = both(cells.where(text == "nan" for text in cells.texts), points[side - 1].values.is_not_null())
+                    slip = both(
+                        cells.where(text == "nan" for text in cells.texts), points[side - 1].values.is_not_null()
+                    )
                     lacking = both(lacking, either(slip, stated.values.is_null() if stated else None))
                 if lacking is not None:
                     lacking = lacking if empty is None else lacking & ~empty
                     rows.reject(lacking, "{} is missing, and another side's is not", column)
 
-    def _two_sides(self, stated: Stated | None, margins: list[pl.Series], ranks: list[Numbers], quits: dict[int, pl.Series]) -> Columns:
+    def _two_sides(
+        self, stated: Stated | None, margins: list[pl.Series], ranks: list[Numbers], quits: dict[int, pl.Series]
+    ) -> Columns:
         by_points = _score(*margins) if margins else None
-        score = stated.values if stated is not None else _score(ranks[1].values, ranks[0].values) if ranks else by_points
+        score = (
+            stated.values if stated is not None else _score(ranks[1].values, ranks[0].values) if ranks else by_points
+        )
         assert score is not None
         own = {"score": score}
         if by_points is not None:
@@ -259,6 +265,8 @@ def _score(first: pl.Series, second: pl.Series) -> pl.Series:
 def _home_first(frame: pl.DataFrame, venue: pl.Series) -> pl.DataFrame:
     away = pl.lit(venue < 0)
     pairs = [pair for pair in (("a", "b"), ("points_a", "points_b"), ("quit_a", "quit_b")) if pair[0] in frame]
-    swapped = [pl.when(away).then(other).otherwise(own).alias(own) for pair in pairs for own, other in (pair, pair[::-1])]
+    swapped = [
+        pl.when(away).then(other).otherwise(own).alias(own) for pair in pairs for own, other in (pair, pair[::-1])
+    ]
     score = pl.when(away).then(1 - pl.col("score")).otherwise("score")
     return frame.with_columns(*swapped, score=score, home=venue != 0)

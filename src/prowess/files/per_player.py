@@ -131,7 +131,9 @@ def _checked(rows: Rows, roles: Roles, seats: pl.DataFrame, column: str, result:
         rows.leave_out(marked(copied), "that repeat a match by its id")
         again = repeated(rows.kept(seats))
     advice = "" if "id" in seats else " (--column match=NAME,NAME tells matches apart)"
-    rows.reject(marked(again), f"{{}} is in this match twice: nobody can play themselves{advice}", roles.columns["player"][0])
+    rows.reject(
+        marked(again), f"{{}} is in this match twice: nobody can play themselves{advice}", roles.columns["player"][0]
+    )
     too_many = marked(crowded(rows.kept(seats)["match"]))
     rows.reject(both(too_many, seats["match"] == seats["row"]), f"a match may have {MAX_PLAYERS:,} players")
     rows.leave_out(too_many, None)
@@ -147,7 +149,9 @@ def _checked(rows: Rows, roles: Roles, seats: pl.DataFrame, column: str, result:
     if rows.bad is not None and "team" in seats:
         rows.leave_out(seats["match"].is_in(seats["match"].filter(rows.bad).implode()), "of teams with a bad row")
     leader = pl.col("row").min().over("match", "team")
-    seats = seats.with_columns(side=pl.when(pl.col("team").is_null()).then("row").otherwise(leader) if "team" in seats else "row")
+    seats = seats.with_columns(
+        side=pl.when(pl.col("team").is_null()).then("row").otherwise(leader) if "team" in seats else "row"
+    )
     alone = pl.col("side").min().over("match") == pl.col("side").max().over("match")
     if rows.kept(seats).select(alone.any()).item():
         lonely = marked(alone)

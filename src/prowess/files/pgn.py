@@ -10,7 +10,20 @@ from prowess.files.limits import MAX_GAME_BYTES
 from prowess.files.opening import File
 from prowess.files.sheet import Sheet, frame_sheet
 
-_TAGS = "White Black Result Date UTCDate UTCTime Time Round Termination Site Link GameId".split()
+_TAGS = [
+    "White",
+    "Black",
+    "Result",
+    "Date",
+    "UTCDate",
+    "UTCTime",
+    "Time",
+    "Round",
+    "Termination",
+    "Site",
+    "Link",
+    "GameId",
+]
 _TAG = re.compile(r'\[\s*(\w+)\s+"(.*?)"\s*\](?=\s*(?:\[|$|[;{\d*]))')
 _GAME_ADDRESS = r"^https?://lichess\.org/\w{8}$"
 

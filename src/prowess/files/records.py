@@ -67,7 +67,9 @@ def _records_in(document: Any, name: str, depth: int = 0) -> list[Any]:
         return [document]
     if len(values) > 1 and all(isinstance(value, list) for value in values):
         return [dict(zip(document, row, strict=False)) for row in zip_longest(*values)]
-    if sum(is_known(key) for key in document if not key[-1:].isdigit()) > 1 or not any(isinstance(value, dict) for value in values):
+    if sum(is_known(key) for key in document if not key[-1:].isdigit()) > 1 or not any(
+        isinstance(value, dict) for value in values
+    ):
         return [document]
     # The records lie deeper, or else each stands under its id.
     longest = max((_records_in(value, name, depth + 1) for value in values), key=len)

@@ -8,12 +8,55 @@ from prowess.files.cells import NO_VALUE, parse_number
 UNPLAYED, BYE, WALKOVER = "with no result", "with a bye", "won by walkover"
 
 DRAWS = frozenset(
-    "d|draw|drawn|drew|tie|tied|t|x|=|remis|remise|unentschieden|nul|empate|tablas|pareggio|both|neither|"
-    "both_bad|bothbad|tie (bothbad)|tie (both bad)|equal|even|agreed|repetition|stalemate|insufficient|"
-    "50move|timevsinsufficient".split("|")
+    [
+        "d",
+        "draw",
+        "drawn",
+        "drew",
+        "tie",
+        "tied",
+        "t",
+        "x",
+        "=",
+        "remis",
+        "remise",
+        "unentschieden",
+        "nul",
+        "empate",
+        "tablas",
+        "pareggio",
+        "both",
+        "neither",
+        "both_bad",
+        "bothbad",
+        "tie (bothbad)",
+        "tie (both bad)",
+        "equal",
+        "even",
+        "agreed",
+        "repetition",
+        "stalemate",
+        "insufficient",
+        "50move",
+        "timevsinsufficient",
+    ]
 )
-_WINS = "w|win|won|wins|victory|true|yes|y|sieg".split("|")
-_LOSSES = "l|loss|lost|lose|loses|defeat|false|no|n|niederlage|checkmated|resigned|timeout".split("|")
+_WINS = ["w", "win", "won", "wins", "victory", "true", "yes", "y", "sieg"]
+_LOSSES = [
+    "l",
+    "loss",
+    "lost",
+    "lose",
+    "loses",
+    "defeat",
+    "false",
+    "no",
+    "n",
+    "niederlage",
+    "checkmated",
+    "resigned",
+    "timeout",
+]
 OWN_RESULTS = dict.fromkeys(_WINS, 1.0) | dict.fromkeys(_LOSSES, 0.0) | dict.fromkeys(DRAWS, 0.5)
 """Words for how a side fared, and its score."""
 

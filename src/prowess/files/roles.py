@@ -8,10 +8,31 @@ from prowess.files.cells import plain
 from prowess.files.sheet import Sheet
 from prowess.files.sides import Sides
 
-_ROLES = (
-    "a b winner loser score points_a points_b quit_a quit_b player team rank points quit guest "
-    "match date time round neutral context duration status"
-).split()
+_ROLES = [
+    "a",
+    "b",
+    "winner",
+    "loser",
+    "score",
+    "points_a",
+    "points_b",
+    "quit_a",
+    "quit_b",
+    "player",
+    "team",
+    "rank",
+    "points",
+    "quit",
+    "guest",
+    "match",
+    "date",
+    "time",
+    "round",
+    "neutral",
+    "context",
+    "duration",
+    "status",
+]
 VENUES = dict.fromkeys(("home", "h", "white", "w"), 1) | {"neutral": 0, "n": 0}
 VENUES |= dict.fromkeys(("away", "a", "@", "black", "b"), -1)
 """Whether the side named first is at home (1), away (-1) or neither."""

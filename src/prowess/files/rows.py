@@ -94,7 +94,9 @@ class Rows:
             return
         self.bad = mask if self.bad is None else self.bad | mask
         rows = mask.arg_true().head(LISTED)
-        cells = [[f"{column} {quoted(text)}" for text in as_text(self.frame[column].gather(rows))] for column in columns]
+        cells = [
+            [f"{column} {quoted(text)}" for text in as_text(self.frame[column].gather(rows))] for column in columns
+        ]
         causes = [cause.format(*[shown[n] for shown in cells]) if cells else cause for n in range(len(rows))]
         self.report.add_bad(self.sheet, int(mask.sum()), list(zip(rows, causes, strict=True)))
 
@@ -122,7 +124,10 @@ class Rows:
             self.note(f"the commas in {column}, as in {quoted(grouped[0])}, set off thousands")
             texts = Distinct([text.replace(",", "") for text in texts.texts], texts.codes)
         parsed = [parse(text) for text in texts.texts]
-        absent = [value is None and (text in NO_VALUE or text == "nan") for text, value in zip(texts.texts, parsed, strict=True)]
+        absent = [
+            value is None and (text in NO_VALUE or text == "nan")
+            for text, value in zip(texts.texts, parsed, strict=True)
+        ]
         unread = texts.where(value is None and not blank for value, blank in zip(parsed, absent, strict=True))
         return Numbers(texts.spread(parsed, pl.Float64), texts.where(absent), unread)
 

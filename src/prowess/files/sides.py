@@ -56,7 +56,8 @@ class MarkedColumns:
             named = {
                 rest: [sides[side] for side in sorted(sides)]
                 for rest, sides in self._groups[family].items()
-                if _is_run(sorted(sides), family) and (all(map(_may_name, rest)) or (family, rest) == ("first", ("place",)))
+                if _is_run(sorted(sides), family)
+                and (all(map(_may_name, rest)) or (family, rest) == ("first", ("place",)))
             }
             ranked = sorted(named, key=lambda rest: self._preference(rest, named[rest]))
             if ranked:
@@ -82,7 +83,14 @@ class MarkedColumns:
 
     def _preference(self, rest: Rest, columns: list[str]) -> tuple[int, ...]:
         person = any(word in PERSON - {"name", "names"} for word in rest)
-        return self.holds_numbers(columns[0]), "id" in rest, rest != _stem(rest), not person, "name" not in rest, len(rest)
+        return (
+            self.holds_numbers(columns[0]),
+            "id" in rest,
+            rest != _stem(rest),
+            not person,
+            "name" not in rest,
+            len(rest),
+        )
 
     def holds_numbers(self, column: str) -> bool:
         return mostly(self.sheet.distinct(column), is_number)

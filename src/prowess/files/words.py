@@ -22,12 +22,14 @@ FAMILIES = {
     ),
     "a": tuple("abcdefgh"),
     "left": ("left", "right"),
-    "1": tuple(f"{n} {word}" for n, word in enumerate("one two three four five six seven eight".split(), 1)),
+    "1": tuple(
+        f"{n} {word}" for n, word in enumerate(["one", "two", "three", "four", "five", "six", "seven", "eight"], 1)
+    ),
     "first": (
         "first winner gold",
         "second runnerup silver",
         "third bronze",
-        *"fourth fifth sixth seventh eighth ninth tenth".split(),
+        *["fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"],
     ),
     "red": ("red r", "blue b"),
     "radiant": ("radiant", "dire"),
@@ -49,7 +51,26 @@ PERSON = _set(
 GROUP = _set("team teams t tm side sides club squad pair mannschaft equipe equipo squadra druzyna")
 FILLER = _set("id api full display neutral tie tag abbr abbreviation code")
 MEMBER = _set("partner mate teammate offense offence defense defence attack attacker striker goalie front back")
-POINTS = "goals goal tore buts goles gols score scores runs points pts point punkte vp sets frames legs games".split()
+POINTS = [
+    "goals",
+    "goal",
+    "tore",
+    "buts",
+    "goles",
+    "gols",
+    "score",
+    "scores",
+    "runs",
+    "points",
+    "pts",
+    "point",
+    "punkte",
+    "vp",
+    "sets",
+    "frames",
+    "legs",
+    "games",
+]
 POINTS_FILLER = PERSON | GROUP | _set("final total ft full time fulltime scored won")
 PLACE = _set("place rank ranks position pos placement finish")
 QUIT = _set("quit quits left leaver disconnect disconnected abandoned")
@@ -106,7 +127,7 @@ _ABBREVIATIONS = {
     "pa": "points against",
     "runnerup": "runnerup",
 }
-_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()
+_ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
 
 _MARKS: dict[str, list[tuple[str, int]]] = {}
 for _family, _sides in FAMILIES.items():

@@ -91,9 +91,7 @@ def _records(view: View) -> Iterator[Record]:
         "system": settings.parameters,
         "revision": settings.revision,
         **{name: getattr(settings, name) for name in _OPTIONS},
-        "seasons": [
-            {"name": name, "start": _iso(start), "keep": keep} for name, start, keep in settings.resets
-        ],
+        "seasons": [{"name": name, "start": _iso(start), "keep": keep} for name, start, keep in settings.resets],
     }
     for row in view.sql.stream(f"SELECT {COLUMNS} FROM players WHERE id BETWEEN ? AND ? ORDER BY id", *span):
         member = Member(*row)
@@ -115,9 +113,7 @@ def _records(view: View) -> Iterator[Record]:
     for event, player, before, after in view.sql.run(listed, *span):
         refunds[event].append({"player": player & NUMBER_MASK, "before": before, "after": after})
     events = "SELECT number, kind, date, author, reason, match, player, details FROM events WHERE ladder = ?"
-    for event, kind, date, by, reason, match, player, details in view.sql.stream(
-        f"{events} ORDER BY number", head.id
-    ):
+    for event, kind, date, by, reason, match, player, details in view.sql.stream(f"{events} ORDER BY number", head.id):
         yield {
             "type": "event", "number": event, "kind": kind, "date": _iso(date), "by": by, "reason": reason,
             "match": match, "player": player, "details": json.loads(details), "refunds": refunds[event],
@@ -154,12 +150,8 @@ class _Restoring:
 
     def _header(self, record: Record) -> None:
         if (record["format"], record["version"]) != (FORMAT, VERSION):
-            raise InvalidInputError(
-                f"this export is of version {record['version']!r}: upgrade Prowess to read it"
-            )
-        options = {name: record[name] for name in _OPTIONS} | (
-            {} if self.public is None else {"public": self.public}
-        )
+            raise InvalidInputError(f"this export is of version {record['version']!r}: upgrade Prowess to read it")
+        options = {name: record[name] for name in _OPTIONS} | ({} if self.public is None else {"public": self.public})
         resets = tuple(
             Reset(
                 checks.name(each["name"], "a season's name"),
@@ -215,20 +207,13 @@ class _Restoring:
                 self._known(player)
         if record["kind"] == "merge":
             self._known(details["into"])
-        texts = [
-            checks.text(record[name], name, 10 * checks.MAX_REASON_LENGTH)
-            for name in ("kind", "by", "reason")
-        ]
+        texts = [checks.text(record[name], name, 10 * checks.MAX_REASON_LENGTH) for name in ("kind", "by", "reason")]
         match, player = record["match"], record["player"]
         about = match and checks.text(match, "a match id"), player and self._known(player)
         date = instant_of(record["date"])
-        self._waiting["events"].append(
-            (head.id, head.events, texts[0], date, *texts[1:], *about, json.dumps(details))
-        )
+        self._waiting["events"].append((head.id, head.events, texts[0], date, *texts[1:], *about, json.dumps(details)))
         for player, refund in {self._known(each["player"]): each for each in record["refunds"]}.items():
-            values = [
-                None if refund[name] is None else number(refund[name], name) for name in ("before", "after")
-            ]
+            values = [None if refund[name] is None else number(refund[name], name) for name in ("before", "after")]
             self._waiting["refunds"].append((self.write.roster.base + player, head.events, *values))
 
     def _end(self, record: Record) -> None:

@@ -63,12 +63,9 @@ class Board:
         blocks = {place: bisect_right(self._fences, place) - 1 for place in places}
         spans = [(self._fences[block], place) for place, block in blocks.items()]
         within = (
-            f"SELECT count(*) FROM players WHERE ladder = {self._head.id} "
-            "AND place >= w.column1 AND place < w.column2"
+            f"SELECT count(*) FROM players WHERE ladder = {self._head.id} AND place >= w.column1 AND place < w.column2"
         )
-        stored = dict(
-            self._sql.evaluate(f"w.column2, ({within})", [span for span in spans if span[0] < span[1]])
-        )
+        stored = dict(self._sql.evaluate(f"w.column2, ({within})", [span for span in spans if span[0] < span[1]]))
         return {
             place: sum(self._counts[: blocks[place]])
             + stored.get(place, 0)

@@ -109,9 +109,7 @@ class Corrected(NamedTuple):
             date=pl.when((pl.col("flags") & UNDATED) == 0).then("date").cast(UTC_TIME),
             home=(pl.col("flags") & HOME) > 0,
         )
-        matches = matches.drop(
-            name for name in ("context", "duration") if frame[name].null_count() == len(frame)
-        )
+        matches = matches.drop(name for name in ("context", "duration") if frame[name].null_count() == len(frame))
         quit, guest = (seats["marks"] & LEFT) > 0, (seats["marks"] & GUEST) > 0
         if len(seats) > 2 * len(sizes) or guest.any():
             columns = {"match": self.columns.match_of_seat, "side": seats["side"], "player": players}
@@ -139,9 +137,7 @@ def rate(rater: "Rater", columns: Columns) -> None:
     table = corrected.table(view.settings.exact_names)
     run = run_table(system, table, rows.reshape(len(members), -1), trail="rows")
     rows = np.asarray(run.rows, "<f8")
-    for member, state, unseen in zip(
-        members, _packed(rows, size), np.isnan(rows[:, 0]).tolist(), strict=True
-    ):
+    for member, state, unseen in zip(members, _packed(rows, size), np.isnan(rows[:, 0]).tolist(), strict=True):
         member.state = None if unseen else state
     view.trails.add(_runs(corrected, run, view.trails.size))
     if rater.learnt:
@@ -194,6 +190,4 @@ def _packed(rows: Array, size: int) -> list[bytes]:
 
 
 def _series(columns: dict[str, Array]) -> list[pl.Series]:
-    return [
-        pl.Series(name, np.ascontiguousarray(values), nan_to_null=True) for name, values in columns.items()
-    ]
+    return [pl.Series(name, np.ascontiguousarray(values), nan_to_null=True) for name, values in columns.items()]

@@ -40,9 +40,7 @@ class Why(TypedDict, total=False):
 class Fix:
     """A correction in the making."""
 
-    def __init__(
-        self, write: Write, kind: str, by: str = "", reason: str = "", dry_run: bool = False
-    ) -> None:
+    def __init__(self, write: Write, kind: str, by: str = "", reason: str = "", dry_run: bool = False) -> None:
         self.write, self.kind, self.by, self.reason, self.dry_run = write, kind, by, reason, dry_run
         self.event: int | None = None
         self.affected: set[Member] = set()
@@ -207,9 +205,7 @@ class Corrections(Handle):
                     raise ConflictError(f"there is already a season {name!r}")
                 if resets and start <= resets[-1].start:
                     began = datetime_of(resets[-1].start)
-                    raise ConflictError(
-                        f"the present season began at {began:%Y-%m-%d %H:%M}: start after that"
-                    )
+                    raise ConflictError(f"the present season began at {began:%Y-%m-%d %H:%M}: start after that")
                 write.configure(replace(write.settings, resets=(*resets, reset)))
                 write.head.latest = max(write.head.latest, start)
                 fix.note(name=name, start=datetime_of(start).isoformat(), keep=reset.keep)
@@ -299,13 +295,9 @@ def _set_ban(fix: Fix, player: str, since: int | None) -> None:
 def _scrub_events(write: Write, accounts: list[Member]) -> None:
     """Takes every name that the accounts have had out of the audit trail."""
     numbers, ladder = {account.number for account in accounts}, write.head.id
-    events = write.sql.run(
-        "SELECT number, kind, player, author, reason, details FROM events WHERE ladder = ?", ladder
-    )
+    events = write.sql.run("SELECT number, kind, player, author, reason, details FROM events WHERE ladder = ?", ladder)
     renames = {
-        event[0]: json.loads(event[5]).get("name")
-        for event in events
-        if event[1] == "rename" and event[2] in numbers
+        event[0]: json.loads(event[5]).get("name") for event in events if event[1] == "rename" and event[2] in numbers
     }
     names = {account.name for account in accounts} | {name for name in renames.values() if name}
     choices = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))

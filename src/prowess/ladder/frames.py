@@ -68,6 +68,4 @@ def _steps(view: View) -> pl.DataFrame:
     if not view.settings.resets:
         return frame
     played = frame.filter(pl.col("number") > 0)
-    return played.with_columns(
-        drift=(pl.col("before") - pl.col("after").shift().over("id")).fill_null(pl.col("drift"))
-    )
+    return played.with_columns(drift=(pl.col("before") - pl.col("after").shift().over("id")).fill_null(pl.col("drift")))

@@ -80,9 +80,7 @@ class Handle:
                 write.changed, write.rechecks = True, END
 
     @contextmanager
-    def _writing(
-        self, *, dry_run: bool = False, wait: bool = True, new: Settings | None = None
-    ) -> Iterator[Write]:
+    def _writing(self, *, dry_run: bool = False, wait: bool = True, new: Settings | None = None) -> Iterator[Write]:
         """`new` makes the ladder, in the same transaction."""
         if new and not checks.is_ladder_name(self.name):
             raise InvalidInputError(

@@ -75,19 +75,13 @@ class HistoryReads(Handle):
             records = _records(view, member, _recent(view, reversed(counted)))
             rivals = [Rival(rival.name, rival.shown, *record) for rival, record in records.items()]
             rivals.sort(key=lambda rival: (-(rival.wins + rival.draws + rival.losses), rival.player))
-            return Career(
-                curve, max(curve, key=lambda point: point.rating, default=None), form[::-1], rivals[:_RIVALS]
-            )
+            return Career(curve, max(curve, key=lambda point: point.rating, default=None), form[::-1], rivals[:_RIVALS])
 
     def movement(self, players: Sequence[str], games: int = 10) -> dict[str, float]:
         """How far each known player's rating has moved over their last games of the present season."""
         games = checks.count(games, "games", 1, 1000)
         with self._reading() as view:
-            found = {
-                name: member
-                for name, member in zip(players, view.roster.find(players), strict=True)
-                if member
-            }
+            found = {name: member for name, member in zip(players, view.roster.find(players), strict=True) if member}
             latest, movement = view.trails.latest(found.values(), games), {}
             for name, member in found.items():
                 change = 0.0
@@ -128,16 +122,12 @@ class HistoryReads(Handle):
 def _entry(step: Step, score: float | None, match: RatedMatch | None) -> Entry:
     kind = "match" if match else "start" if step.date == BEGINNING else "season"
     date = match.date if match else _date(step)
-    return Entry(
-        kind, date, step.drift, step.before, step.after, step.row[DEVIATION], unrated(step), score, match
-    )
+    return Entry(kind, date, step.drift, step.before, step.after, step.row[DEVIATION], unrated(step), score, match)
 
 
 def _date(step: Step) -> Any:
     # An undated match leaves the time of the last game as it was.
-    undated = step.number and (
-        isnan(step.row[LAST_PLAYED]) or step.row[LAST_PLAYED] < step.date / SECOND - 1e-3
-    )
+    undated = step.number and (isnan(step.row[LAST_PLAYED]) or step.row[LAST_PLAYED] < step.date / SECOND - 1e-3)
     return None if undated or step.date == BEGINNING else datetime_of(step.date)
 
 
@@ -166,9 +156,7 @@ def _records(view: View, member: Member, matches: Iterable[StoredMatch]) -> dict
     records: dict[Member, list[int]] = defaultdict(lambda: [0, 0, 0])
     for match in matches:
         seats = {
-            view.roster.account(seat[0]): seat[1:3]
-            for seat in SEAT.iter_unpack(match.seats)
-            if not seat[4] & GUEST
+            view.roster.account(seat[0]): seat[1:3] for seat in SEAT.iter_unpack(match.seats) if not seat[4] & GUEST
         }
         our_side, our_rank = seats[member]
         for rival, (side, rank) in seats.items():
@@ -207,6 +195,4 @@ def _event(
     for version in ("before", "after") if kind == "amend" else ():
         content = StoredMatch.from_dict(view.head.id, details[version]).content(named)
         details[version] = content | {"date": content["date"] and content["date"].isoformat()}
-    return Event(
-        number, kind, datetime_of(date), by, reason, match, named(player) if player else None, details
-    )
+    return Event(number, kind, datetime_of(date), by, reason, match, named(player) if player else None, details)

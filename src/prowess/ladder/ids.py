@@ -30,9 +30,7 @@ def derived_ids(table: MatchTable, columns: Columns) -> pl.Series:
     digests = _mixed(_mixed(meetings) + _occurrences(meetings))
     days = (dates // DAY).cast(pl.Int32).cast(pl.Date)
     names = days.unique().drop_nulls()
-    prefixes = days.replace_strict(
-        names, names.dt.strftime("%Y%m%d-"), default="undated-", return_dtype=pl.String
-    )
+    prefixes = days.replace_strict(names, names.dt.strftime("%Y%m%d-"), default="undated-", return_dtype=pl.String)
     return prefixes + pl.Series(digests.astype(">u8").view("V8").tolist(), dtype=pl.Binary).bin.encode("hex")
 
 

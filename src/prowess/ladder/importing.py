@@ -34,9 +34,7 @@ def read(source: Any, ladder: LadderInfo, reading: Mapping[str, Any]) -> tuple[M
     if reading.get("exact_names") and not ladder.exact_names:
         raise InvalidInputError(f"the ladder {ladder.name!r} was not created with exact names")
     if ladder.home and isinstance(source, list | tuple | Iterator):
-        source = [
-            _at_home(each) if isinstance(each, Match) and each.home is None else each for each in source
-        ]
+        source = [_at_home(each) if isinstance(each, Match) and each.home is None else each for each in source]
     found = files.read(source, read_options({**reading, "exact_names": ladder.exact_names}))
     return found.table, list(found.notes)
 
@@ -74,9 +72,7 @@ class Import:
         added, repeated = int(self.new.sum()), len(self.table) - int(self.new.sum()) - len(self.edits)
         cuts, others = self._apply_edits() if amend else ([], [])
         self._add(lineage, cuts, others)
-        return Imported(
-            added, repeated, [old.id for old, _ in self.edits], [old.id for old in removed], notes
-        )
+        return Imported(added, repeated, [old.id for old, _ in self.edits], [old.id for old in removed], notes)
 
     def _columns(self) -> Columns:
         write, frame, given = self.write, self.table.matches, self.table.participants
@@ -155,9 +151,7 @@ class Import:
     def _earlier_versions(self) -> tuple[int, list[StoredMatch]]:
         """Which file this is a version of, by the event of its first import, and what is gone from it."""
         write = self.write
-        events = write.sql.run(
-            "SELECT details FROM events WHERE ladder = ? AND kind = 'import'", write.head.id
-        )
+        events = write.sql.run("SELECT details FROM events WHERE ladder = ? AND kind = 'import'", write.head.id)
         imports = [json.loads(details) for (details,) in (events if self.found else ())]
         for each in imports:
             each["found"] = bisect_right(self.found, each["last"]) - bisect_left(self.found, each["first"])
@@ -165,9 +159,7 @@ class Import:
         found, removed = set(self.found), []
         for each in imports:
             if each["file"] in lineages and each["found"] < each["matches"]:
-                for match in map(
-                    StoredMatch._make, write.log.between((each["from"], 0), (each["to"] + 1, 0), END)
-                ):
+                for match in map(StoredMatch._make, write.log.between((each["from"], 0), (each["to"] + 1, 0), END)):
                     if (
                         each["first"] <= match.number <= each["last"]
                         and match.number not in found
@@ -193,13 +185,9 @@ class Import:
         paired = set()
         for old in removed[len(older) :] if len(older) > _FEW else removed:
             known = self._by_account(old)
-            alike = [
-                (row, match) for trait in _traits(known) for row, match in candidates[trait] if self.new[row]
-            ]
+            alike = [(row, match) for trait in _traits(known) for row, match in candidates[trait] if self.new[row]]
             if alike:
-                row, match = min(
-                    alike, key=lambda each: (not each[1].repeats(known), abs(each[1].date - old.date))
-                )
+                row, match = min(alike, key=lambda each: (not each[1].repeats(known), abs(each[1].date - old.date)))
                 self.new[row] = False
                 paired.add(old.id)
                 if not match.repeats(known):
@@ -208,10 +196,7 @@ class Import:
 
     def _by_account(self, match: StoredMatch) -> StoredMatch:
         account = self.write.roster.account
-        seats = [
-            SEAT.pack(player and account(player).number, *rest)
-            for player, *rest in SEAT.iter_unpack(match.seats)
-        ]
+        seats = [SEAT.pack(player and account(player).number, *rest) for player, *rest in SEAT.iter_unpack(match.seats)]
         return match._replace(seats=b"".join(seats))
 
     def _apply_edits(self) -> tuple[list[Position], list[Member]]:
@@ -241,9 +226,7 @@ class Import:
         if self.new.any():
             columns = self._in_ladder(self.new, enrol=True)
             first, count, dates = head.matches + 1, len(columns.sizes), columns.matches["date"].to_numpy()
-            columns = columns._replace(
-                matches=columns.matches.with_columns(number=pl.int_range(first, first + count))
-            )
+            columns = columns._replace(matches=columns.matches.with_columns(number=pl.int_range(first, first + count)))
             earliest = np.full(write.roster.size + 1, END)
             np.minimum.at(earliest, columns.seats["player"], dates.repeat(columns.sizes))
             present = np.flatnonzero(earliest < END)

@@ -35,9 +35,7 @@ class Keeping(StandingsReads):
         if path := archive.export_in(source):
             with self._writing(dry_run=dry_run) as write:
                 if write.head.players:
-                    raise ConflictError(
-                        f"an export is restored into a new or empty ladder, which {self.name!r} is not"
-                    )
+                    raise ConflictError(f"an export is restored into a new or empty ladder, which {self.name!r} is not")
                 return Imported(archive.restore(write, path, by, write.settings.public), 0, [], [], [])
         from prowess.ladder.importing import Import, read
 

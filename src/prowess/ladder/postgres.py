@@ -76,9 +76,7 @@ class Postgres(Sql):
         return self._over(keys, f"SELECT {expressions} FROM {{}}")
 
     def delete(self, table: str, where: str, keys: Sequence[Values]) -> None:
-        found = (
-            f"SELECT found.ctid FROM {{}}, LATERAL (SELECT ctid FROM {table} WHERE {where} OFFSET 0) found"
-        )
+        found = f"SELECT found.ctid FROM {{}}, LATERAL (SELECT ctid FROM {table} WHERE {where} OFFSET 0) found"
         self._over(keys, f"DELETE FROM {table} WHERE ctid = ANY(ARRAY({found}))")
 
     def purge(self) -> None:

@@ -95,9 +95,7 @@ class Rater:
                 continue
             players, sides, ranks, points, marks = zip(*seats, strict=True)
             if len(seats) > sides[-1] + 1:
-                ranks, points = (
-                    tuple(dict(zip(sides, each, strict=True)).values()) for each in (ranks, points)
-                )
+                ranks, points = (tuple(dict(zip(sides, each, strict=True)).values()) for each in (ranks, points))
             seated = list(map(account, players))
             expected, draw, trail = run_match(
                 system, learnt, [rows[member] for member in seated], sides, ranks,

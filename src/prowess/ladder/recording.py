@@ -86,9 +86,7 @@ def stored_form(
     if match.home is not None:
         flags = flags & ~HOME | match.home * HOME
     packed = pack_seats(match, seats, numbers)
-    return StoredMatch(
-        write.head.id, date, write.head.matches + 1, id, flags, packed, match.context, match.duration
-    )
+    return StoredMatch(write.head.id, date, write.head.matches + 1, id, flags, packed, match.context, match.duration)
 
 
 def _admit(write: Write, reports: list[Match], atomic: bool) -> list[tuple[StoredMatch, bool] | ProwessError]:
@@ -117,9 +115,7 @@ def _admit(write: Write, reports: list[Match], atomic: bool) -> list[tuple[Store
         if known := stored.get(id):
             numbers = [roster.by_key[seat.key].number if seat.key in roster.by_key else 0 for seat in seats]
             repeated = any(
-                stored_form(write, id, match, seats, numbers, (0, STAMPED | version.flags & HOME)).repeats(
-                    version
-                )
+                stored_form(write, id, match, seats, numbers, (0, STAMPED | version.flags & HOME)).repeats(version)
                 for version in (known, *earlier.get(id, ()))
             )
             conflict = f"the id {id!r} belongs to a match with other content: amend it, or use another id"

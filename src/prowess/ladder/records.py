@@ -177,9 +177,7 @@ class Log:
         return versions
 
     def replace(self, old: StoredMatch, new: StoredMatch) -> None:
-        self.sql.run(
-            "DELETE FROM matches WHERE ladder = ? AND date = ? AND number = ?", self.ladder, *old.position
-        )
+        self.sql.run("DELETE FROM matches WHERE ladder = ? AND date = ? AND number = ?", self.ladder, *old.position)
         self.sql.insert("matches", [new])
 
 

@@ -94,9 +94,7 @@ class Head:
     def info(self) -> LadderInfo:
         rules = parse_settings(self.settings)
         options = rules.public, rules.home, rules.exact_names, rules.inactive_days
-        return LadderInfo(
-            self.name, dict(rules.parameters), *options, self.matches, self.players, self.version
-        )
+        return LadderInfo(self.name, dict(rules.parameters), *options, self.matches, self.players, self.version)
 
     def system(self) -> System:
         return parse_settings(self.settings).system.knowing(unpack_floats(self.learnt))

@@ -94,9 +94,7 @@ class Sqlite(Sql):
 
     def update(self, table: str, columns: tuple[str, ...], rows: Sequence[Values]) -> None:
         changes = ", ".join(f"{name} = w.column{index}" for index, name in enumerate(columns, 2))
-        self._over(
-            rows, f"UPDATE OR ROLLBACK {table} SET {changes} FROM (VALUES {{}}) w WHERE id = w.column1"
-        )
+        self._over(rows, f"UPDATE OR ROLLBACK {table} SET {changes} FROM (VALUES {{}}) w WHERE id = w.column1")
 
     def lookup(self, columns: str, table: str, where: str, keys: Sequence[Values]) -> list[Any]:
         return self._over(keys, f"SELECT {columns} FROM (VALUES {{}}) w CROSS JOIN {table} WHERE {where}")
@@ -127,5 +125,3 @@ class Sqlite(Sql):
 @lru_cache(maxsize=512)
 def with_values(template: str, width: int, height: int) -> str:
     return template.format(", ".join([f"({', '.join('?' * width)})"] * height))
-
-

@@ -86,9 +86,7 @@ class StandingsReads(Handle):
         with self._reading() as view:
             member = view.roster.get(player)
             rating, now = view.rating(member), view.now / SECOND
-            near = _around(
-                view, [level_of(tier, rating.value) for tier in (RANKED, PROVISIONAL)], 2 * count + 10
-            )
+            near = _around(view, [level_of(tier, rating.value) for tier in (RANKED, PROVISIONAL)], 2 * count + 10)
             rivals = {each.player: each for each in near if each.player != member.name}
             opponents = [
                 Opponent(standing, view.system.predict(rating, view.rating(rival), at=now))
@@ -108,9 +106,7 @@ class StandingsReads(Handle):
             rough = max(max(values) - min(values), 1e-6 * abs(values[0])) / buckets or 1.0
             power = 10.0 ** floor(log10(rough))
             width = next(step * power for step in (1, 2, 2.5, 5, 10) if step * power >= rough)
-            edges = [
-                step * width for step in range(ceil(min(values) / width) - 2, ceil(max(values) / width) + 2)
-            ]
+            edges = [step * width for step in range(ceil(min(values) / width) - 2, ceil(max(values) / width) + 2)]
             levels = [[level_of(tier, edge) for tier in (RANKED, PROVISIONAL)] for edge in edges]
             counts = board.count_before([level for pair in levels for level in pair])
             above = [counts[ranked] + counts[provisional] for ranked, provisional in levels]
@@ -145,10 +141,7 @@ class StandingsReads(Handle):
     ) -> Odds:
         """The first side's odds now. Each side is a player or a list of players."""
         with self._reading() as view:
-            sides = [
-                view.roster.require([side] if isinstance(side, str | int) else side)
-                for side in (first, second)
-            ]
+            sides = [view.roster.require([side] if isinstance(side, str | int) else side) for side in (first, second)]
             ours, theirs = ([view.rating(member) for member in side] for side in sides)
             return view.system.predict(ours, theirs, home=home, context=context, at=view.now / SECOND)
 
@@ -169,11 +162,7 @@ def _table(
         members = view.roster.everyone()
     else:
         members = list(
-            {
-                member
-                for member in view.roster.find([among] if isinstance(among, str) else list(among))
-                if member
-            }
+            {member for member in view.roster.find([among] if isinstance(among, str) else list(among)) if member}
         )
     judge = view.judge
     if last is not None:
@@ -184,8 +173,7 @@ def _table(
         if season is not None:
             # A player's last step in a season is its reset, unless they played in it.
             last_steps = {
-                player: view.trails.unpack(steps[-view.trails.size :])[0]
-                for (player, *_), steps in runs.items()
+                player: view.trails.unpack(steps[-view.trails.size :])[0] for (player, *_), steps in runs.items()
             }
             members = [member for member in members if member.state and last_steps[member.id].number]
     return board_of(view.sql, view.roster, [(member, judge.place(member)[0]) for member in members]), judge
@@ -204,9 +192,7 @@ def _season(view: View, wanted: int | str) -> Season:
     key = name_key(str(wanted))
     if found := (named | numbered if isinstance(wanted, int) else numbered | named).get(key):
         return found
-    raise NotFoundError(
-        f"there is no season {wanted!r}.{nearest(str(wanted), [each.name for each in seasons])}"
-    )
+    raise NotFoundError(f"there is no season {wanted!r}.{nearest(str(wanted), [each.name for each in seasons])}")
 
 
 def _place_after(cursor: str) -> bytes:
@@ -220,9 +206,7 @@ def _around(view: View, places: list[bytes], count: int) -> list[Standing]:
     found = []
     for position in view.board.count_before(places).values():
         offset = max(0, position - count)
-        found += _numbered(
-            view.board, view.judge, view.board.page(offset, position - offset + count + 1), offset
-        )
+        found += _numbered(view.board, view.judge, view.board.page(offset, position - offset + count + 1), offset)
     return found
 
 
@@ -245,9 +229,7 @@ def _players(view: View, members: list[Member]) -> list[Player]:
         row = view.judge.current(member.state) if member.state else view.rating(None).to_row()
         rank = percentile = None
         if member.place is None:
-            status = (
-                "banned" if member.banned_since is not None else "inactive" if member.state else "unrated"
-            )
+            status = "banned" if member.banned_since is not None else "inactive" if member.state else "unrated"
         else:
             rank, status = above[member.place[:LEVEL_SIZE]] + 1, "provisional"
             if member.place.startswith(RANKED):

@@ -145,9 +145,7 @@ class Storage:
         from alembic.config import Config
 
         config = Config()
-        config.set_main_option(
-            "script_location", str(Path(__file__).parent / "migrations").replace("%", "%%")
-        )
+        config.set_main_option("script_location", str(Path(__file__).parent / "migrations").replace("%", "%%"))
         with _ALEMBIC, self._engine.connect() as connection:
             if self.path:
                 self._use_write_ahead_log(connection)

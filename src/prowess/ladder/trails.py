@@ -82,9 +82,7 @@ class Trails:
     def at(self, spots: Iterable[Spot]) -> dict[Spot, Step]:
         """The steps at exactly these spots, where there are any."""
         found = self.runs_before([(player, date, number + 1) for player, date, number in spots])
-        last = {
-            player_after: self._step(steps, len(steps) - self.size) for player_after, steps in found.items()
-        }
+        last = {player_after: self._step(steps, len(steps) - self.size) for player_after, steps in found.items()}
         return {
             (player, date, after - 1): step
             for (player, date, after), step in last.items()

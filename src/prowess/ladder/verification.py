@@ -57,7 +57,9 @@ class Comparison(Trails):
 def verify(view: View) -> Verification:
     system = view.settings.system
     if system.revision != view.settings.revision:
-        problem = f"it is rated by revision {view.settings.revision} of {system.name}; this Prowess has {system.revision}"
+        problem = (
+            f"it is rated by revision {view.settings.revision} of {system.name}; this Prowess has {system.revision}"
+        )
         return Verification(view.head.matches, view.head.players, [problem])
     board, members = view.board, view.roster.everyone()
     stored = {member: member.state for member in members}
@@ -81,13 +83,9 @@ def verify(view: View) -> Verification:
     rater.start(members)
     rater.run_from(FIRST)
     problems += [
-        f"the rating of {one.name!r} differs"
-        for one in members
-        if not _close(one.state or b"", stored[one] or b"")
+        f"the rating of {one.name!r} differs" for one in members if not _close(one.state or b"", stored[one] or b"")
     ]
-    problems += [
-        f"the history of {member.name!r} differs" for member in _wrong_histories(view, comparison, members)
-    ]
+    problems += [f"the history of {member.name!r} differs" for member in _wrong_histories(view, comparison, members)]
     kept = view.sql.run(
         "SELECT date, number, learnt FROM checkpoints WHERE ladder = ? ORDER BY date, number", view.head.id
     )
@@ -105,11 +103,7 @@ def verify(view: View) -> Verification:
 def _wrong_histories(view: View, comparison: Comparison, members: Sequence[Member]) -> list[Member]:
     totals = "SELECT player, sum(length(steps)) FROM history WHERE player BETWEEN ? AND ? GROUP BY player"
     lengths = Counter(dict(view.sql.run(totals, view.roster.base, view.roster.base + NUMBER_MASK)))
-    return [
-        one
-        for one in members
-        if one.id in comparison.differing or lengths[one.id] != comparison.lengths[one.id]
-    ]
+    return [one for one in members if one.id in comparison.differing or lengths[one.id] != comparison.lengths[one.id]]
 
 
 def _close(fresh: bytes, stored: bytes) -> bool:

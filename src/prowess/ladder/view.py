@@ -50,9 +50,7 @@ class View:
     def stored_board(self) -> Board:
         fences = self._fences.get(self.head.fenced) if self.head.fenced else FIRST_FENCES
         if fences is None:
-            fences = unpack_fences(
-                self.sql.run("SELECT places FROM fences WHERE ladder = ?", self.head.id)[0][0]
-            )
+            fences = unpack_fences(self.sql.run("SELECT places FROM fences WHERE ladder = ?", self.head.id)[0][0])
             self._fences.clear()
             self._fences[self.head.fenced] = fences
         return Board(self.sql, self.roster, self.head, fences)
@@ -86,9 +84,7 @@ class View:
     def steps_in(self, matches: Sequence[StoredMatch]) -> dict[Spot, Step]:
         self.load_players(matches)
         account = self.roster.account
-        return self.trails.at(
-            {(account(one).id, *match.position) for match in matches for one in match.players}
-        )
+        return self.trails.at({(account(one).id, *match.position) for match in matches for one in match.players})
 
     def describe(self, matches: Sequence[StoredMatch]) -> list[RatedMatch]:
         steps = self.steps_in(matches)

@@ -164,6 +164,4 @@ def insert_head(sql: Sql, name: str, settings: Settings) -> None:
     if sql.run("SELECT 1 FROM ladders WHERE name = ?", name):
         raise ConflictError(f"there is already a ladder {name!r}")
     id = (sql.run("SELECT max(id) FROM ladders")[0][0] or 0) + 1
-    sql.insert(
-        "ladders", [astuple(Head(id, name, settings.text, learnt=pack_floats(settings.system.learnt)))]
-    )
+    sql.insert("ladders", [astuple(Head(id, name, settings.text, learnt=pack_floats(settings.system.learnt)))])

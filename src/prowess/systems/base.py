@@ -76,9 +76,7 @@ class System:
         return super().__new__(cls)
 
     def __post_init__(self) -> None:
-        settled = {
-            name: known.checked(name, getattr(self, name)) for name, known in self.parameters().items()
-        }
+        settled = {name: known.checked(name, getattr(self, name)) for name, known in self.parameters().items()}
         settled["learnt"] = self._checked_learnt()
         self._fill(settled)
         self._fill({"uses_bombs": self.leaver_rule == "bombs", **self.derive()})
@@ -249,9 +247,7 @@ class System:
                 count_game(row, score, time, self.uses_bombs)
         return seated
 
-    def period(
-        self, rating: Rating, games: Iterable[tuple[Rating, float]], *, at: Moment | None = None
-    ) -> Rating:
+    def period(self, rating: Rating, games: Iterable[tuple[Rating, float]], *, at: Moment | None = None) -> Rating:
         """The rating after many games at once, each an opponent and the score against them."""
         time = to_seconds(at)
         try:
@@ -331,9 +327,7 @@ class System:
                     elif player is None:
                         copy, row, guests = player, kind.blank_row(), True
                     else:
-                        raise InvalidInputError(
-                            f"{player!r} is not a rating of {self.name}: see system.rating()"
-                        )
+                        raise InvalidInputError(f"{player!r} is not a rating of {self.name}: see system.rating()")
                     copies.append(copy)
                     rows.append(row)
                 seated.append(copies)
@@ -356,9 +350,7 @@ def _marks(players: list[Rating | None], leavers: Iterable[int]) -> list[int]:
     marks = [GUEST if player is None else 0 for player in players]
     for position in leavers if isinstance(leavers, Iterable) else [-1]:
         if position not in range(len(players)):
-            raise InvalidInputError(
-                f"leavers is a list of positions from 0 to {len(players) - 1}, not {leavers!r}"
-            )
+            raise InvalidInputError(f"leavers is a list of positions from 0 to {len(players) - 1}, not {leavers!r}")
         marks[int(position)] |= LEFT
     return marks
 
@@ -367,9 +359,5 @@ def _marks(players: list[Rating | None], leavers: Iterable[int]) -> list[int]:
 class Classic(System):
     """A system in which the first side's advantage and the rate of draws are set and not learnt."""
 
-    advantage: float = parameter(
-        0.0, "Rating points added to a first side that is at home.", tune=(-200, 200)
-    )
-    draw_rate: float = parameter(
-        0.1, "The share of games between equals that are drawn.", 0, 0.5, tune=(0, 0.5)
-    )
+    advantage: float = parameter(0.0, "Rating points added to a first side that is at home.", tune=(-200, 200))
+    draw_rate: float = parameter(0.1, "The share of games between equals that are drawn.", 0, 0.5, tune=(0, 0.5))

@@ -164,10 +164,6 @@ class Elo(Classic):
     def rate_period(self, row: Row, results: list[tuple[Row, float]]) -> None:
         k = _k(self, row)
         if self.whole:
-            row[VALUE] = float(
-                series(round(row[VALUE]), [(round(rival[VALUE]), score) for rival, score in results], k)
-            )
+            row[VALUE] = float(series(round(row[VALUE]), [(round(rival[VALUE]), score) for rival, score in results], k))
         else:
-            row[VALUE] += k * sum(
-                score - _judge(self, row[VALUE] - rival[VALUE], nan)[0] for rival, score in results
-            )
+            row[VALUE] += k * sum(score - _judge(self, row[VALUE] - rival[VALUE], nan)[0] for rival, score in results)

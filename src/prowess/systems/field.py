@@ -6,9 +6,7 @@ from prowess.kernel import order, sigmoid
 EXACT_FIELD, POOLS = 256, 128
 
 
-def round_robin(
-    strengths: list[float], weights: list[float], places: list[float]
-) -> tuple[list[float], list[float]]:
+def round_robin(strengths: list[float], weights: list[float], places: list[float]) -> tuple[list[float], list[float]]:
     """Each side's surprise, Σ g(score − e), and information, Σ g²e(1 − e), over all its rivals.
 
     Strengths are in logits, g is a rival's weight, and e = sigmoid(g × the lead over them).

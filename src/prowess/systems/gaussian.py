@@ -23,9 +23,7 @@ def match_variance(p: Gaussian, row: Row) -> float:
     return row[DEVIATION] * row[DEVIATION] + p.tau * p.tau
 
 
-def team_sums(
-    p: Gaussian, teams: list[Team], setting: Setting
-) -> tuple[list[float], list[float], list[float]]:
+def team_sums(p: Gaussian, teams: list[Team], setting: Setting) -> tuple[list[float], list[float], list[float]]:
     """Each team's skill, its variance, and the weight of a member in it.
 
     Uneven teams are weighted up or down to their mean size. Plain sums would favour the larger
@@ -78,16 +76,12 @@ class Gaussian(Classic):
         1e-3,
         tune=(0.5, 25),
     )
-    beta: float = parameter(
-        25 / 6, "How much one performance varies. Higher means a game of more luck.", 1e-3
-    )
+    beta: float = parameter(25 / 6, "How much one performance varies. Higher means a game of more luck.", 1e-3)
     tau: float = parameter(
         25 / 300,
         "The deviation added before each match. Higher keeps regulars' ratings moving.",
         0,
         tune=(0.005, 3),
     )
-    growth: float = parameter(
-        0.01, "The variance added per idle day. Higher forgets faster.", 0, tune=(1e-4, 2)
-    )
+    growth: float = parameter(0.01, "The variance added per idle day. Higher forgets faster.", 0, tune=(1e-4, 2))
     advantage: float = preset(Classic, "advantage", 0.0, tune=(-6, 6))

@@ -61,8 +61,7 @@ def _evidence(p: GlickoFamily, lead: float, rival_variance: float, score: float)
 
 def period_evidence(p: GlickoFamily, row: Row, results: list[tuple[Row, float]]) -> tuple[float, float]:
     games = [
-        _evidence(p, (row[VALUE] - rival[VALUE]) * p.slope, rival[DEVIATION] ** 2, score)
-        for rival, score in results
+        _evidence(p, (row[VALUE] - rival[VALUE]) * p.slope, rival[DEVIATION] ** 2, score) for rival, score in results
     ]
     return sum(surprise for surprise, _ in games), sum(information for _, information in games)
 
@@ -90,9 +89,7 @@ def _age(p: Glicko, learnt: Row, row: Row, days: float) -> None:
 def family_kernel(
     first: Callable[[Any, Row, Row], None], age: Callable[[Any, Row, Row, float], None], learn: Learn
 ) -> Kernel:
-    def duel(
-        p: GlickoFamily, learnt: Row, a: Row, b: Row, score: float, margin: float, setting: Setting
-    ) -> Forecast:
+    def duel(p: GlickoFamily, learnt: Row, a: Row, b: Row, score: float, margin: float, setting: Setting) -> Forecast:
         lead = (a[VALUE] - b[VALUE] + setting.home * p.advantage) * p.slope
         variance_a, variance_b = a[DEVIATION] * a[DEVIATION], b[DEVIATION] * b[DEVIATION]
         surprise_a, information_a = _evidence(p, lead, variance_b, score)

@@ -97,9 +97,7 @@ class Glicko2(OpenGlicko):
     max_volatility: float = parameter(
         0.1, "The cap on volatility, which stops farming it with thrown games.", _LEAST_VOLATILITY, 10
     )
-    tau: float = parameter(
-        0.5, "How freely volatility changes. Higher reacts more to upsets.", 0, 10, tune=(0.1, 2)
-    )
+    tau: float = parameter(0.5, "How freely volatility changes. Higher reacts more to upsets.", 0, 10, tune=(0.1, 2))
     periods_per_day: float = parameter(
         0.2, "How many rating periods an idle day counts as. Higher forgets faster.", 0, tune=(0.001, 20)
     )

@@ -15,8 +15,7 @@ def first_place_chances(means: list[float], deviations: list[float]) -> list[flo
     high = max(mean + 6 * deviation for mean, deviation in sides)
     levels = (low + (high - low) * step / _STEPS for step in range(_STEPS + 1))
     below = (
-        [log(max(normal_cdf((level - mean) / deviation), 1e-300)) for mean, deviation in sides]
-        for level in levels
+        [log(max(normal_cdf((level - mean) / deviation), 1e-300)) for mean, deviation in sides] for level in levels
     )
     chances = [0.0] * len(sides)
     for lower, upper in pairwise(below):

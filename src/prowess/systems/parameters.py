@@ -53,9 +53,7 @@ def parameter(
 def preset(system: type, name: str, default: T, tune: tuple[float, float] | None = None) -> T:
     """Another system's parameter with a new default."""
     known = system.__dataclass_fields__[name].metadata["parameter"]  # type: ignore[attr-defined]
-    return parameter(
-        default, known.doc, known.low, known.high, choices=known.choices, tune=tune or known.tune
-    )
+    return parameter(default, known.doc, known.low, known.high, choices=known.choices, tune=tune or known.tune)
 
 
 def derived(default: T) -> T:

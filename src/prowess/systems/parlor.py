@@ -55,15 +55,7 @@ def _row(rating: Rating) -> Row:
 
 def _adjustment(row: Row, score: float, lead: float) -> float:
     value = row[VALUE]
-    k = (
-        64.0
-        if row[GAMES] < PROVISIONAL_GAMES
-        else 32.0
-        if value < 2100.0
-        else 24.0
-        if value < 2400.0
-        else 16.0
-    )
+    k = 64.0 if row[GAMES] < PROVISIONAL_GAMES else 32.0 if value < 2100.0 else 24.0 if value < 2400.0 else 16.0
     return float32(k * float32(float32(score) - float32(1.0 / float32(elo.power32(lead) + 1.0))))
 
 

@@ -18,9 +18,7 @@ class Portal(GlickoFamily):
     name = "portal"
     kernel = Glicko.kernel
 
-    scale: int = parameter(
-        10000, "The top of the shown scale. Newcomers start in the middle.", choices=(10000, 3000)
-    )
+    scale: int = parameter(10000, "The top of the shown scale. Newcomers start in the middle.", choices=(10000, 3000))
     leaver_rule: str = preset(Classic, "leaver_rule", "bombs")
 
     growth: float = derived(_GROWTH)

@@ -57,9 +57,7 @@ def _performances(
     return means, variances, weights, p.draw_margin * sqrt(size) * min(1.0, _FULL_MARGIN_SIDES / len(teams))
 
 
-def _pass_messages(
-    precisions: list[float], levels: list[float], margin: float
-) -> tuple[list[float], list[float]]:
+def _pass_messages(precisions: list[float], levels: list[float], margin: float) -> tuple[list[float], list[float]]:
     """What the order of the places says of each, as a precision and a precision-weighted level."""
     count = len(levels)
     above, above_level, below, below_level = [0.0] * count, [0.0] * count, [0.0] * count, [0.0] * count
@@ -88,9 +86,7 @@ def _pass_messages(
             above[lower], above_level[lower] = w * lower_gain, (w * lower_mean - v * scale) * lower_gain
         if moved < _TOLERANCE:
             break
-    return [above[i] + below[i] for i in range(count)], [
-        above_level[i] + below_level[i] for i in range(count)
-    ]
+    return [above[i] + below[i] for i in range(count)], [above_level[i] + below_level[i] for i in range(count)]
 
 
 def _many_sides(
@@ -131,9 +127,7 @@ def _odds(p: Thurstone, learnt: Row, first: Team, second: Team, setting: Setting
     return _forecast(means[0] - means[1], variances[0] + variances[1], margin)
 
 
-def _duel(
-    p: Thurstone, learnt: Row, a: Row, b: Row, score: float, margin: float, setting: Setting
-) -> Forecast:
+def _duel(p: Thurstone, learnt: Row, a: Row, b: Row, score: float, margin: float, setting: Setting) -> Forecast:
     lead = a[VALUE] - b[VALUE] + setting.home * p.advantage
     variance = match_variance(p, a) + match_variance(p, b) + 2.0 * p.beta * p.beta
     push, shrink = _two_sides(lead, variance, p.draw_margin, score)

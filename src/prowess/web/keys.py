@@ -64,16 +64,13 @@ class Keys:
         return _key(*rows[0]) if rows else None
 
     def all(self) -> list[Key]:
-        return [
-            _key(*row) for row in self._database.query(f"SELECT {_COLUMNS} FROM api_keys ORDER BY created")
-        ]
+        return [_key(*row) for row in self._database.query(f"SELECT {_COLUMNS} FROM api_keys ORDER BY created")]
 
     def revoke(self, id_or_secret: str) -> Key:
         given = checks.name(id_or_secret, "a key or its id")
         with self._database.writing() as sql:
             rows = sql.run(
-                "UPDATE api_keys SET revoked = COALESCE(revoked, ?) WHERE id = ? OR digest = ? "
-                f"RETURNING {_COLUMNS}",
+                f"UPDATE api_keys SET revoked = COALESCE(revoked, ?) WHERE id = ? OR digest = ? RETURNING {_COLUMNS}",
                 time.time(),
                 given,
                 _digest(given),

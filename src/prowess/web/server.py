@@ -87,13 +87,9 @@ class _BoundedProtocol(HttpToolsProtocol):
             self.send_400_response("too long")
 
     def send_400_response(self, msg: str) -> None:
-        problem = problem_response(
-            Refusal(400, f"send valid HTTP, with at most {MAX_HEAD:,} bytes of URL and headers")
-        )
+        problem = problem_response(Refusal(400, f"send valid HTTP, with at most {MAX_HEAD:,} bytes of URL and headers"))
         headers = b"".join(b"%s: %s\r\n" % header for header in problem.raw_headers)
-        self.transport.write(
-            b"HTTP/1.1 400 Bad Request\r\nconnection: close\r\n%s\r\n%s" % (headers, problem.body)
-        )
+        self.transport.write(b"HTTP/1.1 400 Bad Request\r\nconnection: close\r\n%s\r\n%s" % (headers, problem.body))
         self.transport.close()
 
     def on_headers_complete(self) -> None:

@@ -127,15 +127,11 @@ class Service:
         ticket, question = asked
         return [question.answer(self._visit(ticket, "read"))] * len(waiting)
 
-    def _find_players(
-        self, ticket: Ticket, names: list[str]
-    ) -> Sequence[tuple[Visit, Player | None] | Exception]:
+    def _find_players(self, ticket: Ticket, names: list[str]) -> Sequence[tuple[Visit, Player | None] | Exception]:
         visit = self._visit(ticket, "read")
         return _isolated(lambda some: [(visit, found) for found in visit.ladder.players(some)], names)
 
-    def _record_together(
-        self, name: str, reports: list[tuple[Ticket, list[Match]]]
-    ) -> list[Outcomes | Exception]:
+    def _record_together(self, name: str, reports: list[tuple[Ticket, list[Match]]]) -> list[Outcomes | Exception]:
         refusals = {}
         for ticket in {ticket for ticket, _ in reports}:
             try:

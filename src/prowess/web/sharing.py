@@ -18,9 +18,7 @@ class Shared(Generic[Group, Item, Result]):
     exception for each item; one that it raises goes to them all.
     """
 
-    def __init__(
-        self, work: Callable[[Group, list[Item]], Sequence[Result | Exception]], threads: Executor
-    ) -> None:
+    def __init__(self, work: Callable[[Group, list[Item]], Sequence[Result | Exception]], threads: Executor) -> None:
         self._work = work
         self._threads = threads
         self._waiting: dict[Group, list[tuple[Item, asyncio.Future[Result]]]] = {}

@@ -38,9 +38,7 @@ class Adaptive(System):
     spread: float = parameter(
         225.0, "How much newcomers differ in skill. Higher lets them move faster.", 1, 1e4, tune=(40, 700)
     )
-    drift: float = parameter(
-        38.0, "How far skill wanders in a year. Higher forgets faster.", 0, 1e4, tune=(4, 400)
-    )
+    drift: float = parameter(38.0, "How far skill wanders in a year. Higher forgets faster.", 0, 1e4, tune=(4, 400))
     step: float = parameter(
         3.8, "How far skill wanders in a match. Higher keeps regulars' ratings moving.", 0, 1e4, tune=(1, 30)
     )

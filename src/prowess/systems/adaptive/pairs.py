@@ -98,17 +98,13 @@ def _lesson(p: Adaptive, learnt: Row, seen: Outlook, score: float, margin: float
     push, information = seen.damping * (score - seen.plain) * sharpness, information * sharpness
     least_push = _LEAST_SHOWN * abs(push)
     if not isnan(margin):
-        trust, margin_push, margin_information = game.margin_evidence(
-            learnt, margin, seen.lead, seen.variance
-        )
+        trust, margin_push, margin_information = game.margin_evidence(learnt, margin, seen.lead, seen.variance)
         push += trust * p.margin_weight * (margin_push - push)
         information += trust * p.margin_weight * (margin_information - information)
     return Lesson(lever * push, lever * lever * information, lever * least_push)
 
 
-def _learn_game(
-    p: Adaptive, learnt: Row, a: Side, b: Side, home: float, lever: float, lesson: Lesson
-) -> None:
+def _learn_game(p: Adaptive, learnt: Row, a: Side, b: Side, home: float, lever: float, lesson: Lesson) -> None:
     debutant = a.debutant - b.debutant
     game.refine(learnt, game.START, debutant, lesson.push, lesson.information, 2.0 * game.START_DRIFT)
     unlevered = p.slope / lever
@@ -119,9 +115,7 @@ def _learn_game(
         game.refine(learnt, game.NUMBERS, numbers, lesson.push, lesson.information, game.ADVANTAGE_DRIFT)
 
 
-def _teach(
-    p: Adaptive, row: Row, lesson: Lesson, share: float, score: float, rival: float, context: float
-) -> None:
+def _teach(p: Adaptive, row: Row, lesson: Lesson, share: float, score: float, rival: float, context: float) -> None:
     """`share` is the player's weight in the first side's lead, and `score` and `rival` are their own."""
     rate = max(_OPPOSITION_RATE, 1.0 / (row[GAMES] + 2.0))
     row[OPPOSITION] += rate * (rival - strength(row) - row[OPPOSITION])

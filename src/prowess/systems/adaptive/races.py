@@ -140,9 +140,7 @@ def rate_race(p: Adaptive, learnt: Row, teams: list[Team], outcome: Outcome, set
         for row in team:
             variance, practice = row[DEVIATION] * row[DEVIATION], 1.0 / (_PRACTICE_GAMES + row[GAMES])
             row[HELD] += practice * learnt[game.PRACTICE_GAIN]
-            row[PRACTICE] += practice - variance * information * len(team) * (
-                practices[side] - usual_practice
-            )
+            row[PRACTICE] += practice - variance * information * len(team) * (practices[side] - usual_practice)
             learn(p, row, setting.context, push, information)
             show(row, score, _LEAST_SHOWN * variance * abs(push))
 
@@ -165,6 +163,4 @@ def rate_race(p: Adaptive, learnt: Row, teams: list[Team], outcome: Outcome, set
         game.ADVANTAGE_DRIFT,
     )
     if setting.home != 0.0:
-        _regress(
-            learnt, game.ADVANTAGE, [p.slope] + [0.0] * (size - 1), pushes, informations, game.ADVANTAGE_DRIFT
-        )
+        _regress(learnt, game.ADVANTAGE, [p.slope] + [0.0] * (size - 1), pushes, informations, game.ADVANTAGE_DRIFT)

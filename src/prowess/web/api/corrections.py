@@ -52,17 +52,13 @@ class Corrector:
     visit: Admin
     manner: Annotated[Manner, Query()]
 
-    async def apply(
-        self, note: Note | None, action: Callable[..., Correction], *args: Any, **more: Any
-    ) -> Corrected:
+    async def apply(self, note: Note | None, action: Callable[..., Correction], *args: Any, **more: Any) -> Corrected:
         note = note or Note()
         by = f"{note.by}, with {self.visit.signature}" if note.by else self.visit.signature
         done = await self.service.alone(
             lambda: action(*args, **more, by=by, reason=note.reason, dry_run=self.manner.dry_run)
         )
-        return Corrected(
-            done.kind, done.event, done.dry_run, done.moves[: self.manner.moves], len(done.moves)
-        )
+        return Corrected(done.kind, done.event, done.dry_run, done.moves[: self.manner.moves], len(done.moves))
 
 
 Correcting = Annotated[Corrector, Depends()]

@@ -19,9 +19,7 @@ router = router_for("Forecast")
 
 class LineUp(Body):
     sides: Sides = Field(examples=[[["ann"], ["ben"]]])
-    home: bool | None = Field(
-        None, description="Whether the first side is at home; by default, as in a match."
-    )
+    home: bool | None = Field(None, description="Whether the first side is at home; by default, as in a match.")
     context: str | None = None
 
 

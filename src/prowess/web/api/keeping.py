@@ -64,9 +64,7 @@ async def create_ladder(service: Running, key: AnyKey, new: NewLadder) -> Ladder
     by = require(key, None, "admin").signature
     system = System.from_dict({"system": new.system} | new.parameters)
     options = new.model_dump(exclude={"system", "parameters"})
-    return await service.alone(
-        lambda: service.access.database.create_ladder(system=system, by=by, **options).info()
-    )
+    return await service.alone(lambda: service.access.database.create_ladder(system=system, by=by, **options).info())
 
 
 @router.get(_ONE + "/audit")
@@ -88,14 +86,10 @@ async def verify_ladder(service: Running, visit: Admin) -> Verification:
 @router.post(
     _ONE + "/import",
     openapi_extra={
-        "requestBody": {
-            "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
-        }
+        "requestBody": {"content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}
     },
 )
-async def import_file(
-    service: Running, visit: Admin, request: Request, upload: Annotated[Upload, Query()]
-) -> Imported:
+async def import_file(service: Running, visit: Admin, request: Request, upload: Annotated[Upload, Query()]) -> Imported:
     """Adds the new matches of a results file or an export, all or nothing. The body is the file."""
     content = await request.body()
     options = upload.model_dump(exclude={"filename", "column"})

@@ -16,9 +16,7 @@ _PATH = re.compile(
     f"(?:POST {API}/ladders/([^/]+)/matches(/batch)?|GET {API}/ladders/([^/]+)/(?:standings|players/([^/]+)))"
 )
 _ROUTES = {
-    route.endpoint: route
-    for route in (*reports.router.routes, *readings.router.routes)
-    if isinstance(route, APIRoute)
+    route.endpoint: route for route in (*reports.router.routes, *readings.router.routes) if isinstance(route, APIRoute)
 }
 
 

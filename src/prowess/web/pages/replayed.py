@@ -46,9 +46,7 @@ class Replayed:
         self._replay = replay
         table = replay.table
         spelling = dict(replay.end.players.select("key", "name").iter_rows())
-        self._names = [
-            spelling.get(key, name) for name, key in table.players.select("name", "key").iter_rows()
-        ]
+        self._names = [spelling.get(key, name) for name, key in table.players.select("name", "key").iter_rows()]
         self._numbers = {name: number for number, name in enumerate(self._names)}
         self._board = {
             row["player"]: results.Standing(**{"name": row["player"], "bombs": 0, **row})
@@ -68,9 +66,7 @@ class Replayed:
         self._odds = replay.odds.drop("match").to_numpy(order="c")
         # An id of the file's may equal the number given to a match that has none.
         ids = replay.match_labels.cast(pl.String)
-        self._ids = (
-            ids if ids.is_unique().all() else pl.int_range(1, len(ids) + 1, eager=True).cast(pl.String)
-        )
+        self._ids = ids if ids.is_unique().all() else pl.int_range(1, len(ids) + 1, eager=True).cast(pl.String)
         self._positions: dict[str, int] = {}
         self._match = lru_cache(maxsize=2**16)(self._build_match)
 
@@ -106,9 +102,7 @@ class Replayed:
             return []
         width = round_step(float(np.ptp(ratings)) / min(buckets, 2 * len(ratings)) or 1)
         counts = Counter(np.ceil(ratings / width).tolist())
-        return [
-            results.Bucket((top - 1) * width, top * width, count) for top, count in sorted(counts.items())
-        ]
+        return [results.Bucket((top - 1) * width, top * width, count) for top, count in sorted(counts.items())]
 
     def player(self, player: str) -> results.Player:
         row = self._board[player]
@@ -125,9 +119,7 @@ class Replayed:
         records: defaultdict[int, Counter[float]] = defaultdict(Counter)
         for opponent, score in self._meetings(games)[:, 1:].tolist():
             records[int(opponent)][score] += 1
-        rivals = sorted(records.items(), key=lambda rival: (-rival[1].total(), self._names[rival[0]]))[
-            :_RIVALS
-        ]
+        rivals = sorted(records.items(), key=lambda rival: (-rival[1].total(), self._names[rival[0]]))[:_RIVALS]
         return results.Career(
             curve,
             max(curve, key=lambda point: point.rating, default=None),
@@ -153,9 +145,7 @@ class Replayed:
     def matches(self, limit: int, *, before: str | None = None) -> results.Matches:
         end = int(before) if before else len(self._facts)
         start = max(0, end - limit)
-        return results.Matches(
-            [self._match(at) for at in reversed(range(start, end))], str(start) if start else None
-        )
+        return results.Matches([self._match(at) for at in reversed(range(start, end))], str(start) if start else None)
 
     def head_to_head(self, first: str, second: str, limit: int) -> results.HeadToHead:
         meetings = self._meetings(self._games(first))

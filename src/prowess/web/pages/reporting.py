@@ -47,9 +47,7 @@ def report(visitor: Visiting, name: str, form: SignedForm) -> Response:
     try:
         recorded = ladder.record(described_match(ladder, form, match_id))
     except ConflictError:
-        error = InvalidInputError(
-            "this form has already saved another result: save again to add this one too"
-        )
+        error = InvalidInputError("this form has already saved another result: save again to add this one too")
         return visitor.page("report", site, form_context(ladder, posted(form), token_hex(8), error), 409)
     except InvalidInputError as error:
         return visitor.page("report", site, form_context(ladder, posted(form), match_id, error), 422)
@@ -68,9 +66,7 @@ def described_match(ladder: Ladder, form: FormData, match_id: str) -> Match:
     unknown = [name for name in draft.players if not ids[name]]
     if any(name_key(name) not in expected for name in unknown):
         guests = set(map(name_key, draft.guests))
-        raise NewPlayersError(
-            [name for name in unknown if name_key(name) not in guests], list(roster(ladder).values())
-        )
+        raise NewPlayersError([name for name in unknown if name_key(name) not in guests], list(roster(ladder).values()))
     return draft.renamed({name: id for name, id in ids.items() if id}).to_match(match_id)
 
 
@@ -79,9 +75,7 @@ def find(ladder: Ladder, typed: str) -> str | None:
     (found,) = ladder.players([typed])
     if found:
         return found.player
-    named = [
-        each for each in ladder.search(typed.strip(), _SUGGESTED) if name_key(each.name) == name_key(typed)
-    ]
+    named = [each for each in ladder.search(typed.strip(), _SUGGESTED) if name_key(each.name) == name_key(typed)]
     return named[0].player if len(named) == 1 else None
 
 
@@ -93,9 +87,7 @@ def roster(ladder: Ladder) -> dict[str, str]:
     return dict(list(names.items())[:_SUGGESTED])
 
 
-def form_context(
-    ladder: Ladder, draft: Draft, match_id: str, error: Exception | None = None
-) -> dict[str, Any]:
+def form_context(ladder: Ladder, draft: Draft, match_id: str, error: Exception | None = None) -> dict[str, Any]:
     known = roster(ladder)
     return {
         "draft": draft,

@@ -41,9 +41,7 @@ class Sheet:
                 outcome = style = _RESULTS[score_of(rank, match.ranks[1 - side])]
             else:
                 outcome, style = ordinal(place), "first" if place == 1 else "draw"
-            self.sides.append(
-                Side(place, outcome, style, plain(match.points[side]) if match.points else "", [])
-            )
+            self.sides.append(Side(place, outcome, style, plain(match.points[side]) if match.points else "", []))
         for seat in match.players:
             self.sides[seat.side].members.append(seat)
         self._side_of = {seat.player: seat.side for seat in match.players}

@@ -23,9 +23,7 @@ def optional(kind: Any, *names: str) -> list[sa.Column[Any]]:
 
 def partial_index(table: str, first: str, second: str) -> None:
     where = sa.text(f"{second} IS NOT NULL")
-    op.create_index(
-        f"{table}_by_{second}", table, [first, second], sqlite_where=where, postgresql_where=where
-    )
+    op.create_index(f"{table}_by_{second}", table, [first, second], sqlite_where=where, postgresql_where=where)
 
 
 def upgrade() -> None:
@@ -112,9 +110,7 @@ def create_log() -> None:
 
 
 def create_derived_tables() -> None:
-    op.create_table(
-        "history", *required(BigInteger, "player", "date", "number"), *required(LargeBinary, "steps")
-    )
+    op.create_table("history", *required(BigInteger, "player", "date", "number"), *required(LargeBinary, "steps"))
     op.create_index("history_by_player", "history", ["player", "date", "number"], unique=True)
     op.create_table(
         "checkpoints",

@@ -29,7 +29,7 @@ def tiny_parts(monkeypatch):
     for name, value in {
         "board.BLOCK": 1,
         "bulk.RUN_LENGTH": 3,
-        "trails.RUN_LENGTH": 3,
+        "rater.RUN_LENGTH": 3,
         "bulk.CHECKPOINT_EVERY": 3,
         "rater.CHECKPOINT_EVERY": 3,
         "rater.MANY": 5,

@@ -83,7 +83,7 @@ def restore(write: Write, path: PathName, by: str, public: bool | None) -> int:
 
 
 def _records(view: View) -> Iterator[Record]:
-    head, settings, span = view.head, view.settings, (view.roster.base, view.roster.base + NUMBER_MASK)
+    head, settings, span = view.head, view.settings, view.roster.span
     yield {
         "format": FORMAT,
         "version": VERSION,

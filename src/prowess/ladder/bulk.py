@@ -1,7 +1,7 @@
 """Stored matches as columns, for rating many at once."""
 
 from collections.abc import Iterator, Sequence
-from itertools import repeat
+from itertools import pairwise, repeat
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ from prowess.engine.table import UTC_TIME, MatchTable
 from prowess.ladder.records import HOME, SEAT, UNDATED, VOIDED
 from prowess.ladder.roster import Member
 from prowess.ladder.settings import pack_floats
-from prowess.ladder.trails import CHECKPOINT_EVERY, RUN_LENGTH, Run
+from prowess.ladder.trails import CHECKPOINT_EVERY, RUN_LENGTH, WIDTH, Run
 from prowess.ladder.view import View
 
 if TYPE_CHECKING:
@@ -139,7 +139,7 @@ def rate(rater: "Rater", columns: Columns) -> None:
     rows = np.asarray(run.rows, "<f8")
     for member, state, unseen in zip(members, _packed(rows, size), np.isnan(rows[:, 0]).tolist(), strict=True):
         member.state = None if unseen else state
-    view.trails.add(_runs(corrected, run, view.trails.size))
+    view.trails.add(_runs(corrected, run))
     if rater.learnt:
         kept = np.flatnonzero(frame["number"].to_numpy() % CHECKPOINT_EVERY == 0)
         learnt = _packed(np.asarray(run.learnt, "<f8")[kept], 8 * len(rater.learnt))
@@ -159,7 +159,7 @@ def _counted(view: View, columns: Columns, doubtful: list[int]) -> Array:
     return counted
 
 
-def _runs(corrected: Corrected, run: EngineRun, size: int) -> Iterator[Run]:
+def _runs(corrected: Corrected, run: EngineRun) -> Iterator[Run]:
     """The engine's trail as rows of `history`, player by player."""
     columns, members, players = corrected
     ids = np.array([member.id for member in members])
@@ -177,10 +177,12 @@ def _runs(corrected: Corrected, run: EngineRun, size: int) -> Iterator[Run]:
     for first in range(0, len(bounds) - 1, _RUNS_AT_ONCE):
         edges = bounds[first : first + _RUNS_AT_ONCE + 1]
         part = slice(edges[0], edges[-1])
-        steps = np.hstack([shared.take(matches[part], axis=0), trail.take(seats[part], axis=0)])
-        packed, offsets = steps.tobytes(), ((edges - edges[0]) * size).tolist()
+        entries = trail.take(seats[part], axis=0)
+        used = np.flatnonzero(np.bitwise_or.reduce(entries.view("<i8")))[-1] + 1
+        steps = np.hstack([shared.take(matches[part], axis=0), entries[:, :used]])
+        width, packed = WIDTH.pack(steps[0].nbytes), steps.reshape(-1).view(np.uint8).data
         dates, numbers = steps.view("<i8")[edges[:-1] - edges[0], :2].T.tolist()
-        blobs = [packed[start:end] for start, end in zip(offsets, offsets[1:], strict=False)]  # noqa: RUF007
+        blobs = [width + packed[start:end] for start, end in pairwise(((edges - edges[0]) * steps[0].nbytes).tolist())]
         yield from zip(ids[players[edges[:-1]]].tolist(), dates, numbers, blobs, strict=True)
 
 

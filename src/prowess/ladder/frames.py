@@ -8,7 +8,6 @@ from prowess.engine.table import UTC_TIME, MatchTable
 from prowess.ladder.bulk import Columns, Corrected
 from prowess.ladder.instants import END, FIRST, LAST
 from prowess.ladder.results import Standing
-from prowess.ladder.roster import NUMBER_MASK
 from prowess.ladder.trails import Step
 from prowess.ladder.view import View
 from prowess.rating import DEVIATION, VALUE
@@ -52,8 +51,7 @@ def _corrected(view: View) -> Corrected:
 
 
 def _steps(view: View) -> pl.DataFrame:
-    everyone = "SELECT player, steps FROM history WHERE player BETWEEN ? AND ? ORDER BY player, date, number"
-    runs = view.sql.run(everyone, view.roster.base, view.roster.base + NUMBER_MASK)
+    runs = list(view.trails.everyones(view.roster))
     size, at = view.trails.size, Step._fields.index
     steps = np.frombuffer(b"".join([run[1] for run in runs]), "<f8").reshape(-1, size // 8)
     columns = {

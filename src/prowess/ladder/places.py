@@ -64,6 +64,8 @@ class Judge:
                 until = min(until, later)
             else:
                 tier = PROVISIONAL
+        if self.now < (member.recheck or END) < until < END:
+            until = member.recheck or END  # early is safe, and spares the index a change with each game
         return level_of(tier, row[VALUE]) + member.name.encode(), None if until == END else until
 
     def _still_ranked_at(self, member: Member, row: Sequence[float]) -> int | None:

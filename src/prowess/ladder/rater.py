@@ -13,7 +13,7 @@ from prowess.ladder.records import HOME, SEAT, UNDATED, StoredMatch
 from prowess.ladder.roster import Member
 from prowess.ladder.settings import pack_floats
 from prowess.ladder.starts import Starts, loaded_after
-from prowess.ladder.trails import CHECKPOINT_EVERY, HEADER, Spot, Step, runs_of
+from prowess.ladder.trails import CHECKPOINT_EVERY, HEADER, RUN_LENGTH, Run, Spot, Step, run_of
 from prowess.ladder.view import View
 from prowess.rating import VALUE, Row
 
@@ -52,7 +52,7 @@ class Rater:
         for member in members:
             if member.start is not None:
                 row = starts.row(member.start)
-                runs.append((member.id, *START, self._jump(member, START, row[VALUE], row)))
+                runs.append(self._jump(member, START, row[VALUE], row))
         self.view.trails.add(runs)
 
     def run_from(self, first: Position) -> None:
@@ -110,7 +110,11 @@ class Rater:
                     packed[member].append(HEADER.pack(*header) + member.state)
             if learnt and number % CHECKPOINT_EVERY == 0:
                 checkpoints.append((date, number, pack_floats(learnt)))
-        view.trails.add([run for member, steps in packed.items() for run in runs_of(member, steps)])
+        view.trails.add(
+            run_of(member, steps[start : start + RUN_LENGTH])
+            for member, steps in packed.items()
+            for start in range(0, len(steps), RUN_LENGTH)
+        )
         view.trails.add_checkpoints(checkpoints)
 
     def _begin_season(self, count: int, date: int, keep: float) -> None:
@@ -127,12 +131,12 @@ class Rater:
             row = list(view.settings.row.unpack(member.state))
             before = row[VALUE]
             starts.reset(row, keep)
-            runs.append((member.id, date, 0, self._jump(member, (date, 0), before, row)))
+            runs.append(self._jump(member, (date, 0), before, row))
         view.trails.add(runs)
         if self.learnt:
             view.trails.add_checkpoints([(date, 0, pack_floats(self.learnt))])
 
-    def _jump(self, member: Member, position: Position, before: float, row: Row) -> bytes:
-        """Gives a player a row that comes from no match, and packs that step."""
+    def _jump(self, member: Member, position: Position, before: float, row: Row) -> Run:
+        """Gives a player a row that comes from no match."""
         member.state = self.view.settings.row.pack(*row)
-        return HEADER.pack(*position, nan, nan, RATED, 0.0, before) + member.state
+        return run_of(member, [HEADER.pack(*position, nan, nan, RATED, 0.0, before) + member.state])

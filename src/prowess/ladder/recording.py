@@ -1,7 +1,7 @@
 """Reporting matches."""
 
 from collections.abc import Iterable, Sequence
-from uuid import uuid4
+from secrets import token_hex
 
 from prowess.errors import ConflictError, InvalidInputError, ProwessError
 from prowess.ladder import checks
@@ -111,7 +111,7 @@ def _admit(write: Write, reports: list[Match], atomic: bool) -> list[tuple[Store
             outcomes.append(each)
             continue
         match, seats = each
-        id = match.id or uuid4().hex
+        id = match.id or f"{write.now:x}{token_hex(5)}"  # in time order, which is cheapest to index
         if known := stored.get(id):
             numbers = [roster.by_key[seat.key].number if seat.key in roster.by_key else 0 for seat in seats]
             repeated = any(

@@ -1,6 +1,6 @@
 """A ladder's players: who they are, and where they stand now."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any
@@ -55,18 +55,23 @@ class Roster:
     """The players that one transaction has met, each read once."""
 
     def __init__(self, sql: Sql, ladder: int, size: int, exact_names: bool) -> None:
-        self._sql, self._ladder, self.exact = sql, ladder, exact_names
+        self._sql, self._ladder = sql, ladder
         self.base = ladder << NUMBER_BITS
+        self.span = self.base, self.base + NUMBER_MASK
+        """The lowest and the highest id."""
+        self.exact = exact_names
         self.size = self._stored = size
         self.by_number: dict[int, Member] = {}
         self.by_key: dict[str, Member] = {}
 
-    def key(self, name: str) -> str:
-        return name_key(name, self.exact)
+    @property
+    def key(self) -> Callable[[str], str]:
+        """What tells which names are one player."""
+        return str if self.exact else name_key
 
     def load_keys(self, keys: Iterable[str]) -> None:
         if self._stored:
-            wanted = [(key,) for key in set(keys) if key not in self.by_key]
+            wanted = [(key,) for key in sorted(set(keys)) if key not in self.by_key]
             where = f"key = w.column1 AND ladder = {self._ladder}"
             self._keep(self._sql.lookup(COLUMNS, "players", where, wanted))
 
@@ -80,7 +85,7 @@ class Roster:
 
     def among_all(self, condition: str = "1 = 1", *values: object) -> list[Member]:
         """Those stored who meet a condition for which there is no index."""
-        return self.select(f"id BETWEEN ? AND ? AND {condition}", self.base, self.base + NUMBER_MASK, *values)
+        return self.select(f"id BETWEEN ? AND ? AND {condition}", *self.span, *values)
 
     def everyone(self) -> list[Member]:
         if len(self.by_number) < self.size:
@@ -124,8 +129,8 @@ class Roster:
         """Stores the newcomers, and others' ratings. Only the `rescheduled` have a new time to recheck."""
         last = self.base + self._stored
         for members, columns in ((rated, _RATED), (rescheduled, (*_RATED, "recheck"))):
-            row = attrgetter("id", *columns)
-            self._sql.update("players", columns, sorted([row(one) for one in members if one.id <= last]))
+            stored = sorted([member for member in members if member.id <= last], key=attrgetter("id"))
+            self._sql.update("players", columns, list(map(attrgetter("id", *columns), stored)))
         newcomers = map(self.by_number.__getitem__, range(self._stored + 1, self.size + 1))
         self._sql.insert("players", map(_WHOLE_ROW, newcomers))
         self._stored = self.size

@@ -2,7 +2,8 @@
 
 A write adds a run for each player that it rates, so one match adds a short row for each of its
 players, and an import adds a few long ones. Every step holds the player's whole state, which lets
-re-rating start anywhere.
+re-rating start anywhere. In storage, the zeros that end all steps of a run are left off: a system's
+last columns are often unused.
 """
 
 from bisect import bisect_left
@@ -12,7 +13,7 @@ from struct import Struct
 from typing import NamedTuple
 
 from prowess.ladder.instants import LAST, START, Position
-from prowess.ladder.roster import Member
+from prowess.ladder.roster import Member, Roster
 from prowess.ladder.settings import Settings
 from prowess.ladder.sql import Sql
 from prowess.rating import VALUE, Odds
@@ -23,9 +24,11 @@ CHECKPOINT_EVERY = 32
 
 POSITION = Struct("<qq")
 HEADER = Struct("<qq5d")
+WIDTH = Struct("<H")
+"""The start of a stored run: how many bytes of each step follow."""
 
 Run = tuple[int, int, int, bytes]
-"""A row of `history`: the player's id, the first step's position, and the steps."""
+"""A row of `history`: the player's id, the first step's position, and the steps as stored."""
 Spot = tuple[int, int, int]
 """A player's id and a position."""
 
@@ -76,6 +79,12 @@ class Trails:
     def add_checkpoints(self, checkpoints: Iterable[tuple[int, int, bytes]]) -> None:
         self.sql.insert("checkpoints", [(self.ladder, *checkpoint) for checkpoint in checkpoints])
 
+    def widened(self, stored: bytes) -> bytes:
+        """A stored run's steps at their full size."""
+        (width,) = WIDTH.unpack_from(stored)
+        zeros = bytes(self.size - width)
+        return zeros.join([stored[at : at + width] for at in range(WIDTH.size, len(stored), width)]) + zeros
+
     def unpack(self, steps: bytes) -> list[Step]:
         return [self._step(steps, start) for start in range(0, len(steps), self.size)]
 
@@ -109,13 +118,18 @@ class Trails:
         """A player's steps before a position, newest first, read as they are needed."""
         limit = 8
         while runs := self.sql.run(
-            "SELECT steps FROM history WHERE player = ? AND (date, number) < (?, ?) "
+            "SELECT date, number, steps FROM history WHERE player = ? AND (date, number) < (?, ?) "
             "ORDER BY date DESC, number DESC LIMIT ?",
             member.id, *end, limit,
         ):  # fmt: skip
-            for (steps,) in runs:
-                yield from reversed(self.unpack(self.cut(steps, end)))
-            end, limit = position_in(runs[-1][0]), min(4 * limit, 2048)
+            for _, _, stored in runs:
+                yield from reversed(self.unpack(self.cut(self.widened(stored), end)))
+            end, limit = runs[-1][:2], min(4 * limit, 2048)
+
+    def everyones(self, roster: Roster) -> Iterator[tuple[int, bytes]]:
+        """Each run's player id and steps, in order."""
+        query = "SELECT player, steps FROM history WHERE player BETWEEN ? AND ? ORDER BY player, date, number"
+        return ((player, self.widened(stored)) for player, stored in self.sql.stream(query, *roster.span))
 
     def rewind(self, members: Sequence[Member], cut: Position) -> None:
         """Takes the players back to just before a position, and deletes their steps from there on."""
@@ -127,7 +141,7 @@ class Trails:
             member.state = kept[-self.row.size :] or None
             doomed.append((member.id, *(cut if len(kept) == len(steps) else position_in(kept))))
             if len(kept) < len(steps):
-                shortened.append((*doomed[-1], kept))
+                shortened.append(run_of(member, [kept[at : at + self.size] for at in range(0, len(kept), self.size)]))
         self.sql.delete("history", "player = w.column1 AND (date, number) >= (w.column2, w.column3)", doomed)
         self.add(shortened)
 
@@ -145,7 +159,7 @@ class Trails:
 
     def _whole_runs_before(self, spots: Sequence[Spot]) -> Iterator[tuple[Spot, bytes]]:
         columns = f"w.column1, w.column2, w.column3, (SELECT steps {_RUN_BEFORE})"
-        return ((row[:3], row[3]) for row in self.sql.evaluate(columns, spots) if row[3])
+        return ((row[:3], self.widened(row[3])) for row in self.sql.evaluate(columns, spots) if row[3])
 
     def _step(self, steps: bytes, start: int) -> Step:
         return Step(*HEADER.unpack_from(steps, start), self.row.unpack_from(steps, start + HEADER.size))  # type: ignore[call-arg]
@@ -157,6 +171,6 @@ def position_in(steps: bytes) -> Position:
     return date, number
 
 
-def runs_of(member: Member, steps: Sequence[bytes]) -> Iterator[Run]:
-    for start in range(0, len(steps), RUN_LENGTH):
-        yield member.id, *position_in(steps[start]), b"".join(steps[start : start + RUN_LENGTH])
+def run_of(member: Member, steps: Sequence[bytes]) -> Run:
+    width = max([len(step.rstrip(b"\0")) for step in steps])
+    return member.id, *position_in(steps[0]), WIDTH.pack(width) + b"".join([step[:width] for step in steps])

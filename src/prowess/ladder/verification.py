@@ -8,7 +8,7 @@ from math import isclose, isnan
 from prowess.ladder.instants import FIRST
 from prowess.ladder.rater import Rater
 from prowess.ladder.results import Verification
-from prowess.ladder.roster import NUMBER_MASK, Member
+from prowess.ladder.roster import Member
 from prowess.ladder.settings import pack_floats, unpack_floats
 from prowess.ladder.trails import POSITION, Run, Spot, Trails
 from prowess.ladder.view import View
@@ -34,12 +34,12 @@ class Comparison(Trails):
 
     def add(self, runs: Iterable[Run]) -> None:
         rest = iter(runs)
-        while part := list(islice(rest, 2000)):
+        while part := [(*run[:3], self.widened(run[3])) for run in islice(rest, 2000)]:
             spans = [(*run[:3], *POSITION.unpack_from(run[3], len(run[3]) - self.size)) for run in part]
             columns = "w.column1, w.column2, w.column3, date, number, steps"
             stored: dict[Spot, list[bytes]] = defaultdict(list)
             for row in sorted(self.sql.lookup(columns, "history", _OVERLAPPING, spans)):
-                stored[row[:3]].append(row[5])
+                stored[row[:3]].append(self.widened(row[5]))
             for player, date, number, fresh in part:
                 self.lengths[player] += len(fresh)
                 steps = b"".join(stored[player, date, number])
@@ -101,8 +101,9 @@ def verify(view: View) -> Verification:
 
 
 def _wrong_histories(view: View, comparison: Comparison, members: Sequence[Member]) -> list[Member]:
-    totals = "SELECT player, sum(length(steps)) FROM history WHERE player BETWEEN ? AND ? GROUP BY player"
-    lengths = Counter(dict(view.sql.run(totals, view.roster.base, view.roster.base + NUMBER_MASK)))
+    lengths: Counter[int] = Counter()
+    for player, steps in comparison.everyones(view.roster):
+        lengths[player] += len(steps)
     return [one for one in members if one.id in comparison.differing or lengths[one.id] != comparison.lengths[one.id]]
 
 

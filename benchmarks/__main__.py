@@ -3,6 +3,8 @@
 import argparse
 from importlib import import_module
 
+from benchmarks import harness
+
 AREAS = ("engine", "files", "analysis", "ladder", "service", "site", "scaling", "accuracy")
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
@@ -11,6 +13,8 @@ parser.add_argument("--size", type=float, default=1.0, help="the share of the fu
 arguments = parser.parse_args()
 
 for area in arguments.areas:
-    print(f"\n### {area.capitalize()}\n\n| Work | Prowess | Peer or floor | Ratio | Target |\n|---|--:|--:|--:|---|")
-    for figure in import_module(f"benchmarks.{area}").run(arguments.size):
-        print(figure.row(), flush=True)
+    module = import_module(f"benchmarks.{area}")
+    headings = getattr(module, "HEADINGS", harness.HEADINGS)
+    print(f"\n### {area.capitalize()}\n\n{harness.table_row(headings)}\n|---|{'--:|' * (len(headings) - 1)}")
+    for result in module.run(arguments.size):
+        print(result.row(), flush=True)

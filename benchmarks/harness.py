@@ -4,12 +4,17 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 PROWESS = [sys.executable, "-m", "prowess"]
 SHARED = Path(__file__).parents[2] / "shared"
+HEADINGS = ("Work", "Prowess", "Peer or floor", "Ratio", "Target")
+
+
+def table_row(cells: Iterable[str]) -> str:
+    return "| " + " | ".join(cells) + " |"
 
 
 @dataclass(frozen=True)
@@ -38,7 +43,7 @@ class Figure:
                 cells[4] = f"within {self.within:g}×" + ("" if better * self.within >= 1 else ", **missed**")
             elif self.at_least:
                 cells[4] = f"{self.at_least:.2g}×" + ("" if better >= self.at_least else ", **missed**")
-        return "| " + " | ".join(cells) + " |"
+        return table_row(cells)
 
     def _amount(self, value: float) -> str:
         return f"{value:,.0f} {self.unit}" if value >= 100 else f"{value:.3g} {self.unit}"

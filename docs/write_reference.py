@@ -3,8 +3,10 @@
 import inspect
 import re
 import sys
+from enum import EnumType
 from functools import cached_property
 from pathlib import Path
+from typing import Literal, get_args, get_origin
 
 from typer.main import get_command
 
@@ -33,11 +35,9 @@ def table(headings, rows):
 def option_row(option):
     name = f"{option.opts[0]} {option.metavar or ''}".strip()
     default = "" if option.default in (None, False) else f" Default: `{option.default}`."
-    choices = getattr(option.type, "choices", ())
-    return [
-        f"`{name}`",
-        (option.help or "") + (f" One of {', '.join(choices)}." if choices else "") + default,
-    ]
+    kind = option.type_descriptor.annotation
+    choices = list(kind) if isinstance(kind, EnumType) else get_args(kind) if get_origin(kind) is Literal else ()
+    return [f"`{name}`", (option.help or "") + (f" One of {', '.join(choices)}." if choices else "") + default]
 
 
 def commands(command, path, reading):

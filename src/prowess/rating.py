@@ -129,7 +129,7 @@ class Rating:
     def last_quit(self) -> datetime | None:
         return from_seconds(self._row[LAST_QUIT])
 
-    def replace(self, **fields: Any) -> Self:
+    def replace(self, /, **fields: Any) -> Self:
         """A copy with other values in the given fields."""
         columns = COMMON_COLUMNS + self.own
         row = self.to_row()

@@ -42,8 +42,11 @@ class Referee(NamedTuple):
     """arrive(p, learnt, row, time): bring a row up to the start of a match."""
     duel: Callable[[Any, Row, Row, Row, float, float, Setting], Forecast]
     """The kernel's `duel`, or its equal made of `odds` and `rate`."""
+    odds: Callable[[Any, Row, Team, Team, Setting], Forecast]
+    play: Callable[[Any, Row, list[Team], list[float], list[float], Setting, float], None]
+    """play(p, learnt, teams, places, points, setting, time): rate and count a match that all play to its end."""
     settle: Callable[[Any, Row, list[Row], Report], tuple[Forecast, list[int], list[float]]]
-    """settle(p, learnt, rows, report): the forecast, and each participant's verdict and value before."""
+    """settle(p, learnt, rows, report): any match. Gives the forecast, and each one's verdict and value before."""
 
 
 def duel_margin(score: float, lead: float) -> float:
@@ -84,6 +87,15 @@ def referee_for(kernel: Kernel) -> Referee:
         rate(p, learnt, [[a], [b]], Outcome(places, points, 1.0, max(places)), setting)
         return forecast
 
+    def play(
+        p: Any, learnt: Row, teams: list[Team], places: list[float], points: list[float], setting: Setting, time: float
+    ) -> None:
+        rate(p, learnt, teams, Outcome(places, agreeing_points(places, points), min(places), max(places)), setting)
+        defuse = bool(p.uses_bombs)
+        for side, score in enumerate(tallies(places)):
+            for row in teams[side]:
+                count_game(row, score, time, defuse)
+
     def lose_to_weakest(p: Any, learnt: Row, row: Row, context: float) -> None:
         setting = Setting(0.0, context)
         weakest = row.copy()
@@ -123,13 +135,8 @@ def referee_for(kernel: Kernel) -> Referee:
         if len(report.places) != 2:
             return nan, nan
         split = report.sides.index(1)
-        return odds(
-            p,
-            learnt,
-            members(rows, verdicts, 0, split),
-            members(rows, verdicts, split, len(rows)),
-            report.setting,
-        )
+        first, second = members(rows, verdicts, 0, split), members(rows, verdicts, split, len(rows))
+        return odds(p, learnt, first, second, report.setting)
 
     def settle(p: Any, learnt: Row, stored: list[Row], report: Report) -> tuple[Forecast, list[int], list[float]]:
         verdicts = judge(p, report.sides, report.marks, report.duration)
@@ -176,7 +183,7 @@ def referee_for(kernel: Kernel) -> Referee:
                     row[BOMBS] = min(MAX_BOMBS, row[BOMBS] + BOMBS_PER_DISCONNECT)
         return forecast, verdicts, before
 
-    return Referee(arrive, kernel.duel or duel, settle)
+    return Referee(arrive, kernel.duel or duel, odds, play, settle)
 
 
 def members(rows: list[Row], verdicts: list[int], start: int, stop: int) -> Team:

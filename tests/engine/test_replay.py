@@ -101,7 +101,8 @@ def test_one_match_at_a_time_equals_a_replay(name):
         run_match(
             system, learnt, [rows.setdefault(seat.key, system.rating_type.blank_row()) for seat in seats],
             [seat.side for seat in seats], match.ranks, marks=[LEFT * seat.quit + GUEST * seat.guest for seat in seats],
-            points=match.points, time=match.date.timestamp(), home=match.home, context=match.context, duration=match.duration,
+            points=match.points, time=match.date.timestamp(), home=match.home, context=match.context,
+            duration=match.duration,
         )  # fmt: skip
     result = prowess.replay(matches, system)
     for player, row in rows.items():

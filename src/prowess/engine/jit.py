@@ -91,7 +91,7 @@ def _borrowed(_typing: Any, arguments: Any) -> Any:
     return arguments(arguments), lambda context, builder, _, values: disown(context, builder, arguments, values[0])
 
 
-def compiled(driver: FunctionType) -> Callable[..., None]:
+def compiled(driver: Any) -> Callable[..., None]:
     """The driver as machine code, kept on disk under a name that changes with any code it reaches."""
     with _compiling:
         if driver not in _compiled:

@@ -44,11 +44,12 @@ def run_match(
         (time,), (home,), (context_code(context),) if context else (), () if duration is None else (duration,)
     )
     out = Record([nan], [nan], [[nan] * (AFTER + len(row)) for row in rows], ())
+    marks = marks or (0,) * len(rows)
     if len(rows) == 2:
         duel = Duels((0,), (1,), (score_of(*ranks),), (points[0] - points[1],) if points else ())
-        drivers.duels(system, learnt, rows, when, duel, marks or (0, 0), out, 0, 1)
+        drivers.duels(system, learnt, rows, when, duel, marks, out, (0, 1))
     else:
         scored = [points[side] for side in sides] if points else ()
-        seats = Seats((0, len(rows)), range(len(rows)), sides, [ranks[side] for side in sides], scored, marks)
-        drivers.tables(system, learnt, rows, when, seats, out, 0, 1)
+        seats = Seats((0, len(rows)), range(len(rows)), sides, [ranks[side] for side in sides], scored)
+        drivers.tables(system, learnt, rows, when, seats, marks, out, (0, 1))
     return Step(out.expected[0], out.draw[0], out.trail)

@@ -54,10 +54,8 @@ def run_table(
     driver = drivers.duels if table.seats is None else drivers.tables
     runner = _runner(system, driver, schedule.work, compiled)
     when, games = (type(part)(*map(runner.column, part)) for part in (schedule.when, schedule.games))
-    inputs: list[Any] = [when, games]
-    if table.seats is None:
-        judged = len(schedule.marks) > 0 and (schedule.marks.any() or system.min_duration > 0)
-        inputs.append(runner.column(schedule.marks.cast(pl.UInt8)) if judged else None)
+    judged = len(schedule.marks) > 0 and (system.min_duration > 0 or schedule.marks.max())
+    marks = runner.column(schedule.marks) if judged else None
 
     blank = system.rating_type.blank_row()
     rows = runner.repeated(blank, table.players.height) if rows is None else runner.copy(rows, len(blank))
@@ -74,7 +72,7 @@ def run_table(
         progress(0, len(table))  # The first step may have to compile, which takes some seconds.
     for start in range(0, len(table), step):
         stop = min(start + step, len(table))
-        runner.call(learnt, rows, *inputs, out, start, stop)
+        runner.call(learnt, rows, when, games, marks, out, (start, stop))
         if progress:
             progress(stop, len(table))
     return Run(system.knowing(map(float, learnt)), rows, *out)

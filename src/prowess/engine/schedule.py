@@ -15,7 +15,7 @@ class Schedule(NamedTuple):
     when: Circumstances
     games: Duels | Seats
     marks: pl.Series
-    """For duels: whether a and then b left each one. Empty where no rule of conduct can apply."""
+    """Each participant's LEFT and GUEST bits. Empty where no rule of conduct can apply."""
     participants: int
     most_sides: int
     work: int
@@ -32,10 +32,15 @@ def schedule_of(matches: pl.DataFrame, seats: pl.DataFrame | None) -> Schedule:
     if seats is None:
         lead = matches["points_a"] - matches["points_b"] if "points_a" in matches and "points_b" in matches else None
         duels = Duels(_numbers(matches["a"]), _numbers(matches["b"]), _floats(matches["score"]), _floats(lead))
-        marks = pl.Series(dtype=pl.Boolean)
-        if {"quit_a", "quit_b", "duration"} & set(matches.columns):
-            marks = interleaved(matches, "quit", False)
-        return Schedule(when, duels, marks, 2 * matches.height, 2, 2 * matches.height)
+        judged = {"quit_a", "quit_b", "duration"} & set(matches.columns)
+        return Schedule(
+            when,
+            duels,
+            _bytes(interleaved(matches, "quit", False) if judged else None),
+            2 * matches.height,
+            2,
+            2 * matches.height,
+        )
 
     sizes = seats["match"].rle().struct.field("len").cast(pl.Int64)
     bits = [seats[name].cast(pl.UInt8) * bit for name, bit in (("quit", LEFT), ("guest", GUEST)) if name in seats]
@@ -45,11 +50,11 @@ def schedule_of(matches: pl.DataFrame, seats: pl.DataFrame | None) -> Schedule:
         _numbers(seats["side"]),
         _floats(seats["rank"]),
         _floats(seats.get_column("points", default=None)),
-        _bytes(sum(bits[1:], bits[0]) if bits else None),
     )
+    marks = _bytes(sum(bits, pl.zeros(seats.height, pl.UInt8, eager=True)) if bits or "duration" in matches else None)
     most_sides = int(seats["side"].max() or 0) + 1  # type: ignore[arg-type]
     work = int((sizes * (3 + sizes.clip(upper_bound=POOLS) // 8)).sum())
-    return Schedule(when, columns, pl.Series(dtype=pl.Boolean), seats.height, most_sides, work)
+    return Schedule(when, columns, marks, seats.height, most_sides, work)
 
 
 def interleaved(duels: pl.DataFrame, name: str, absent: bool | None) -> pl.Series:

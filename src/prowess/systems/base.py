@@ -6,12 +6,12 @@ from math import exp, inf, log, nan
 from typing import Any, ClassVar, Self, TypeVar
 from zlib import crc32
 
-from prowess.conduct import GUEST, LEFT, count_game, tallies
+from prowess.conduct import GUEST, LEFT, count_game
 from prowess.errors import InvalidInputError, SettingsError, nearest
-from prowess.kernel import Kernel, Outcome, Setting, Team, bounded
+from prowess.kernel import Kernel, Setting, Team, bounded
 from prowess.match import check_sizes, checked_result
 from prowess.rating import DEVIATION, Odds, Rating, Row, number
-from prowess.referee import Referee, Report, agreeing_points, duel_margin, referee_for
+from prowess.referee import Referee, Report, duel_margin, referee_for
 from prowess.systems.parameters import Parameter, derived, parameter
 from prowess.times import Moment, to_seconds
 
@@ -69,7 +69,7 @@ class System:
         if "kernel" in vars(cls):
             cls.referee = referee_for(cls.kernel)
 
-    def __new__(cls, **settings: Any) -> Self:
+    def __new__(cls, /, **settings: Any) -> Self:
         known = cls.parameters()
         for name in settings.keys() - {"learnt", *known}:
             raise SettingsError(f"{cls.name} has no parameter {name!r}.{nearest(name, known)}")
@@ -102,17 +102,10 @@ class System:
     def parameters(cls) -> dict[str, Parameter]:
         """The system's own parameters, then those common to all."""
         declared = {each.name: each.metadata["parameter"] for each in fields(cls) if each.metadata}
-        common = {
-            "advantage",
-            "draw_rate",
-            "leaver_rule",
-            "min_duration",
-            "provisional_games",
-            "provisional_deviation",
-        }
+        common = {"advantage", "draw_rate", "leaver_rule", "min_duration", "provisional_games", "provisional_deviation"}
         return dict(sorted(declared.items(), key=lambda item: item[0] in common))
 
-    def replace(self, **parameters: Any) -> Self:
+    def replace(self, /, **parameters: Any) -> Self:
         """The same system with some parameters changed."""
         current = {name: getattr(self, name) for name in ("learnt", *self.parameters())}
         return type(self)(**current | parameters)
@@ -141,7 +134,7 @@ class System:
             raise SettingsError(f"there is no system {name!r}.{nearest(name, _BY_NAME)}")
         return _BY_NAME[name](**parameters)
 
-    def rating(self, value: float | None = None, deviation: float | None = None, **state: Any) -> Rating:
+    def rating(self, /, value: float | None = None, deviation: float | None = None, **state: Any) -> Rating:
         """A newcomer's rating, or one with the given value, deviation, games and other fields."""
         row = self.rating_type.blank_row()
         self.kernel.debut(self, list(self.learnt), row)
@@ -192,7 +185,7 @@ class System:
         if points is not None:
             _, (scored, conceded) = checked_result(2, None, points)
             margin = duel_margin(score, scored - conceded)
-        arrive, duel, _ = self.referee
+        arrive, duel, _, _, _ = self.referee
         learnt = [*self.learnt]
         first, second = _new(kind), _new(kind)
         first._row = first_row = a._row.copy()
@@ -240,11 +233,7 @@ class System:
             for team in teams:
                 for row in team:
                     self.referee.arrive(self, learnt, row, time)
-        outcome = Outcome(places, scored and agreeing_points(places, scored), min(places), max(places))
-        self.kernel.rate(self, learnt, teams, outcome, setting)
-        for team, score in zip(teams, tallies(places), strict=False):
-            for row in team:
-                count_game(row, score, time, self.uses_bombs)
+        self.referee.play(self, learnt, teams, places, scored, setting, time)
         return seated
 
     def period(self, rating: Rating, games: Iterable[tuple[Rating, float]], *, at: Moment | None = None) -> Rating:

@@ -1,5 +1,7 @@
 """The `prowess` command. Each command parses, calls the library and prints."""
 
+import atexit
+import gc
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -10,17 +12,7 @@ from prowess.errors import ProwessError
 from prowess.names import printable
 
 # Each is a module here with a Typer `app`. Only the one that is called is imported.
-COMMANDS = (
-    "rate",
-    "systems",
-    "ladder",
-    "serve",
-    "key",
-    "compare",
-    "tune",
-    "predict",
-    "balance",
-)
+COMMANDS = ("rate", "systems", "ladder", "serve", "key", "compare", "tune", "predict", "balance")
 
 
 def _show_version(asked: bool) -> None:
@@ -45,6 +37,9 @@ def application(commands: tuple[str, ...] = COMMANDS) -> typer.Typer:
 
 
 def main() -> None:
+    # Searching freshly imported libraries for garbage, as they load and again at exit, is a sixth of a short run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     # Names may hold any character, whatever the locale.
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]

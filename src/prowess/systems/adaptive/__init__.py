@@ -11,8 +11,7 @@ from prowess.rating import Row
 from prowess.systems.adaptive import game
 from prowess.systems.adaptive.pairs import duel, odds, rate_pair
 from prowess.systems.adaptive.player import AdaptiveRating, age, debut
-from prowess.systems.adaptive.races import NOISE, entries, rate_race
-from prowess.systems.adaptive.sides import leverage, together
+from prowess.systems.adaptive.races import entries, rate_race
 from prowess.systems.base import System
 from prowess.systems.elo import LOGITS_PER_POINT
 from prowess.systems.normal_race import first_place_chances
@@ -38,15 +37,15 @@ class Adaptive(System):
     spread: float = parameter(
         225.0, "How much newcomers differ in skill. Higher lets them move faster.", 1, 1e4, tune=(40, 700)
     )
-    drift: float = parameter(38.0, "How far skill wanders in a year. Higher forgets faster.", 0, 1e4, tune=(4, 400))
+    drift: float = parameter(55.0, "How far skill wanders in a year. Higher forgets faster.", 0, 1e4, tune=(4, 400))
     step: float = parameter(
-        3.8, "How far skill wanders in a match. Higher keeps regulars' ratings moving.", 0, 1e4, tune=(1, 30)
+        3.2, "How far skill wanders in a match. Higher keeps regulars' ratings moving.", 0, 1e4, tune=(1, 30)
     )
     form: float = parameter(
         47.0, "How far form strays from skill. Higher follows streaks more closely.", 0, 1e4, tune=(10, 260)
     )
     form_days: float = parameter(
-        300.0,
+        280.0,
         "The break, in days, over which half of a player's form fades. Higher makes form last.",
         1e-3,
         tune=(40, 2000),
@@ -59,7 +58,7 @@ class Adaptive(System):
         tune=(0, 0.6),
     )
     context_spread: float = parameter(
-        65.0,
+        62.0,
         "How much a player's strength differs between contexts. Higher keeps them further apart.",
         0,
         1e4,
@@ -73,7 +72,7 @@ class Adaptive(System):
         tune=(0, 1),
     )
     teamwork: float = parameter(
-        0.25,
+        0.22,
         "A team's lead counts its size to this power. Higher means less luck in large teams.",
         -1,
         1,
@@ -88,7 +87,7 @@ class Adaptive(System):
     )
     adaptivity: float = parameter(
         1.0,
-        "How fast forecasts learn to correct the ratings; 0 is never. Higher also follows noise.",
+        "How fast the pace and the corrections are learnt; 0 is never. Higher also follows noise.",
         0,
         100,
         tune=(0.1, 5),
@@ -107,6 +106,5 @@ class Adaptive(System):
         return {"deviation": hypot(self.spread, self.form), "daily_variance": self.drift**2 / 365.25}
 
     def first_place_weights(self, teams: list[Team], setting: Setting) -> list[float]:
-        sides, lever = [together(self, team, setting.context) for team in teams], leverage(self, teams)
-        means = entries(self, [*self.learnt], sides, setting.home, lever)
-        return first_place_chances(means, [sqrt(NOISE + lever * lever * side.variance) for side in sides])
+        _, _, means, variances = entries(self, [*self.learnt], teams, setting)
+        return first_place_chances(means, [*map(sqrt, variances)])

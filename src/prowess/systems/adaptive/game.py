@@ -10,33 +10,52 @@ from prowess.rating import Row
 
 ADVANTAGE, NUMBERS, START, PRACTICE_GAIN = 0, 2, 4, 6
 """What a side gains at home, and per log of its size; where newcomers start; what practice brings."""
-DRAW_RATE, TWO_SIDED, MARGIN_SCALE, MARGINS = 8, 9, 10, 11
+PACE = 8
+"""The factor on the variance that time adds to a strength. Its own variance is that of its log."""
+DRAW_RATE, TWO_SIDED, MARGIN_SCALE, MARGINS = 10, 11, 12, 13
 """The share of draws between equals and the points that a logit is worth, each with its count of matches."""
-CORRECTIONS = 12
-"""Where the weights of the forecast's corrections start, in units of their prior deviations."""
+CORRECTIONS, CLUES = 14, 9
+"""Where the weights of the forecast's clues start, in units of their prior deviations, and how many there are."""
 
-UNLEARNT = (0.0, 30.0**2, 0.0, 100.0**2, 0.0, 50.0**2, 0.0, 87.0**2, 0.1, 0.0, 0.0, 0.0) + (0.0, 1.0) * 5
+UNLEARNT = (
+    *(0.0, 30.0**2, 0.0, 100.0**2, 0.0, 50.0**2, 0.0, 87.0**2, 1.0, 0.75**2),
+    *(0.1, 0.0, 0.0, 0.0),
+    *(0.0, 1.0) * CLUES,
+)
 
-ADVANTAGE_DRIFT = 0.14**2
-"""The variance added per home match."""
-START_DRIFT = 0.25**2
-"""The variance added per side in a match."""
+# The variance that each side in a match adds to an estimate, so that none of them freezes.
+ADVANTAGE_DRIFT, START_DRIFT, PRACTICE_DRIFT, PACE_DRIFT = 0.09**2, 0.25**2, 0.06**2, 0.003**2
 
+_SLOWEST_PACE, _FASTEST_PACE = 1 / 16, 16.0
 _MEMORY = 1000.0
 """About how many matches the draw rate and the scale of margins are averaged over."""
 _FEWEST_DRAWS, _MOST_DRAWS = 1e-4, 0.95
 _MARGIN_ERROR = 1.27
 """The mean distance, in logits, between a margin and a known lead: this is what fixes the margins' scale."""
-_MARGIN_VARIANCE = 1.75
+_MARGIN_VARIANCE = 1.55
 _MARGIN_CLIP = 5.0
 
+Evidence = tuple[float, float, float]
+"""The slope and the curvature of a match's log likelihood, and how many sides' worth they come from."""
 
-def refine(learnt: Row, estimate: int, weight: float, push: float, information: float, drift: float) -> None:
-    """One Kalman step of an estimate, from evidence on a sum in which it has the given weight."""
+
+def _step(learnt: Row, estimate: int, weight: float, evidence: Evidence, drift: float) -> float:
+    """The Kalman step of an estimate, from evidence on a sum in which it has the given weight."""
+    push, information, sides = evidence
     variance = learnt[estimate + 1]
     variance /= 1.0 + variance * weight * weight * information
-    learnt[estimate] += variance * weight * push
-    learnt[estimate + 1] = min(variance + drift, UNLEARNT[estimate + 1])
+    learnt[estimate + 1] = min(variance + sides * drift, UNLEARNT[estimate + 1])
+    return variance * weight * push
+
+
+def refine(learnt: Row, estimate: int, weight: float, evidence: Evidence, drift: float) -> None:
+    learnt[estimate] += _step(learnt, estimate, weight, evidence, drift)
+
+
+def refine_pace(learnt: Row, adaptivity: float, weight: float, evidence: Evidence) -> None:
+    """Speeds up where results carry on the ratings' recent trends, and slows down where they undo them."""
+    change = adaptivity * _step(learnt, PACE, adaptivity * weight, evidence, PACE_DRIFT)
+    learnt[PACE] = bounded(learnt[PACE] * (1.0 + bounded(change, -0.5, 0.5)), _SLOWEST_PACE, _FASTEST_PACE)
 
 
 def draw_chance(learnt: Row, expected: float) -> float:

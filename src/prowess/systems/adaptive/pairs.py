@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from prowess.kernel import Forecast, Outcome, Setting, Team, bounded, score_of, sigmoid
 from prowess.rating import DEVIATION, GAMES, Row
 from prowess.systems.adaptive import game
-from prowess.systems.adaptive.player import OPPOSITION, learn, show, strength
+from prowess.systems.adaptive.player import LEAST_SHOWN, OPPOSITION, learn, show, strength
 from prowess.systems.adaptive.sides import Side, alone, leverage, together
 
 if TYPE_CHECKING:
@@ -19,10 +19,12 @@ _CORRECTION_DRIFT = 1.5e-5
 _LEAST_SLOPE = 0.1
 """The corrections may flatten the odds, as in a game of pure luck, but never turn them round."""
 _LARGEST_CLUE = 4.0
+_SLOPE_CLUES = 3
+"""The first clues steepen or flatten the odds, and the others shift them."""
+_USUAL_DAMPING = 0.9
+"""Taken off a clue so that it is nearly independent of the first, as the diagonal filter assumes."""
 _LEAST_NOISE = 0.4
-_LEAST_SHOWN = 0.25
-"""The share of what the bare result earns that the value shows whatever the margin."""
-_OPPOSITION_RATE = 0.04
+_OPPOSITION_RATE = 0.03
 
 
 class Outlook(NamedTuple):
@@ -32,11 +34,12 @@ class Outlook(NamedTuple):
     variance: float
     damping: float
     """How much doubt about the lead flattens the odds."""
-    clues: tuple[float, float, float, float, float]
+    clues: tuple[float, ...]
     """What the forecast is corrected by, each times the prior deviation of its weight."""
     plain: float
     """The expected score without the corrections."""
     expected: float
+    draw: float
 
 
 class Lesson(NamedTuple):
@@ -52,21 +55,29 @@ def _outlook(p: Adaptive, learnt: Row, a: Side, b: Side, home: float, lever: flo
     edge = p.slope * (home * learnt[game.ADVANTAGE] + (a.numbers - b.numbers) * learnt[game.NUMBERS])
     variance = lever * lever * (a.variance + b.variance)
     damping = 1.0 / sqrt(1.0 + _PI_OVER_8 * variance)
-    scale, odds = p.adaptivity, _clue(damping * gap)
+    odds, level = _clue(damping * gap), _clue(p.slope * ((a.mean + b.mean) / 2.0 - p.start))
+    scale, members = p.adaptivity, p.adaptivity * lever * p.points_per_logit
     clues = (
-        scale * 0.08 * odds,
-        scale * 0.9 * odds * (1.0 - damping),
-        scale * 0.55 * _clue(lever * (a.form - b.form)),
-        scale * 0.15 * _clue(lever * (a.opposition - b.opposition)),
-        scale * 0.6 * (a.novice - b.novice) * lever * p.points_per_logit,
+        scale * 0.1 * odds,
+        scale * 1.2 * odds * (_USUAL_DAMPING - damping),
+        scale * 0.055 * odds * level,
+        scale * 0.42 * _clue(lever * (a.trend - b.trend)),
+        scale * 0.18 * _clue(lever * (a.opposition - b.opposition)),
+        members * 0.3 * (a.debutant - b.debutant),
+        members * 0.5 * (a.novice - b.novice),
+        members * 0.105 * _clue(a.activity - b.activity),
+        members * 0.4 * (a.career - b.career),
     )
-    first = game.CORRECTIONS
-    steeper = learnt[first] * clues[0] + learnt[first + 2] * clues[1]
+    steeper = shift = 0.0
+    for index in range(_SLOPE_CLUES):
+        steeper += learnt[game.CORRECTIONS + 2 * index] * clues[index]
+    for index in range(_SLOPE_CLUES, game.CLUES):
+        shift += learnt[game.CORRECTIONS + 2 * index] * clues[index]
     if steeper * odds < (_LEAST_SLOPE - 1.0) * odds * odds:
         steeper = (_LEAST_SLOPE - 1.0) * odds
-    shift = learnt[first + 4] * clues[2] + learnt[first + 6] * clues[3] + learnt[first + 8] * clues[4]
     plain = damping * (gap + edge)
-    return Outlook(gap + edge, variance, damping, clues, sigmoid(plain), sigmoid(plain + steeper + shift))
+    expected = sigmoid(plain + steeper + shift)
+    return Outlook(gap + edge, variance, damping, clues, sigmoid(plain), expected, game.draw_chance(learnt, expected))
 
 
 def _clue(logits: float) -> float:
@@ -76,10 +87,10 @@ def _clue(logits: float) -> float:
 def _correct(learnt: Row, seen: Outlook, score: float) -> None:
     """One step of logistic regression on the clues, by a Kalman filter with a diagonal covariance."""
     curvature, doubt = seen.expected * (1.0 - seen.expected), 0.0
-    for index in range(len(seen.clues)):
+    for index in range(game.CLUES):
         doubt += learnt[game.CORRECTIONS + 2 * index + 1] * seen.clues[index] * seen.clues[index]
     rate = 1.0 / (_noise(learnt) + doubt * curvature)
-    for index in range(len(seen.clues)):
+    for index in range(game.CLUES):
         weight = game.CORRECTIONS + 2 * index
         gain = learnt[weight + 1] * seen.clues[index]
         learnt[weight] += gain * rate * (score - seen.expected)
@@ -96,7 +107,7 @@ def _lesson(p: Adaptive, learnt: Row, seen: Outlook, score: float, margin: float
     noise, information = _noise(learnt), seen.damping * seen.damping * seen.plain * (1.0 - seen.plain)
     sharpness = 1.0 / (noise + (1.0 - noise) * seen.variance * information)
     push, information = seen.damping * (score - seen.plain) * sharpness, information * sharpness
-    least_push = _LEAST_SHOWN * abs(push)
+    least_push = LEAST_SHOWN * abs(push)
     if not isnan(margin):
         trust, margin_push, margin_information = game.margin_evidence(learnt, margin, seen.lead, seen.variance)
         push += trust * p.margin_weight * (margin_push - push)
@@ -104,55 +115,60 @@ def _lesson(p: Adaptive, learnt: Row, seen: Outlook, score: float, margin: float
     return Lesson(lever * push, lever * lever * information, lever * least_push)
 
 
-def _learn_game(p: Adaptive, learnt: Row, a: Side, b: Side, home: float, lever: float, lesson: Lesson) -> None:
-    debutant = a.debutant - b.debutant
-    game.refine(learnt, game.START, debutant, lesson.push, lesson.information, 2.0 * game.START_DRIFT)
-    unlevered = p.slope / lever
+def _learn_game(
+    p: Adaptive, learnt: Row, a: Side, b: Side, seen: Outlook, score: float, margin: float, home: float, lever: float
+) -> Lesson:
+    """Learns all that the match says about the game, and gives what it says about the sides."""
+    lesson = _lesson(p, learnt, seen, score, margin, lever)
+    evidence, unlevered = (lesson.push, lesson.information, 2.0), p.slope / lever
+    game.refine(learnt, game.START, a.debutant - b.debutant, evidence, game.START_DRIFT)
     if home != 0.0:
-        game.refine(learnt, game.ADVANTAGE, unlevered, lesson.push, lesson.information, game.ADVANTAGE_DRIFT)
+        game.refine(learnt, game.ADVANTAGE, unlevered, evidence, game.ADVANTAGE_DRIFT)
     if a.numbers != b.numbers:
-        numbers = unlevered * (a.numbers - b.numbers)
-        game.refine(learnt, game.NUMBERS, numbers, lesson.push, lesson.information, game.ADVANTAGE_DRIFT)
+        game.refine(learnt, game.NUMBERS, unlevered * (a.numbers - b.numbers), evidence, game.ADVANTAGE_DRIFT)
+    # The pace answers only for what the corrections leave unexplained.
+    unexplained = lever * seen.damping * (score - seen.expected) / _noise(learnt)
+    game.refine_pace(learnt, p.adaptivity, a.trend - b.trend, (unexplained, lesson.information, 2.0))
+    _correct(learnt, seen, score)
+    game.count_draw(learnt, seen.draw, score)
+    return lesson
 
 
-def _teach(p: Adaptive, row: Row, lesson: Lesson, share: float, score: float, rival: float, context: float) -> None:
+def _teach(
+    p: Adaptive, learnt: Row, row: Row, lesson: Lesson, share: float, score: float, rival: float, context: float
+) -> None:
     """`share` is the player's weight in the first side's lead, and `score` and `rival` are their own."""
     rate = max(_OPPOSITION_RATE, 1.0 / (row[GAMES] + 2.0))
     row[OPPOSITION] += rate * (rival - strength(row) - row[OPPOSITION])
     least = abs(share) * lesson.least_push * row[DEVIATION] * row[DEVIATION]
-    learn(p, row, context, share * lesson.push, share * share * lesson.information)
+    learn(p, learnt, row, context, share * lesson.push, share * share * lesson.information)
     show(row, score, least)
 
 
 def duel(p: Adaptive, learnt: Row, a: Row, b: Row, score: float, margin: float, setting: Setting) -> Forecast:
     first, second = alone(p, a, setting.context), alone(p, b, setting.context)
     seen = _outlook(p, learnt, first, second, setting.home, p.slope)
-    lesson = _lesson(p, learnt, seen, score, margin, p.slope)
-    draw = game.draw_chance(learnt, seen.expected)
-    _learn_game(p, learnt, first, second, setting.home, p.slope, lesson)
-    _teach(p, a, lesson, 1.0, score, second.mean, setting.context)
-    _teach(p, b, lesson, -1.0, 1.0 - score, first.mean, setting.context)
-    _correct(learnt, seen, score)
-    game.count_draw(learnt, draw, score)
-    return seen.expected, draw
+    lesson = _learn_game(p, learnt, first, second, seen, score, margin, setting.home, p.slope)
+    _teach(p, learnt, a, lesson, 1.0, score, second.mean, setting.context)
+    _teach(p, learnt, b, lesson, -1.0, 1.0 - score, first.mean, setting.context)
+    return seen.expected, seen.draw
 
 
 def odds(p: Adaptive, learnt: Row, first: Team, second: Team, setting: Setting) -> Forecast:
     a, b = together(p, first, setting.context), together(p, second, setting.context)
-    seen = _outlook(p, learnt, a, b, setting.home, leverage(p, [first, second]))
-    return seen.expected, game.draw_chance(learnt, seen.expected)
+    seen = _outlook(p, learnt, a, b, setting.home, leverage(p, len(first) + len(second), 2))
+    return seen.expected, seen.draw
 
 
 def rate_pair(p: Adaptive, learnt: Row, teams: list[Team], outcome: Outcome, setting: Setting) -> None:
     first, second = together(p, teams[0], setting.context), together(p, teams[1], setting.context)
-    score, lever = score_of(outcome.places[0], outcome.places[1]), leverage(p, teams)
+    score, lever = score_of(outcome.places[0], outcome.places[1]), leverage(p, len(teams[0]) + len(teams[1]), 2)
     margin = outcome.points[0] - outcome.points[1] if len(outcome.points) > 0 else nan
     seen = _outlook(p, learnt, first, second, setting.home, lever)
-    lesson = _lesson(p, learnt, seen, score, margin, lever)
-    _correct(learnt, seen, score)
-    game.count_draw(learnt, game.draw_chance(learnt, seen.expected), score)
-    _learn_game(p, learnt, first, second, setting.home, lever, lesson)
-    for row in teams[0]:
-        _teach(p, row, lesson, 1.0 / len(teams[0]), score, second.mean, setting.context)
-    for row in teams[1]:
-        _teach(p, row, lesson, -1.0 / len(teams[1]), 1.0 - score, first.mean, setting.context)
+    lesson = _learn_game(p, learnt, first, second, seen, score, margin, setting.home, lever)
+    for team, sign, own_score, rival in (
+        (teams[0], 1.0, score, second.mean),
+        (teams[1], -1.0, 1.0 - score, first.mean),
+    ):
+        for row in team:
+            _teach(p, learnt, row, lesson, sign / len(team), own_score, rival, setting.context)

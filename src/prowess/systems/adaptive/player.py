@@ -12,20 +12,26 @@ from typing import TYPE_CHECKING
 
 from prowess.kernel import bounded
 from prowess.rating import DEVIATION, GAMES, LAST_PLAYED, OWN, VALUE, Rating, Row
-from prowess.systems.adaptive.game import START
+from prowess.systems.adaptive.game import PACE, START
 
 if TYPE_CHECKING:
     from prowess.systems.adaptive import Adaptive
 
 CONTEXTS = 4
-HELD, FORM, FORM_SHARE, FORM_VARIANCE, OPPOSITION, PRACTICE, FIRST_SLOT = range(OWN, OWN + 7)
+HELD, FORM, FORM_SHARE, FORM_VARIANCE, TREND, OPPOSITION, ACTIVITY, CAREER, PRACTICE, FIRST_SLOT = range(OWN, OWN + 10)
 _OFFSET, _KNOWN, _SLOT_WIDTH = 1, 2, 3
 """A context's slot holds its code, the player's offset there, and the share of the doubt that is gone."""
 _END = FIRST_SLOT + CONTEXTS * _SLOT_WIDTH
 
+LEAST_SHOWN = 0.25
+"""The share of what the bare result earns that the value shows, whatever else the match says."""
+
 _CONTEXT_MEMORY = 0.997
 """What is known of an offset fades by this factor with each game, so that it never freezes."""
 _RUST_DAYS = 150.0
+_ACTIVITY_DAYS = 22.0
+"""The break that halves a player's count of recent games."""
+_NOVICE_GAMES = 11.0
 _UNDATED_DAYS = 7.0
 """The time taken to lie between two games of a player where there are no dates."""
 _LEAST_VARIANCE = 1e-9
@@ -34,7 +40,7 @@ _LEAST_VARIANCE = 1e-9
 class AdaptiveRating(Rating):
     __slots__ = ()
     own = (
-        "held", "form", "form_share", "form_variance", "opposition", "practice",
+        "held", "form", "form_share", "form_variance", "trend", "opposition", "activity", "career", "practice",
         *(f"context_{slot + 1}{part}" for slot in range(CONTEXTS) for part in ("", "_offset", "_known")),
     )  # fmt: skip
 
@@ -46,8 +52,14 @@ class AdaptiveRating(Rating):
     """The share of the next change that is put down to form."""
     form_variance: float
     """The doubt about the form that would be left if the value were certain."""
+    trend: float
+    """The recent changes: about how far the value would move per log of the game's pace."""
     opposition: float
     """How far recent opponents stood above the player."""
+    activity: float
+    """The count of games, in which older ones fade."""
+    career: float
+    """The days since the first game."""
     practice: float
     """How much of the value is owed to the gain that free-for-all players are expected to make."""
 
@@ -59,15 +71,17 @@ def debut(p: Adaptive, learnt: Row, row: Row) -> None:
 
 
 def age(p: Adaptive, learnt: Row, row: Row, days: float) -> None:
-    variance = _let_pass(p, row, row[DEVIATION] * row[DEVIATION], days)
+    variance = _let_pass(p, learnt, row, row[DEVIATION] * row[DEVIATION], days)
     row[DEVIATION] = max(row[DEVIATION], min(p.deviation, sqrt(variance)))
     if p.rust > 0.0:
         absence = days / (days + _RUST_DAYS)
         row[VALUE] -= p.rust * absence * absence * (row[VALUE] - p.start - learnt[START])
 
 
-def _let_pass(p: Adaptive, row: Row, variance: float, days: float) -> float:
+def _let_pass(p: Adaptive, learnt: Row, row: Row, variance: float, days: float) -> float:
     """Fades the form, and gives the variance of the strength once skill and form have wandered."""
+    row[CAREER] += days
+    row[ACTIVITY] *= _ACTIVITY_DAYS / (_ACTIVITY_DAYS + days)
     lost = days / (days + p.form_days)
     kept = 1.0 - lost
     row[VALUE] -= lost * row[FORM]
@@ -75,17 +89,22 @@ def _let_pass(p: Adaptive, row: Row, variance: float, days: float) -> float:
 
     covariance = row[FORM_SHARE] * variance
     form_variance = row[FORM_VARIANCE] + row[FORM_SHARE] * covariance
-    fresh = p.form * p.form * (1.0 - kept * kept)
-    grown = variance + lost * (lost * form_variance - 2.0 * covariance) + fresh + p.daily_variance * days
+    fresh = learnt[PACE] * p.form * p.form * (1.0 - kept * kept)
+    grown = variance + lost * (lost * form_variance - 2.0 * covariance) + fresh + learnt[PACE] * p.daily_variance * days
     grown = max(variance, min(grown, p.deviation * p.deviation), _LEAST_VARIANCE)
     covariance = kept * (covariance - lost * form_variance) + fresh
     row[FORM_SHARE] = bounded(covariance / grown, 0.0, 1.0)
-    row[FORM_VARIANCE] = kept * kept * form_variance + fresh - row[FORM_SHARE] * covariance
+    row[FORM_VARIANCE] = max(0.0, kept * kept * form_variance + fresh - row[FORM_SHARE] * covariance)
     return grown
 
 
 def strength(row: Row) -> float:
     return row[VALUE] + row[HELD]
+
+
+def novice(row: Row) -> float:
+    """1 for a newcomer, falling over some tens of games."""
+    return _NOVICE_GAMES / (_NOVICE_GAMES + row[GAMES])
 
 
 def _slot(row: Row, context: float) -> int:
@@ -120,7 +139,7 @@ def _learn_context(p: Adaptive, row: Row, context: float, push: float, informati
     row[slot + _KNOWN] = _CONTEXT_MEMORY * (1.0 - unknown * (1.0 - variance * information))
 
 
-def learn(p: Adaptive, row: Row, context: float, push: float, information: float) -> None:
+def learn(p: Adaptive, learnt: Row, row: Row, context: float, push: float, information: float) -> None:
     """Moves the belief by the slope and the curvature of the log evidence. `show` then moves the value."""
     if context != 0.0:
         _learn_context(p, row, context, push, information)
@@ -129,10 +148,14 @@ def learn(p: Adaptive, row: Row, context: float, push: float, information: float
     row[HELD] += change
     row[FORM] += row[FORM_SHARE] * change
     row[OPPOSITION] -= change
-    variance *= 1.0 - variance * information
+    row[ACTIVITY] += 1.0
+    doubt_left = 1.0 - variance * information
+    # A novice's changes are owed to the prior, and a regular's go as the root of the pace.
+    row[TREND] = doubt_left * row[TREND] + 0.5 * (1.0 - novice(row)) * change
+    variance *= doubt_left
     if isnan(row[LAST_PLAYED]) and row[GAMES] > 0.0:
         shown = row[VALUE]
-        variance = _let_pass(p, row, variance, _UNDATED_DAYS)
+        variance = _let_pass(p, learnt, row, variance, _UNDATED_DAYS)
         row[VALUE], row[HELD] = shown, row[HELD] + row[VALUE] - shown
     row[DEVIATION] = sqrt(max(variance, min(variance + p.step * p.step, p.deviation * p.deviation), 0.0))
 

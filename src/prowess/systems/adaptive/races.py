@@ -8,33 +8,42 @@ from typing import TYPE_CHECKING
 from prowess.kernel import Outcome, Setting, Team, bounded, order
 from prowess.rating import DEVIATION, GAMES, Row
 from prowess.systems.adaptive import game
-from prowess.systems.adaptive.player import HELD, PRACTICE, learn, show
+from prowess.systems.adaptive.player import HELD, LEAST_SHOWN, PRACTICE, learn, show
 from prowess.systems.adaptive.sides import Side, leverage, together
 from prowess.systems.field import tie_end
 
 if TYPE_CHECKING:
     from prowess.systems.adaptive import Adaptive
 
-NOISE = 1.45
+_NOISE = 1.45
 """The variance of one performance, in logits: half of what makes a duel's odds logistic."""
 _LOGISTIC_SCALE = 0.55
 """The scale of the logistic distribution whose variance is 1."""
-_EFFICIENCY = 0.75
+_EFFICIENCY = 0.8
 """The share of a normal observation's information that a performance has, given its heavy tail."""
 _BEST_DAY = 10.0
 _POOLS = 16
 _FARTHEST = 300.0
 _PRACTICE_GAMES = 4.0
-_PRACTICE_DRIFT = 0.09**2
-_LEAST_SHOWN = 0.25
+_FULL_FIELD = 100.0
+"""The most sides' worth of evidence that one match gives on the game as a whole."""
+_NUMBERS, _DEBUTANT, _PRACTICE, _TREND = map(Side._fields.index, ("numbers", "debutant", "practice", "trend"))
 
 
-def entries(p: Adaptive, learnt: Row, sides: list[Side], home: float, lever: float) -> list[float]:
-    """Each side's expected performance in logits, from that of the first."""
-    numbers = p.slope * learnt[game.NUMBERS]
-    means = [lever * (side.mean - sides[0].mean) + numbers * side.numbers for side in sides]
-    means[0] += p.slope * home * learnt[game.ADVANTAGE]
-    return means
+def entries(
+    p: Adaptive, learnt: Row, teams: list[Team], setting: Setting
+) -> tuple[list[Side], float, list[float], list[float]]:
+    """The sides, their leverage, and the mean and variance of each one's performance in logits."""
+    sides, players = [together(p, team, setting.context) for team in teams], 0
+    for team in teams:
+        players += len(team)
+    lever, numbers = leverage(p, players, len(teams)), p.slope * learnt[game.NUMBERS]
+    means, variances = [0.0] * len(sides), [0.0] * len(sides)
+    for index, side in enumerate(sides):
+        means[index] = lever * (side.mean - sides[0].mean) + numbers * side.numbers
+        variances[index] = lever * lever * side.variance + _NOISE
+    means[0] += p.slope * setting.home * learnt[game.ADVANTAGE]
+    return sides, lever, means, variances
 
 
 def _beaten(places: list[float]) -> list[float]:
@@ -91,76 +100,63 @@ def _evidence(
 ) -> tuple[list[float], list[float]]:
     """Each side's push and information, in logits."""
     size = len(means)
-    pushes = _surprises(means, places, _LOGISTIC_SCALE * sqrt(NOISE + sum(variances) / size))
+    pushes = _surprises(means, places, _LOGISTIC_SCALE * sqrt(sum(variances) / size))
     # Places tell performances apart the better, the more there are.
     resolution = _EFFICIENCY * (size - 1.0) / (size + 1.0)
     informations = [0.0] * size
     for side, surprise in enumerate(pushes):
-        precision = 1.0 / (variances[side] + NOISE)
+        precision = 1.0 / variances[side]
         limit = _BEST_DAY if surprise > 0.0 else p.bad_day
         pushes[side] = surprise * precision * limit / sqrt(limit * limit + surprise * surprise * precision)
         informations[side] = resolution * precision
     # Places say nothing of the field as a whole, so the pushes must cancel.
     bias = sum(pushes) / sum(informations)
-    return [push - bias * informations[side] for side, push in enumerate(pushes)], informations
+    for side in range(size):
+        pushes[side] -= bias * informations[side]
+    return pushes, informations
 
 
-def _regress(
-    learnt: Row,
-    estimate: int,
-    weights: list[float],
-    pushes: list[float],
-    informations: list[float],
-    drift: float,
-) -> None:
-    """Refines an estimate that counts in each side's performance with the given weight."""
-    middle, push, information = sum(weights) / len(weights), 0.0, 0.0
-    for side, weight in enumerate(weights):
-        push += (weight - middle) * pushes[side]
-        information += (weight - middle) * (weight - middle) * informations[side]
-    if information > 0.0:
-        game.refine(learnt, estimate, 1.0, push, information, drift)
+def _regressed(sides: list[Side], trait: int, pushes: list[float], informations: list[float]) -> game.Evidence:
+    """The evidence on what a trait of the sides, one of `Side`'s fields, adds to their performances."""
+    middle = push = information = 0.0
+    for side in sides:
+        middle += side[trait] / len(sides)
+    for index in range(len(sides)):
+        above = sides[index][trait] - middle
+        push += above * pushes[index]
+        information += above * above * informations[index]
+    # Each match has its own quirks, which no number of entrants averages out.
+    worth = _FULL_FIELD / (_FULL_FIELD + len(sides))
+    return worth * push, worth * information, worth * len(sides)
 
 
 def rate_race(p: Adaptive, learnt: Row, teams: list[Team], outcome: Outcome, setting: Setting) -> None:
-    size, lever, places = len(teams), leverage(p, teams), outcome.places
-    sides = [together(p, team, setting.context) for team in teams]
-    means = entries(p, learnt, sides, setting.home, lever)
-    pushes, informations = _evidence(p, means, [lever * lever * side.variance for side in sides], places)
+    places = outcome.places
+    sides, lever, means, variances = entries(p, learnt, teams, setting)
+    pushes, informations = _evidence(p, means, variances, places)
 
-    best, worst = min(places), max(places)
+    best, worst, usual_practice = min(places), max(places), 0.0
     best_score = 1.0 if places.count(best) == 1 else 0.5
     worst_score = 0.0 if places.count(worst) == 1 else 0.5
-    practices = [side.practice for side in sides]
-    usual_practice = sum(practices) / size
-    for side, team in enumerate(teams):
-        share = lever / len(team)
-        push, information = share * pushes[side], share * share * informations[side]
-        score = best_score if places[side] == best else worst_score if places[side] == worst else 0.5
+    for side in sides:
+        usual_practice += side.practice / len(sides)
+    for index, team in enumerate(teams):
+        share, lead_in_practice = lever / len(team), sides[index].practice - usual_practice
+        push, information = share * pushes[index], share * share * informations[index]
+        score = best_score if places[index] == best else worst_score if places[index] == worst else 0.5
         for row in team:
             variance, practice = row[DEVIATION] * row[DEVIATION], 1.0 / (_PRACTICE_GAMES + row[GAMES])
             row[HELD] += practice * learnt[game.PRACTICE_GAIN]
-            row[PRACTICE] += practice - variance * information * len(team) * (practices[side] - usual_practice)
-            learn(p, row, setting.context, push, information)
-            show(row, score, _LEAST_SHOWN * variance * abs(push))
+            row[PRACTICE] += practice - variance * information * len(team) * lead_in_practice
+            learn(p, learnt, row, setting.context, push, information)
+            show(row, score, LEAST_SHOWN * variance * abs(push))
 
-    debutants = [lever * side.debutant for side in sides]
-    _regress(learnt, game.START, debutants, pushes, informations, size * game.START_DRIFT)
-    _regress(
-        learnt,
-        game.PRACTICE_GAIN,
-        [lever * each for each in practices],
-        pushes,
-        informations,
-        size * _PRACTICE_DRIFT,
-    )
-    _regress(
-        learnt,
-        game.NUMBERS,
-        [p.slope * side.numbers for side in sides],
-        pushes,
-        informations,
-        game.ADVANTAGE_DRIFT,
-    )
+    for estimate, trait, weight, drift in (
+        (game.START, _DEBUTANT, lever, game.START_DRIFT),
+        (game.PRACTICE_GAIN, _PRACTICE, lever, game.PRACTICE_DRIFT),
+        (game.NUMBERS, _NUMBERS, p.slope, game.ADVANTAGE_DRIFT),
+    ):
+        game.refine(learnt, estimate, weight, _regressed(sides, trait, pushes, informations), drift)
+    game.refine_pace(learnt, p.adaptivity, lever, _regressed(sides, _TREND, pushes, informations))
     if setting.home != 0.0:
-        _regress(learnt, game.ADVANTAGE, [p.slope] + [0.0] * (size - 1), pushes, informations, game.ADVANTAGE_DRIFT)
+        game.refine(learnt, game.ADVANTAGE, p.slope, (pushes[0], informations[0], 2.0), game.ADVANTAGE_DRIFT)

@@ -181,7 +181,7 @@ def test_corrections_to_players(api):
 
 
 def test_corrections_to_the_ladder(api):
-    ok(api.post("/seed", json={"ratings": {"ann": {"value": 1700, "games": 40}, "ben": {"value": 1700}}}))
+    ok(api.post("/seed", json={"ratings": {"ann": {"value": 1700, "games": 40}, "ben": 1700}}))
     ok(api.post("/matches", json=duel("g1", date="2024-01-01")), 201)
     ok(api.post("/switch", json={"parameters": {"k": 20}}))
     assert ratings(api) == {"ann": 1710, "ben": 1690}
@@ -214,6 +214,8 @@ def test_predict_and_balance(api):
     values = {"ann": 1900, "ben": 1700, "cy": 1300, "dee": 1100}
     ok(api.post("/seed", json={"ratings": {name: {"value": value} for name, value in values.items()}}))
     assert ok(api.post("/predict", json={"sides": ["ann", "new"]}))["chances"][0] == pytest.approx(10 / 11)
+    ok(api.post("/matches", json=duel("g", "first", "second")), 201)
+    assert ok(api.post("/predict", json={"sides": ["first", "nwe"]}))["newcomers"] == ["nwe"]
     race = ok(api.post("/predict", json={"sides": ["ann", "ben", "cy"]}))
     assert race["odds"] is None
     assert sum(race["chances"]) == pytest.approx(1)

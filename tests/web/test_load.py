@@ -108,8 +108,15 @@ async def test_a_full_queue_turns_writers_away_but_not_readers(app, api, monkeyp
     ok(await api.post("/matches", json=duel("d")), 201)
 
 
+async def test_large_bodies_do_not_shut_out_single_reports(api, monkeypatch):
+    monkeypatch.setattr(gate, "MAX_HELD", 0)
+    problem(await api.post("/matches/batch", json={"matches": [duel(number) for number in range(100)]}), 503)
+    ok(await api.post("/matches", json=duel("a")), 201)
+
+
 @pytest.mark.parametrize(("limit", "value"), [("MAX_REQUESTS", 2), ("MAX_HELD", 120)])
 async def test_overload_gets_503_and_passes(app, api, monkeypatch, limit, value):
+    monkeypatch.setattr(gate, "SMALL_BODY", 0)
     monkeypatch.setattr(gate, limit, value)
     async with waiting(app, api, "ab") as answers:
         response = await api.post("/matches", json=duel("c"))

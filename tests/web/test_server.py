@@ -165,10 +165,30 @@ def test_it_listens_on_loopback_and_says_when_it_cannot(site, tmp_path):
     assert "notes.txt" in run("serve", "--port", 0, "--db", tmp_path / "notes.txt", code=2).stderr
 
 
-def test_headers_have_a_limit(site):
+@pytest.mark.parametrize(
+    ("start", "end"),
+    [
+        (b"GET /healthz HTTP/1.1\r\nHost: x\r\nLong: ", b""),
+        (b"GET /healthz HTTP/1.1\r\nHost: x\r\nLong: ", b"\r\n\r\n"),
+        (b"POST /sign-in HTTP/1.1\r\nHost: x\r\nTransfer-Encoding: chunked\r\n", None),
+    ],
+    ids=["endless", "whole", "trailer"],
+)
+def test_headers_have_a_limit(site, start, end):
     with socket.create_connection(("127.0.0.1", site.server.port)) as client:
-        client.sendall(b"GET /healthz HTTP/1.1\r\nHost: x\r\nLong: ".ljust(MAX_HEAD + 1, b"x"))
+        if end is None:
+            client.sendall(start + b"Content-Type: application/x-www-form-urlencoded\r\nExpect: 100-continue\r\n\r\n")
+            assert b" 100 " in client.recv(1000)
+            start, end = b"0\r\nLong: ", b""
+        client.sendall(start + b"x" * MAX_HEAD + end)
         assert b" 400 " in client.recv(1000)
+
+
+def test_head_is_answered_as_get_without_the_body(site):
+    client = site.client()
+    for path in ("/healthz", "/", "/api/v1/ladders/absent/standings"):
+        head, whole = client.head(path), client.get(path)
+        assert (head.status_code, head.content) == (whole.status_code, b"")
 
 
 @pytest.mark.parametrize("site", ["sqlite"], indirect=True)

@@ -7,8 +7,6 @@ from prowess.ladder import Database, Ladder
 from prowess.web.keys import Key, Keys, Scope
 from prowess.web.problems import Refusal
 
-__all__ = ["Access", "Refusal", "require"]
-
 
 class Access:
     """Every answer comes from the database as it is now, so a revoked key fails at once on every server."""

@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from prowess.web.limits import BODY_SECONDS, MAX_BODY, MAX_HELD, MAX_REQUESTS
+from prowess.web.limits import BODY_SECONDS, MAX_BODY, MAX_HELD, MAX_REQUESTS, SMALL_BODY
 from prowess.web.metrics import Metrics
 from prowess.web.problems import Refusal, problem_response
 
@@ -28,6 +28,8 @@ class Gate:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
         started, status, size = perf_counter(), 500, 0
+        if scope["method"] == "HEAD":
+            scope = {**scope, "method": "GET"}  # The server, which has the original, leaves out the body.
         scope["app"] = self.app
         scope["path"] = scope["raw_path"].decode("latin-1")  # See prowess.web.paths.
         deadline: float | None = asyncio.get_running_loop().time() + BODY_SECONDS
@@ -48,7 +50,7 @@ class Gate:
             self._held += part
             if size > MAX_BODY:
                 raise _too_large()
-            if part and self._held > MAX_HELD:
+            if part and size > SMALL_BODY and self._held > MAX_HELD:
                 raise Refusal(503, "the server holds too many large requests: repeat this one")
             return message
 

@@ -24,6 +24,9 @@ MAX_REQUESTS = 4_000
 MAX_HELD = 16 * 2**20
 """Bytes in the bodies of all requests in progress. Parsed, a body takes some tens of times its size."""
 
+SMALL_BODY = 4 * 2**10
+"""A body up to this size passes even beyond `MAX_HELD`, so that large uploads cannot shut out single reports."""
+
 BODY_SECONDS = 60
 """How long a body may take to arrive, so that a stalled upload gives back its share of `MAX_HELD`."""
 

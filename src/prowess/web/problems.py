@@ -55,6 +55,8 @@ def problem_response(error: Exception) -> Response:
 
 def _explain(error: Exception) -> tuple[int, str]:
     match error:
+        case HTTPException(status_code=404 | 405) if not isinstance(error, Refusal):
+            return error.status_code, "nothing answers this method at this address"
         case HTTPException():
             return error.status_code, error.detail
         case RequestValidationError() | ValidationError():

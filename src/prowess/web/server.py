@@ -7,10 +7,12 @@ import signal
 import socket
 import sys
 from functools import partial
+from itertools import chain
 from tempfile import TemporaryDirectory
 from threading import Thread
 
 import uvicorn
+from httptools import HttpParserError
 from starlette.types import ASGIApp
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from uvicorn.supervisors import Multiprocess
@@ -75,15 +77,15 @@ def _stop_after(parent: multiprocessing.process.BaseProcess) -> None:
 
 
 class _BoundedProtocol(HttpToolsProtocol):
-    """The parser keeps a URL and headers of any length, so they are counted here."""
+    """The parser keeps a URL, headers and trailers of any length, so they are counted here."""
 
-    _head: int | None = 0
+    _unparsed = 0
+    """Bytes since the parser last gave a whole head, a part of a body or the end of a request."""
 
     def data_received(self, data: bytes | memoryview) -> None:
-        if self._head is not None:
-            self._head += len(data)
+        self._unparsed += len(data)
         super().data_received(data)
-        if self._head is not None and self._head > MAX_HEAD and not self.transport.is_closing():
+        if self._unparsed > MAX_HEAD and not self.transport.is_closing():
             self.send_400_response("too long")
 
     def send_400_response(self, msg: str) -> None:
@@ -93,9 +95,16 @@ class _BoundedProtocol(HttpToolsProtocol):
         self.transport.close()
 
     def on_headers_complete(self) -> None:
-        self._head = None
+        # What arrived may hold a body too, so only now can the head be measured.
+        if self._unparsed > MAX_HEAD and len(self.url) + sum(map(len, chain(*self.headers))) > MAX_HEAD:
+            raise HttpParserError("too long")
+        self._unparsed = 0
         super().on_headers_complete()
 
+    def on_body(self, body: bytes) -> None:
+        self._unparsed = 0
+        super().on_body(body)
+
     def on_message_complete(self) -> None:
-        self._head = 0
+        self._unparsed = 0
         super().on_message_complete()

@@ -20,7 +20,9 @@ from prowess.web.problems import Refusal
 from prowess.web.sharing import Shared
 
 T = TypeVar("T")
-Outcomes = list[Recorded | ProwessError]
+Item = TypeVar("Item")
+Outcomes = Sequence[Recorded | bool | ProwessError]
+"""What became of each match. Without details, a stored one is only new or not."""
 Ticket = tuple[str | None, str]
 """The secret that a request gave, if any, and the name of the ladder that it asks for."""
 
@@ -87,22 +89,18 @@ class Service:
             await self.visit(ticket, "report")
             self._reporters.add(ticket)
 
-    async def record(self, ticket: Ticket, matches: list[Match]) -> Outcomes:
+    async def record(self, ticket: Ticket, matches: list[Match], details: bool) -> Outcomes:
         """Returns once the matches are committed, in one transaction with others that were waiting."""
-        return await self._queue(lambda: self._reports.submit(ticket[1], (ticket, matches)))
+        return await self._queue(lambda: self._reports.submit((ticket[1], details), (ticket, matches)))
 
     async def alone(self, work: Callable[[], T]) -> T:
         """Runs a correction, or other work that may take long."""
         return await self._queue(lambda: asyncio.wrap_future(self._corrections.submit(work)))
 
-    def commit(self, ladder: Ladder, matches: list[Match], atomic: bool = False) -> Outcomes:
+    def commit(self, ladder: Ladder, matches: list[Match], details: bool, atomic: bool = False) -> Outcomes:
         with self.metrics.commits.labels(ladder.name).time():
-            outcomes = ladder.record_many(matches, atomic=atomic)
-        kinds = Counter(
-            "refused" if isinstance(outcome, Exception) else "recorded" if outcome.new else "repeated"
-            for outcome in outcomes
-        )
-        for kind, count in kinds.items():
+            outcomes: Outcomes = (ladder.record_many if details else ladder.record_batch)(matches, atomic=atomic)
+        for kind, count in tally(outcomes).items():
             self.metrics.matches.labels(ladder.name, kind).inc(count)
         return outcomes
 
@@ -131,7 +129,10 @@ class Service:
         visit = self._visit(ticket, "read")
         return _isolated(lambda some: [(visit, found) for found in visit.ladder.players(some)], names)
 
-    def _record_together(self, name: str, reports: list[tuple[Ticket, list[Match]]]) -> list[Outcomes | Exception]:
+    def _record_together(
+        self, group: tuple[str, bool], reports: list[tuple[Ticket, list[Match]]]
+    ) -> list[Outcomes | Exception]:
+        name, details = group
         refusals = {}
         for ticket in {ticket for ticket, _ in reports}:
             try:
@@ -142,7 +143,7 @@ class Service:
 
         def record(batches: list[list[Match]]) -> list[Outcomes]:
             ladder = self.access.database.ladder(name)
-            outcomes = iter(self.commit(ladder, [match for batch in batches for match in batch]))
+            outcomes = iter(self.commit(ladder, [match for batch in batches for match in batch], details))
             return [list(islice(outcomes, len(batch))) for batch in batches]
 
         allowed = [matches for ticket, matches in reports if ticket not in refusals]
@@ -150,7 +151,12 @@ class Service:
         return [refusals.get(ticket) or next(results) for ticket, _ in reports]
 
 
-Item = TypeVar("Item")
+def tally(outcomes: Outcomes) -> Counter[str]:
+    """How many matches were recorded, repeated and refused."""
+    return Counter(
+        "refused" if isinstance(each, Exception) else "recorded" if getattr(each, "new", each) else "repeated"
+        for each in outcomes
+    )
 
 
 def _isolated(work: Callable[[list[Item]], Sequence[T]], items: list[Item]) -> Sequence[T | Exception]:

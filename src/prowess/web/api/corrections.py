@@ -94,7 +94,7 @@ class Switch(Note):
 
 
 class Seeding(Note):
-    ratings: dict[Text, dict[str, Any]] = Field(examples=[{"ann": {"value": 1700, "games": 40}}])
+    ratings: dict[Text, float | dict[str, Any]] = Field(examples=[{"ann": {"value": 1700, "games": 40}, "ben": 1450}])
 
 
 class Configuration(Note):
@@ -177,7 +177,10 @@ async def seed_ratings(visit: Admin, fix: Correcting, seeding: Seeding) -> Corre
 
     def action(**audit: Any) -> Correction:
         newcomer = visit.ladder.system.rating()
-        ratings = {name: newcomer.replace(**fields) for name, fields in seeding.ratings.items()}
+        ratings = {
+            name: newcomer.replace(**start) if isinstance(start, dict) else start
+            for name, start in seeding.ratings.items()
+        }
         return visit.ladder.seed(ratings, **audit)
 
     return await fix.apply(seeding, action)

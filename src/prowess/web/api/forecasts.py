@@ -25,10 +25,14 @@ class LineUp(Body):
 
 @dataclass
 class Prediction:
-    """Each side's chance of first place, and with two sides, the first one's odds."""
+    """Each side's chance of first place, and with two sides, the first one's odds.
+
+    `newcomers` names those with no rated game, so that a misspelt name shows.
+    """
 
     chances: list[float]
     odds: Odds | None
+    newcomers: list[str]
 
 
 class Lobby(Body):
@@ -46,7 +50,8 @@ def predict(visit: Reader, line_up: LineUp) -> Prediction:
     sides = [[ratings[name] for name in team] for team in teams]
     home = ladder.home if line_up.home is None else line_up.home
     odds = system.predict(*sides, home=home, context=line_up.context, at=now) if len(sides) == 2 else None
-    return Prediction(system.chances(sides, home=home, context=line_up.context, at=now), odds)
+    chances = system.chances(sides, home=home, context=line_up.context, at=now)
+    return Prediction(chances, odds, [name for name, rating in ratings.items() if not rating.games])
 
 
 @router.post("/balance")

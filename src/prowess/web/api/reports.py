@@ -13,6 +13,7 @@ from prowess.web.api.callers import Asking, Running, router_for
 from prowess.web.api.shapes import Body, Json, Name, Result, encode
 from prowess.web.limits import MAX_BATCH
 from prowess.web.problems import Problem, Refusal
+from prowess.web.service import tally
 
 router = router_for("Report")
 
@@ -72,9 +73,10 @@ async def _admit(service: Running, ticket: Asking) -> None:
 )
 async def record_match(service: Running, ticket: Asking, report: Report) -> Json:
     """Rates a match, and answers once it is committed. The same id with other content gets 409."""
-    (outcome,) = await service.record(ticket, [report.to_match(report.id)])
+    (outcome,) = await service.record(ticket, [report.to_match(report.id)], details=True)
     if isinstance(outcome, Exception):
         raise outcome
+    assert isinstance(outcome, Recorded)
     return Json(encode(Recorded, outcome), 201 if outcome.new else 200)
 
 
@@ -93,14 +95,13 @@ async def record_batch(service: Running, ticket: Asking, batch: Batch) -> Json:
         for bad in _refused(checked):
             raise Refusal(bad.problem.status, f"matches.{bad.position}: {bad.problem.detail}")
         ladder = (await service.visit(ticket, "report")).ladder
-        rated = iter(await service.alone(lambda: service.commit(ladder, matches, atomic=True)))
+        outcomes = await service.alone(lambda: service.commit(ladder, matches, batch.details, atomic=True))
     else:
-        rated = iter(await service.record(ticket, matches))
-    outcomes = [next(rated) if isinstance(match, Match) else match for match in checked]
-    stored = [outcome for outcome in outcomes if isinstance(outcome, Recorded)]
-    recorded = sum(match.new for match in stored)
-    tally = Tally(recorded, len(stored) - recorded, _refused(outcomes), stored if batch.details else None)
-    return Json(encode(Tally, tally), 207 if tally.refused else 200)
+        outcomes = await service.record(ticket, matches, batch.details)
+    counts, rated = tally(outcomes), iter(outcomes)
+    refused = _refused([next(rated) if isinstance(match, Match) else match for match in checked])
+    stored = [outcome for outcome in outcomes if isinstance(outcome, Recorded)] if batch.details else None
+    return Json(encode(Tally, Tally(counts["recorded"], counts["repeated"], refused, stored)), 207 if refused else 200)
 
 
 def _match_or_error(report: Report | ValidationError) -> Match | Exception:

@@ -112,6 +112,31 @@ def test_a_free_for_all_with_a_tie_a_guest_and_a_display_name(page, club):
     assert (match.sides, match.guests) == ([[LI], [".."], ["Ann"], ["Visitor"]], ["Visitor"])
 
 
+def test_a_free_for_all_is_tapped_in_finishing_order_and_offers_no_banned_player(page, club):
+    club.ladder.ban(SCRIPT, since="2024-06-01")
+    sign_in(page, club, "report")
+    follow(page, "Enter result")
+    follow(page, "Free-for-all")
+    assert set(column(page, "button.chip")) == set(NAMES) - {SCRIPT}
+    for name in (LI, "Ann", PATH):
+        page.get_by_role("button", name=name, exact=True).click()
+    page.get_by_label("They finished in this order").check()
+    follow(page, "Save result", "button")
+    (match,) = club.ladder.matches(1).matches
+    assert (match.sides, match.ranks) == ([[LI], ["Ann"], [PATH]], [1, 2, 3])
+
+
+def test_the_audit_page_says_what_changed(page, club):
+    club.ladder.rename("Ann", SCRIPT)
+    club.ladder.switch(tau=0.3)
+    club.ladder.amend(Match(id="../g/0", sides=["Ann", SCRIPT], points=[4, 1]))
+    sign_in(page, club, "admin")
+    follow(page, "Audit")
+    told = page.locator("table").inner_text()
+    for change in (f"name: {SCRIPT}", " → 0.3", "points: [3.0, 1.0] → [4.0, 1.0]", "system: glicko2"):
+        assert change in told
+
+
 def test_fair_teams_keep_parties_and_lead_to_the_result_form(page, club):
     sign_in(page, club, "report")
     follow(page, "Balance teams")
@@ -153,7 +178,7 @@ def test_an_admin_voids_restores_and_amends(page, club):
     preview_and_confirm(page, club.ladder)
     follow(page, "Amend")
     page.get_by_role("radio", name=LI).check()
-    page.get_by_label("Points of team 2").fill("5")
+    page.get_by_label("Points of player 2").fill("5")
     preview_and_confirm(page, club.ladder)
     assert column(page, "h1 > *") == ["Ann", "3 – 5", LI]
     assert club.ladder.match("../g/2").date == round_robin()[2].date

@@ -1,4 +1,5 @@
 import re
+import shutil
 import subprocess
 import sys
 from itertools import pairwise
@@ -60,6 +61,29 @@ def test_a_ladder_s_site_has_seasons_and_nothing_for_admins(page, tmp_path):
     assert "A player was banned" in page.locator("aside").inner_text()
     assert_links_hold(tmp_path / "site")
     assert not any(b"used an engine" in text or b"sign-in" in text for text in contents(tmp_path / "site").values())
+
+
+def test_banned_and_erased_players_leave_the_site_and_any_abandoned_drafts(tmp_path):
+    folder = tmp_path / "site"
+    with prowess.Ladder.create(tmp_path / "club.db", "club") as ladder:
+        ladder.record_many([Match(sides=["Ann", name], ranks=[2, 1], date="2024-01-01") for name in ("Cheat", "Gone")])
+        write_ladder_site(ladder, folder)
+        assert len([path for path in contents(folder) if re.search("cheat|gone", path)]) > 4
+        shutil.copytree(folder, tmp_path / "copy")
+        (tmp_path / "copy").rename(folder / ".prowess-killed")
+        ladder.ban("Cheat", since="2024-02-01")
+        ladder.erase("Gone")
+        write_ladder_site(ladder, folder)
+    assert not [path for path, text in contents(folder).items() if re.search("cheat|gone", path) or b"Gone" in text]
+    assert_links_hold(folder)
+
+
+def test_a_chart_reads_out_the_point_under_the_pointer(page, tmp_path):
+    matches = [Match(sides=["Ann", "Ben"], ranks=[1, 2], date=f"2024-03-0{day}") for day in (1, 2, 3)]
+    page.goto(publish(matches, tmp_path, "elo").as_uri())
+    follow(page, "Ann")
+    page.locator(".chart > svg").hover(position={"x": 5, "y": 50})
+    assert page.locator(".chart text.mark").text_content() == "1516 · 1 Mar 2024"
 
 
 @pytest.mark.parametrize("system", SYSTEMS)
@@ -124,22 +148,7 @@ def test_light_and_dark_and_the_keyboard(page, tmp_path):
 
 
 def test_any_name_gets_a_file_of_its_own(tmp_path):
-    names = [
-        "ann",
-        "Ann",
-        "ann ",
-        "é",
-        "e\u0301",
-        "李",
-        "王",
-        "CON",
-        "nul",
-        "index",
-        ".",
-        "/",
-        "a\\b",
-        "x" * 200,
-    ]
+    names = ["ann", "Ann", "ann ", "é", "e\u0301", "李", "王", "CON", "nul", "index", ".", "/", "a\\b", "x" * 200]
     publish(duels(*pairwise(names)), tmp_path, exact_names=True)
     files = [path.name for path in tmp_path.glob("player/*")]
     assert len(files) == len(names)

@@ -4,7 +4,7 @@ A page that shows them includes `stylesheet()`. Labels are placed by percentages
 are stretched, so one drawing fits a phone and a desktop with its text at the same size.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from html import escape
 from importlib.resources import files
@@ -28,7 +28,8 @@ class Series:
     """One line, with `xs` ascending. Points that are not finite are left out.
 
     `band` gives the lower and upper edge of a shaded area around it. A `guide`, such as the diagonal
-    of a calibration plot, is dashed and grey. A series with no name is not in the legend.
+    of a calibration plot, is dashed and grey. A series with no name is not in the legend. `describe`
+    gives the words for the point at an index, which a page's script finds in `data-points`.
     """
 
     name: str
@@ -37,6 +38,7 @@ class Series:
     band: tuple[Sequence[float], Sequence[float]] | None = None
     markers: bool = False
     guide: bool = False
+    describe: Callable[[int], str] | None = None
 
 
 def stylesheet() -> str:
@@ -81,7 +83,8 @@ def line_chart(
                 _trace(line.xs, lower, points[::-1], across, up),
             )
             paths.append(f'<path class="band {style}" d="M{" ".join(outline)}Z"/>')
-        paths.append(f'<path class="line {style}" d="M{_trace(line.xs, line.ys, points, across, up)}"/>')
+        words = f' data-points="{escape("|".join(map(line.describe, points)))}"' if line.describe else ""
+        paths.append(f'<path class="line {style}" d="M{_trace(line.xs, line.ys, points, across, up)}"{words}/>')
         if line.markers or len(points) == 1:
             markers += [
                 f'<circle class="{style}" cx="{across.share(line.xs[at]):.2%}" '

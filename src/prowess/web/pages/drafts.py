@@ -1,5 +1,6 @@
 """The result form's fields, and the match that they describe."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -19,7 +20,8 @@ _WINNERS = {"first": (1, 2), "draw": (1, 1), "second": (2, 1)}
 class Draft:
     """Everything is text as it was typed, so that a refused form comes back unchanged.
 
-    Two sides have a `winner`, and more have `places`. Either may be left to the points.
+    Two sides have a `winner`, and more have `places` or finished in the `order` listed.
+    Either may be left to the points.
     """
 
     sides: list[list[str]]
@@ -86,7 +88,9 @@ class Draft:
         if len(taken) < 2:
             raise InvalidInputError("name the players of at least two sides")
         points, places = _numbers(self.points, taken, "points"), _numbers(self.places, taken, "a place")
-        ranks = _WINNERS.get(self.winner) if len(self.sides) == 2 else places
+        ranks: Sequence[float] | None = _WINNERS.get(self.winner) if len(self.sides) == 2 else places
+        if self.winner == "order":
+            ranks = places or range(1, len(taken) + 1)
         if not ranks and not points:
             raise InvalidInputError(
                 f"{'say who won' if len(self.sides) == 2 else 'give the places'}, or give the points"

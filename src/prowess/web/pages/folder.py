@@ -5,11 +5,14 @@ a copy that somebody keeps under another name is theirs.
 """
 
 import os
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from prowess.errors import FileError
+
+_DRAFTS = ".prowess-"
 
 
 def replace_site(directory: Path, files: Iterable[tuple[str, str]], folders: list[str]) -> None:
@@ -20,7 +23,7 @@ def replace_site(directory: Path, files: Iterable[tuple[str, str]], folders: lis
     """
     try:
         directory.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".prowess-", dir=directory) as drafts:
+        with TemporaryDirectory(prefix=_DRAFTS, dir=directory) as drafts:
             for folder in folders:
                 Path(drafts, folder).mkdir()
             paths, changed = set(), []
@@ -35,12 +38,22 @@ def replace_site(directory: Path, files: Iterable[tuple[str, str]], folders: lis
             # Backwards, so that a page appears only after those that it leads to.
             for path in reversed(changed):
                 Path(drafts, path).replace(directory / path)
-        present = {f"{folder}/{file.name}" for folder in folders for file in (directory / folder).glob("*")}
-        for path in present.difference(paths):
-            if _is_ours(directory, path):
-                (directory / path).unlink()
+        _sweep(directory, [f"{folder}/*" for folder in folders], keep=paths)
+        # A run that was killed leaves its drafts, with names that may since have been erased.
+        for abandoned in directory.glob(f"{_DRAFTS}*/"):
+            _sweep(abandoned, ["*", "*/*"], keep=())
+            with suppress(OSError):
+                for each in [*folders, ""]:
+                    (abandoned / each).rmdir()
     except OSError as error:
         raise FileError(f"cannot write the site to {directory}: {error.strerror or error}") from error
+
+
+def _sweep(directory: Path, patterns: list[str], keep: Container[str]) -> None:
+    for file in [file for pattern in patterns for file in directory.glob(pattern)]:
+        path = file.relative_to(directory).as_posix()
+        if path not in keep and _is_ours(directory, path):
+            file.unlink()
 
 
 def _stamp(path: str) -> bytes:

@@ -20,7 +20,7 @@ Link = Callable[..., str | None]
 
 ASSETS = {"style.css": "text/css", "pages.js": "text/javascript", "icon.svg": "image/svg+xml"}
 
-_NAMED = 3
+_NAMED = 5
 _LARGE_FIELD = 50
 
 _templates = Environment(
@@ -32,8 +32,7 @@ _templates = Environment(
     lstrip_blocks=True,
 )
 _templates.filters |= {
-    word.__name__: word
-    for word in (words.day, words.ordinal, words.counted, words.percent, words.plain, words.sentence)
+    name: getattr(words, name) for name in ("day", "ordinal", "counted", "percent", "plain", "sentence", "particulars")
 }
 
 
@@ -111,4 +110,4 @@ class Site:
         others = [seat for seat in members if seat.player != without] if without else members
         if len(others) <= _NAMED:
             return Markup(", ".join(map(self.member, others)))
-        return Markup(f"{self.team(others[: _NAMED - 1])} and {len(others) - _NAMED + 1:,} more")
+        return Markup(f"{self.team(others[:3])} and {len(others) - 3:,} more")

@@ -100,7 +100,7 @@ class Replayed:
         ratings = self._replay.standings["rating"].to_numpy()
         if not len(ratings):
             return []
-        width = round_step(float(np.ptp(ratings)) / min(buckets, 2 * len(ratings)) or 1)
+        width = round_step(float(np.ptp(ratings)) / buckets or 1)
         counts = Counter(np.ceil(ratings / width).tolist())
         return [results.Bucket((top - 1) * width, top * width, count) for top, count in sorted(counts.items())]
 

@@ -82,9 +82,10 @@ def find(ladder: Ladder, typed: str) -> str | None:
 def roster(ladder: Ladder) -> dict[str, str]:
     """Names by id of those likely to play next: the latest to play, then the top of the table."""
     recent = ladder.matches(_RECENT_MATCHES).matches
-    names = {seat.player: seat.name for match in recent for seat in match.players if seat.after is not None}
-    names |= {row.player: row.name for row in ladder.standings(_SUGGESTED).players}
-    return dict(list(names.items())[:_SUGGESTED])
+    ids = [seat.player for match in recent for seat in match.players if seat.after is not None]
+    ids += [row.player for row in ladder.standings(_SUGGESTED).players]
+    likely = ladder.players(list(dict.fromkeys(ids))[:_SUGGESTED])
+    return {each.player: each.name for each in likely if each and each.status != "banned"}
 
 
 def form_context(ladder: Ladder, draft: Draft, match_id: str, error: Exception | None = None) -> dict[str, Any]:

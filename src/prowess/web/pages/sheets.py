@@ -21,6 +21,15 @@ class Side(NamedTuple):
     points: str
     members: list[Change]
 
+    @property
+    def ratings(self) -> tuple[float, float] | tuple[None, None]:
+        """The mean of its rated members, before and after."""
+        rated = [(seat.before, seat.after) for seat in self.members if seat.before is not None]
+        if not rated:
+            return None, None
+        before, after = zip(*rated, strict=True)
+        return fmean(before), fmean(after)
+
 
 class Viewpoint(NamedTuple):
     """A match from one side. Only a two-sided match has a `rival` and a `chance` of winning."""
@@ -40,7 +49,7 @@ class Sheet:
             if len(ranks) == 2:
                 outcome = style = _RESULTS[score_of(rank, match.ranks[1 - side])]
             else:
-                outcome, style = ordinal(place), "first" if place == 1 else "draw"
+                outcome, style = ordinal(place), f"medal-{place}" if place <= 3 and place < len(ranks) else "draw"
             self.sides.append(Side(place, outcome, style, plain(match.points[side]) if match.points else "", []))
         for seat in match.players:
             self.sides[seat.side].members.append(seat)
@@ -52,8 +61,7 @@ class Sheet:
 
     def seeds(self) -> dict[int, int]:
         """The place that the mean ratings beforehand gave each rated side."""
-        ratings = ([seat.before for seat in side.members if seat.before is not None] for side in self.sides)
-        means = {side: fmean(values) for side, values in enumerate(ratings) if values}
+        means = {at: mean for at, side in enumerate(self.sides) if (mean := side.ratings[0]) is not None}
         ascending = sorted(means.values())
         return {side: len(means) - bisect_right(ascending, mean) + 1 for side, mean in means.items()}
 

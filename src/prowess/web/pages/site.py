@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 from hashlib import blake2b
 from heapq import heappop, heappush
 from pathlib import Path
@@ -33,6 +34,8 @@ MOST_PAGES = {
 name is plain text. The sum keeps a site within what free static hosts accept."""
 
 _FRONT, _SEARCH = "index.html", "search.html"
+_PLAYERS = ("id", "first", "second")
+"""The arguments by which a page other than a match's names whom it is about."""
 _SLUG_LENGTH = 40
 
 
@@ -60,6 +63,7 @@ class _Crawl:
         self._waiting: list[tuple[int, int, int, str, str, dict[str, Any]]] = []
         self._counts = Counter({"standings": 1})
         self._root = ""
+        self._banned = cache(lambda player: source.player(player).status == "banned")
 
     def files(self) -> Iterator[tuple[str, str]]:
         yield _FRONT, self._page("standings", VIEWS["standings"](self._site))
@@ -81,13 +85,7 @@ class _Crawl:
         """The players for the search page, as a script: a page on disk cannot fetch a data file."""
         site = self._site
         rows = [
-            (
-                row.name,
-                self._link("player", id=row.player),
-                row.rank,
-                site.rating(row.rating),
-                row.provisional,
-            )
+            (row.name, self._link("player", id=row.player), row.rank, site.rating(row.rating), row.provisional)
             for row in site.source.standings(MOST_PAGES["player"]).players
         ]
         return f"const players = {json.dumps(rows, separators=(',', ':'))};\n"
@@ -98,6 +96,8 @@ class _Crawl:
         key = (view, *arguments.items())
         if key not in self._paths:
             if self._counts[view] >= MOST_PAGES[view]:
+                return None
+            if view != "match" and any(map(self._banned, filter(None, map(arguments.get, _PLAYERS)))):
                 return None
             self._counts[view] += 1
             path = self._paths[key] = f"{view}/{_file_name(arguments)}"

@@ -1,15 +1,17 @@
 """What each public page shows. A view gives the variables of the template that has its name."""
 
 from collections.abc import Callable
+from datetime import timedelta
 from typing import Any
 
 from markupsafe import Markup
 
 from prowess.charts import Series, histogram, line_chart
 from prowess.errors import NotFoundError
-from prowess.ladder.results import Player, Point
+from prowess.ladder.results import Player, Point, Standing
 from prowess.web.pages.render import Site
 from prowess.web.pages.steps import explain
+from prowess.web.pages.words import day
 
 Context = dict[str, Any]
 
@@ -19,6 +21,7 @@ MATCHES = 50
 RECENT_GAMES = 10
 _LATEST = 6
 _CLIMBERS = 5
+_LATELY = timedelta(days=60)
 _BARS = 30
 _FEW_POINTS = 30
 
@@ -30,7 +33,6 @@ def standings(site: Site, page: int = 1, season: int | None = None) -> Context:
         raise NotFoundError(f"the leaderboard has no page {page}")
     movement = {} if season else source.movement([row.player for row in table.players], RECENT_GAMES)
     front = page == 1 and not season
-    climbers = [row for row in table.players if not row.provisional and movement.get(row.player, 0) > 0]
     return {
         "table": table,
         "page": page,
@@ -39,7 +41,7 @@ def standings(site: Site, page: int = 1, season: int | None = None) -> Context:
         "seasons": source.seasons(),
         "movement": movement,
         "recent_games": RECENT_GAMES,
-        "climbers": sorted(climbers, key=lambda row: -movement[row.player])[:_CLIMBERS],
+        "climbers": _climbers(table.players, movement),
         "latest": [site.sheet(match) for match in source.matches(_LATEST).matches] if front else [],
     }
 
@@ -53,7 +55,7 @@ def player(site: Site, id: str) -> Context:
         "career": career,
         "ranked": site.source.standings(1).ranked,
         "form": [site.sheet(game).seen_by(found.player) for game in games[:RECENT_GAMES]][::-1],
-        "chart": _rating_chart(found, career.curve),
+        "chart": _rating_chart(site, found, career.curve),
     }
 
 
@@ -67,6 +69,8 @@ def history(site: Site, id: str, before: str | None = None, limit: int = PAGE) -
 def match(site: Site, id: str, page: int = 1) -> Context:
     sheet = site.sheet(site.source.match(id))
     seats = [(side, seat) for side in sheet.by_place for seat in side.members]
+    if len(seats) <= (page - 1) * PAGE:
+        raise NotFoundError(f"the match has no page {page}")
     return {
         "sheet": sheet,
         "match": sheet.match,
@@ -90,7 +94,7 @@ def versus(site: Site, first: str, second: str) -> Context:
 
 def distribution(site: Site, id: str | None = None) -> Context:
     marked = None if id is None else site.source.player(id)
-    buckets = site.source.distribution(_BARS)
+    buckets = site.source.distribution(min(_BARS, 2 + site.info.players // 2))
     chart = histogram(
         [(bucket.low, bucket.high, bucket.players) for bucket in buckets],
         title="How many players have each rating",
@@ -98,7 +102,8 @@ def distribution(site: Site, id: str | None = None) -> Context:
         y_label="Players",
         mark=(marked.rating, marked.name) if marked else None,
     )
-    return {"chart": chart, "buckets": buckets, "player": marked}
+    ranked = site.source.standings(1).ranked
+    return {"chart": chart, "buckets": buckets, "player": marked, "ranked": ranked}
 
 
 VIEWS: dict[str, Callable[..., Context]] = {
@@ -106,7 +111,14 @@ VIEWS: dict[str, Callable[..., Context]] = {
 }
 
 
-def _rating_chart(player: Player, curve: list[Point]) -> Markup:
+def _climbers(rows: list[Standing], movement: dict[str, float]) -> list[Standing]:
+    newest = max((row.last_played for row in rows if row.last_played), default=None)
+    active = [row for row in rows if not (newest and row.last_played) or newest - row.last_played <= _LATELY]
+    rising = [row for row in active if not row.provisional and movement.get(row.player, 0) > 0]
+    return sorted(rising, key=lambda row: -movement[row.player])[:_CLIMBERS]
+
+
+def _rating_chart(site: Site, player: Player, curve: list[Point]) -> Markup:
     if len(curve) < 2:
         return Markup()
     times = [point.date.timestamp() for point in curve if point.date]
@@ -120,6 +132,7 @@ def _rating_chart(player: Player, curve: list[Point]) -> Markup:
         ratings,
         band if player.deviation else None,
         markers=len(curve) <= _FEW_POINTS,
+        describe=lambda at: f"{site.rating(ratings[at])} · {day(curve[at].date) or f'game {at + 1}'}",
     )
     title = f"Rating of {player.name} over time"
     return line_chart([line], title=title, dates=dated, x_label="" if dated else "Games")

@@ -76,12 +76,8 @@ class Visitor:
         return [(view, label) for scope, view, label in offered if self.may(site, scope)]
 
     def page(self, view: str, site: Site | None, context: Mapping[str, Any], status: int = 200) -> Response:
-        return page(view, site, {"visitor": self, **context}, status)
-
-
-def page(view: str, site: Site | None, context: Mapping[str, Any], status: int) -> Response:
-    html = render(view, view=view, site=site, assets="/static/", **context)
-    return HTMLResponse(html.encode(errors="replace"), status, HEADERS)
+        html = render(view, view=view, site=site, assets="/static/", visitor=self, **context)
+        return HTMLResponse(html.encode(errors="replace"), status, HEADERS)
 
 
 def _visitor(request: Request) -> Visitor:

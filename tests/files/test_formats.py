@@ -215,9 +215,13 @@ def test_paths_that_are_no_files(tmp_path):
         (lambda: b"a,b,score" + b"," * 20_000, "20,000 columns"),
         (lambda: b'[{"a":' * 20 + b"1" + b"}]" * 20, "32 levels"),
         (lambda: b"[" * 100_000, "32 levels"),
-        (lambda: zstandard.compress(b"a,b,score\n") + zstandard.compress(bytes(1 << 20)) * 200, "128 MB"),
+        (lambda: zstandard.compress(b"a,b,score\n") + zstandard.compress(b"x,y,0.5\n" * (1 << 17)) * 200, "128 MB"),
         (lambda: b"match,player,rank\n" + b"".join(b"1,p%d,1\n" % n for n in range(100_001)), "100,000 players"),
-        (lambda: workbook(Games=[*SHEET, *[[]] * 9000, [*[None] * 9000, "stray"]]), "50,000,000 cells"),
+        (lambda: workbook(Games=[*SHEET, *[[]] * 9000, [*[None] * 9000, "stray"]]), "2,000,000 cells"),
+        (lambda: workbook(Games=[*SHEET, *[[]] * 200_000, [*[None] * 20, "stray"]]), "2,000,000 cells"),
+        (lambda: zipped({"mimetype": "x", "content.xml": bytes(129 << 20)}), "128 MB"),
+        (lambda: json.dumps([{"a": "x", "b": "y", "score": "1" * 1_000_001}]), "record 1: .* 1,000,000 characters"),
+        (lambda: b"a,b,score\n" + b"x,y,1\n" * 20_000 + b"x,y," + b"1" * 1_000_001, "line 20002: .* 1,000,000 char"),
     ],
 )
 def test_limits(reads, make, message):

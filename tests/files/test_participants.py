@@ -35,7 +35,8 @@ def test_times_are_better_when_lower(reads):
 @pytest.mark.parametrize(
     "text",
     [
-        "date,game,player,score / 2024-01-01,Azul,ann,5 / 2024-01-01,Azul,ben,3 / 2024-01-02,Azul,ann,1 / 2024-01-02,Azul,ben,2",
+        "date,game,player,score / 2024-01-01,Azul,ann,5 / 2024-01-01,Azul,ben,3 / "
+        "2024-01-02,Azul,ann,1 / 2024-01-02,Azul,ben,2",
         "date,player,place / 2024-01-01,ann,1 / ,ben,2 / 2024-01-02,ann,2 / ,ben,1",
         "match,date,player,rank / 1,2024-01-01,ann,1 / 1,2024-01-01,ben,2 / 1,2024-01-02,ann,2 / 1,2024-01-02,ben,1",
         "season,round,driver,position / 2023,1,ann,1 / 2023,1,ben,2 / 2024,1,ann,2 / 2024,1,ben,1",

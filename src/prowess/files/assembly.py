@@ -6,7 +6,8 @@ import polars as pl
 
 from prowess.engine.table import MatchTable
 from prowess.errors import FileError
-from prowess.files.part import Part, positions
+from prowess.files.cells import positions
+from prowess.files.part import Part
 from prowess.files.rows import LISTED, Report, quoted
 
 _DUEL_COLUMNS = ("a", "b", "score", "points_a", "points_b", "quit_a", "quit_b")

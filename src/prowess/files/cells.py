@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from math import inf, nan
 from typing import Any
 from unicodedata import normalize
@@ -20,6 +21,7 @@ _PLAIN = str.maketrans("–—−‐‑⁄", "-----/")
 _FLAGS = dict.fromkeys(("true", "t", "yes", "y", "x", "✓", "wahr", "vrai", "ja", "oui"), True)
 _FLAGS |= dict.fromkeys((*NO_VALUE, "nan", "false", "f", "no", "n", "falsch", "faux", "nein", "non"), False)
 _UNFINISHED = {"dnf", "dsq", "dq", "ret", "retired", "nc", "disqualified", "wd", "cut", "mc", "r", "otl", "\\n"}
+_UNFINISHED |= {"did not finish", "dnc", "ocs", "withdrawn"}
 NOT_STARTED = frozenset({"dns", "dnq", "dnp", "dnpq", "did not start", "absent", "bye"})
 _STAGES = (
     (r"\b(?:qf|quarter)", 2e6),
@@ -35,12 +37,26 @@ def fresh_categories() -> pl.Categorical:
     return pl.Categorical(pl.Categories.random(namespace=_NAMESPACE))
 
 
+def categories(codes: list[pl.Series], kind: pl.Categorical) -> pl.Series:
+    """The text of every code up to the highest of these."""
+    count = pl.Series([column.max() for column in codes], dtype=pl.Int64).max()
+    return positions(count + 1 if isinstance(count, int) else 0).cat.to(kind).cast(pl.String)
+
+
+def positions(count: int) -> pl.Series:
+    return pl.int_range(count, dtype=pl.UInt32, eager=True)
+
+
 @dataclass(frozen=True)
 class Distinct:
     """A column as its distinct texts, and for each row the position of its text. An empty cell is ""."""
 
-    texts: list[str]
+    values: pl.Series
     codes: pl.Series
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return self.values.to_list()
 
     @classmethod
     def of(cls, column: pl.Series) -> "Distinct":
@@ -56,20 +72,23 @@ class Distinct:
             frame = pl.DataFrame({str(number): column for number, column in enumerate(columns)})
             return cls.sharing(frame.cast(fresh_categories()).get_columns())
         if isinstance(kind, pl.Categorical) and kind.categories.namespace() == _NAMESPACE:
-            values = kind.categories.to_series()
             codes = [column.to_physical() for column in columns]
+            values = categories(codes, kind)
         else:
             values = pl.concat([column.unique() for column in columns]).unique().drop_nulls()
             values = values.gather(values.to_physical().arg_sort())
-            codes = [_positions(values.to_physical(), column.to_physical()) for column in columns]
-        texts = as_text(values).fill_null("").to_list()
+            codes = [_found_in(values.to_physical(), column.to_physical()) for column in columns]
+        texts = as_text(values).fill_null("")
         if any(column.has_nulls() for column in codes):
             codes = [column.fill_null(len(texts)) for column in codes]
-            texts.append("")
+            texts = texts.extend_constant("", 1)
         return [cls(texts, column) for column in codes]
 
     def plain(self) -> "Distinct":
-        return Distinct([plain(text) for text in self.texts], self.codes)
+        return self.mapped(plain)
+
+    def mapped(self, change: Callable[[str], str]) -> "Distinct":
+        return Distinct(pl.Series(list(map(change, self.texts)), dtype=pl.String), self.codes)
 
     def spread(self, values: Iterable[Any], kind: Any) -> pl.Series:
         """For each row, the value that stands at the position of its text."""
@@ -81,7 +100,7 @@ class Distinct:
         return self.spread(flags, pl.Boolean) if any(flags) else None
 
 
-def _positions(ordered: pl.Series, column: pl.Series) -> pl.Series:
+def _found_in(ordered: pl.Series, column: pl.Series) -> pl.Series:
     found = ordered.search_sorted(column)
     return replaced(found, column.is_null(), None)
 

@@ -209,6 +209,8 @@ def _parse_day(text: str, order: str) -> float | None:
 
 def _fields(text: str, order: str) -> dict[str, str] | None:
     text = re.sub(rf"{_WEEKDAY}|(?<=\d)(?:st|nd|rd|th|er)\b|\b(?:of|de)\b|[年月日년월일]", " ", text)
+    # A week's number, or the weekday in any language before a date in figures.
+    text = re.sub(r"\(w\d+\)|^[^\W\d]+\W+(?=\d+\W+\w+\W+\d+\W*$)", "", text)
     numbers, names = re.findall(r"\d+", text.replace("??", "01")), re.findall(r"[^\W\d_]+", text)
     if len(names) == 1 and len(names[0]) >= 3 and len(numbers) in (1, 2):
         months = [n for n, spelt in enumerate(_MONTHS, 1) if f" {names[0]}" in f" {spelt}"]

@@ -12,7 +12,7 @@ from typing import Any
 import polars as pl
 
 from prowess.errors import FileError
-from prowess.files.limits import MAX_CELL_LENGTH
+from prowess.files.limits import MAX_CELL_LENGTH, too_long
 from prowess.files.opening import File
 from prowess.files.sheet import OVERFLOW, SAMPLE_ROWS, Grid, Sheet
 
@@ -59,10 +59,7 @@ class _Text:
                         yield last
                     last, line = (line, cells), reader.line_num + 1
             except csv.Error:
-                raise FileError(
-                    f"{self.file.name}, line {line}: a cell has over {MAX_CELL_LENGTH:,} characters, which is "
-                    'the limit. Is a quotation mark (") left open?'
-                ) from None
+                raise too_long(f"{self.file.name}, line {line}", '. Is a quotation mark (") left open?') from None
         if last is not None and last[1]:
             raise FileError(f'{self.file.name}, line {last[0]}: a quotation mark (") is never closed')
 

@@ -1,5 +1,6 @@
 """Decides what each column of a sheet is for."""
 
+import re
 import shlex
 from collections.abc import Callable, Mapping, Sequence
 
@@ -15,6 +16,9 @@ from prowess.files.words import RESULT, SINGLES, TALLIES, is_known, squashed, wo
 
 Test = Callable[[str], object]
 
+_OTHER_DATES = {"birth", "birthday", "birthdate", "born", "dob", "joined", "updated", "modified", "registered"}
+_FULL_DATE = re.compile(r"\d+([-/.])\d+\1\d+|[a-z]{3}.* \d{4}")
+_OWN_NAMES = {"score": ("score", "result"), "date": ("date", "datum", "fecha")}
 _ADVICE = (
     "Name them with --column a=NAME --column b=NAME --column score=NAME, or --column winner=NAME --column "
     "loser=NAME (NAME,NAME for a team), or --column match=NAME --column player=NAME --column rank=NAME"
@@ -65,7 +69,7 @@ class _Finder:
             self._add_result(roles)
             if family == "first" and not roles.has("score", "winner", "points"):
                 roles.family = "winner"
-            if roles.family == "winner" or roles.has("score", "winner", "points", "rank"):
+            if roles.family == "winner" or roles.has("score", "winner", "points", "rank", "won"):
                 self._add_details(roles)
                 return roles
             self.unscored = self.unscored or " and ".join(side[0] for side in sides[:4])
@@ -103,18 +107,47 @@ class _Finder:
         given, sides, two = self.given, roles.sides, len(roles.sides) == 2
         if points := given.get("points", self._given_points(self.marked.points(sides))):
             roles.columns["points"] = points
+        elif two and "score" not in given and (points := self._split_score()):
+            roles.columns["points"] = points if self.sheet.precedes(sides[0][0], sides[1][0]) else points[::-1]
         if roles.family != "winner":
             self._add_stated(roles)
+        if points and not given.keys() & {"points", "points_a", "points_b"} and self._are_tallies(roles):
+            del roles.columns["points"]
         if two and (roles.family == "winner" or not points):
             self._add(roles, "score", role="scoreline", test=_holds_scores)
         decided = roles.family == "winner" or roles.has("score", "winner") or (points and two)
         if ranks := given.get("rank") or ([] if decided else self.marked.ranks(sides)):
             roles.columns["rank"] = ranks
+        elif not (decided or two or "points" in given):
+            won = dict(self.marked.of_one_side(sides, RESULT - {"score"}))
+            if len(won) == len(sides) and all(self._holds(column, is_flag) for column in won.values()):
+                roles.columns["won"] = list(won.values())
         for role in ("points", "rank"):
             if len(roles.columns.get(role, sides)) != len(sides):
                 raise FileError(f"--column {role} needs a column for each of the {len(sides)} sides")
         if roles.has("score") and not two:
             raise FileError("--column score is for two sides: give --column points or --column rank")
+
+    def _are_tallies(self, roles: Roles) -> bool:
+        """Whether the points are totals so far: wins beside a result, or a chess player's beside 1-0."""
+        results = {text.replace(" ", "") for one in roles.columns.get("score", ()) for text in self.sheet.distinct(one)}
+        counted = words(roles.columns["points"][0])
+        if "wins" in counted:
+            return roles.family == "winner" or roles.has("score", "winner")
+        return bool(results & {"1-0", "0-1"}) and not {"pts", "points", "punkte"}.isdisjoint(counted)
+
+    def _split_score(self) -> list[str]:
+        """Two columns of points under one heading."""
+        for column in [column for name in SINGLES["score"].split() for column in self.named.get(name, ())]:
+            pair = [
+                one for one in (column, *self.sheet.under(column)) if any(map(str.isdigit, self.sheet.distinct(one)))
+            ]
+            texts = [text for one in pair for text in self.sheet.distinct(one)]
+            if len(pair) == 2 and pair[0] == column and mostly(texts, is_number):
+                small = all((parse_number(text) or 0) <= 2 for text in texts)
+                if small or not all(map(_is_result, self.sheet.distinct(column))):
+                    return pair
+        return []
 
     def _given_points(self, found: list[str]) -> list[str]:
         halves = [self.given.get(f"points_{side}") for side in "ab"]
@@ -139,7 +172,11 @@ class _Finder:
         if len(roles.sides) == 2 and not roles.has("winner"):
             self._add(roles, "score", test=lambda text: names_a_side(text) or _is_result(text))
             if not roles.has("score") and "score" not in self.given:
-                self._add_own_result(roles)
+                sets = [c for c in self.free if re.fullmatch(r"(?:set|game|score|leg|frame)\d", squashed(c))]
+                if len(sets) > 1 and all(self._holds(column, _is_scoreline) for column in sets):
+                    roles.columns["score"] = sets
+                else:
+                    self._add_own_result(roles)
         if not roles.has("winner", "score", "points"):
             self._add(roles, "winner", sure=True, test=names_a_side)
         if len(roles.sides) == 2 and not roles.has("winner") and (roles.family == "a" or not roles.has("points")):
@@ -150,10 +187,10 @@ class _Finder:
         marked = self.marked.of_one_side(roles.sides, RESULT)
         own = [(side, c) for side, c in marked if c not in roles.used() and self._holds(c, _is_result)]
         flags = all(self._holds(column, is_flag) for _, column in own)
-        # `home_win` is false for a draw too, which the points, or `away_win`, tell apart.
-        if own and not (flags and roles.has("points")):
+        if own:
             roles.score_side, column = own[0]
             roles.columns["score"] = [column]
+            roles.score_is_flag = flags
             if flags and (others := [column for side, column in own if side != roles.score_side]):
                 roles.columns["other_score"] = others[:1]
 
@@ -168,10 +205,10 @@ class _Finder:
         if not roles.has("match") and "match" not in self.given:
             self._add(roles, "id")
         self._add(roles, "draw", test=is_flag)
-        if roles.family in ("own", "winner"):
-            self._add(roles, "venue", test=VENUES.__contains__)
-        if (venue := roles.one("venue")) and not self.sheet.distinct(venue):
-            del roles.columns["venue"]
+        self._add(roles, "venue", test=VENUES.__contains__)
+        venues = {*self.sheet.distinct(venue)} if (venue := roles.one("venue")) else set()
+        if not (venues and roles.family in ("own", "winner")) and not {"home", "neutral"} <= venues:
+            roles.columns.pop("venue", None)
         self._add_common(roles)
         if roles.has("date"):
             self._add(roles, "time", test=lambda text: parse_clock(text) is not None)
@@ -211,7 +248,8 @@ class _Finder:
         if not roles.has("rank") and not self.given.get("points"):
             self._add(roles, "score", test=_is_result)
             self._add(roles, "winner", role="score", test=_is_result)
-        if not roles.has("rank", "score", "points"):
+        # Those who did not finish a race often have no place, and DNF for a time.
+        if not roles.has("score", "points") and (not roles.has("rank") or "" in self.sheet.sample(rank or "")):
             self._add(roles, "strokes", test=_is_finish)
 
     def _add_common(self, roles: Roles) -> None:
@@ -234,10 +272,16 @@ class _Finder:
         # Under a name such as `time`, 1800 is no year and 45000 no spreadsheet's day.
         self._add(roles, "moment", role="date", test=lambda text: is_date(text) and (parse_number(text) or 1e7) >= 1e7)
         self._add(roles, "date", test=is_date, sure=True)
-        for column in self.free:
-            said = {*words(column)}
-            if said & {"date", "timestamp"} and not said & {"birth", "of"} and self.sheet.distinct(column):
-                roles.columns |= {"date": [column]} if not roles.has("date") and self._holds(column, is_date) else {}
+        for column in (
+            sorted(self.free, key=lambda column: "date" not in words(column)) if not roles.has("date") else ()
+        ):
+            said, texts = {*words(column)}, self.sheet.distinct(column)
+            if said & _OTHER_DATES or column in roles.used() or not self._holds(column, is_date):
+                continue
+            # Under an unknown name, only dates that could be nothing else count.
+            if texts and (said & {"date", "timestamp"} or all(map(_FULL_DATE.search, texts))):
+                roles.columns["date"] = [column]
+                return
 
     def _add(self, roles: Roles, names: str, *, role: str = "", test: Test | None = None, sure: bool = False) -> None:
         """Gives a role to the likeliest free column whose contents pass the test.
@@ -257,10 +301,10 @@ class _Finder:
         filled = [column for column in free if self.sheet.distinct(column)]
         passing = [column for column in filled if test is None or self._holds(column, test)]
         # Such a column may also be empty at the top only.
-        own = [column for column in free if squashed(column) in (role, "result" if role == "score" else role)]
+        own = [column for column in free if squashed(column) in _OWN_NAMES.get(role, (role,))]
         passing += [column for column in own if column not in passing and (sure or column not in filled)]
         if passing:
-            roles.columns[role] = passing if role == "status" else passing[:1]
+            roles.columns[role] = passing if names in ("status", "gathering") else passing[:1]
 
     def _holds(self, column: str, test: Test) -> bool:
         """Whether most of the first cells pass, judging each value once."""
@@ -274,6 +318,10 @@ def _is_result(text: str) -> bool:
 
 def _holds_scores(text: str) -> bool:
     return _is_result(text) and parse_number(text) != 0
+
+
+def _is_scoreline(text: str) -> bool:
+    return bool(re.fullmatch(r"\d+ ?[-:] ?\d+(?: ?\(.*\))?", text))
 
 
 def _is_finish(text: str) -> bool:

@@ -3,7 +3,7 @@
 import polars as pl
 
 from prowess.engine.table import MatchTable
-from prowess.files.part import positions
+from prowess.files.cells import positions
 from prowess.files.rows import counted, quoted
 
 _SHOWN = 3

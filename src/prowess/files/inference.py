@@ -45,7 +45,7 @@ def scorecard_columns(sheet: Sheet) -> list[str]:
 
 def _kind(sheet: Sheet, column: str) -> str | None:
     texts = [text for text in sheet.distinct(column) if text not in NO_VALUE]
-    if not texts:
+    if not texts or {*texts} <= {"white", "black", "home", "away"}:
         return None
     if mostly(texts, lambda text: len(text) > 5 and is_date(text)):
         return "date"

@@ -4,11 +4,11 @@ import codecs
 import os
 import re
 import sys
+from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
-from io import TextIOWrapper
 from pathlib import Path
 from typing import IO, Any
 
@@ -16,27 +16,12 @@ from prowess.errors import FileError
 from prowess.files.limits import check_unpacked
 
 BLOCK = 4 << 20
+HEAD = 1 << 16
 
 _PACKERS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstandard", b"\xfd7zXZ": "lzma", b"BZh9": "bz2"}
 _PACKERS[b"\x50\x2a\x4d\x18"] = "zstandard"
-_ENCODINGS = [
-    "utf-16",
-    "utf-16-le",
-    "utf-16-be",
-    "utf-32",
-    "cp1252",
-    "cp1250",
-    "cp1251",
-    "cp1253",
-    "cp1254",
-    "cp1255",
-    "cp1256",
-    "cp1257",
-    "cp932",
-    "gb18030",
-    "big5",
-    "cp949",
-]
+_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp932 gb18030 big5 cp949"
+_ENCODINGS += " cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257"
 
 
 @dataclass(frozen=True)
@@ -46,7 +31,7 @@ class File:
     name: str
     path: Path
     stack: ExitStack
-    note: str | None = None
+    encoding: str = "utf-8"
 
     @classmethod
     def named(cls, source: str | os.PathLike[str], stack: ExitStack) -> "File":
@@ -77,21 +62,18 @@ class File:
                 yield from _blocks(raw, size)
                 return
             try:
-                yield from self.limited(_unpacking(packer, raw, size))
+                packed, unpacked = self.path.stat().st_size, 0
+                for block in _unpacking(packer, raw, size):
+                    unpacked += len(block)
+                    check_unpacked(self.name, unpacked, packed)
+                    yield block
             except FileError:
                 raise
             except Exception as error:  # Each library has its own errors for damaged data.
                 raise FileError(f"{self.name} is damaged or cut short: {error}") from None
 
-    def limited(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
-        packed, unpacked = self.path.stat().st_size, 0
-        for block in blocks:
-            unpacked += len(block)
-            check_unpacked(self.name, unpacked, packed)
-            yield block
-
     def head(self) -> bytes:
-        return next(self.blocks(1 << 16), b"")
+        return next(self.blocks(HEAD), b"")
 
     def unpacked(self) -> "File":
         return self if self._packer() is None else self.holding(self.blocks())
@@ -101,37 +83,30 @@ class File:
             start = re.sub(rb"^BZh\d", b"BZh9", raw.read(5))
         return next((packer for magic, packer in _PACKERS.items() if start.startswith(magic)), None)
 
-    def in_utf8(self, encoding: str | None) -> "File":
-        """An unpacked file's text."""
-        note = None
-        if encoding is None:
-            if (evidence := self._not_utf8()) is None:
-                return self
+    def as_text(self, encoding: str | None) -> "File":
+        """The file with its encoding, if that is not given."""
+        start = next(self.blocks(), b"")
+        # Loading the detector takes longer than rating a club's season.
+        if encoding is None and (b"\0" in start or not start.isascii()):
             import chardet
 
-            encoding = chardet.detect(evidence, include_encodings=_ENCODINGS)["encoding"]
+            encoding = chardet.detect(start, max_bytes=BLOCK, include_encodings=_ENCODINGS.split())["encoding"]
             if encoding is None:
                 raise FileError(f"{self.name} is not text, nor in any format that Prowess reads")
-            if not encoding.lower().startswith("utf"):
-                note = f"read as {encoding} text; if names look wrong, give --encoding"
-        try:
-            with self.path.open("rb") as raw, TextIOWrapper(raw, encoding, newline="") as text:
-                return replace(self.holding(map(str.encode, iter(partial(text.read, BLOCK), ""))), note=note)
-        except (UnicodeError, LookupError) as error:
-            raise FileError(f"{self.name} cannot be read as {encoding} ({error}): give --encoding") from None
+        return replace(self, encoding=(encoding or "utf-8").lower())
 
-    def _not_utf8(self) -> bytes | None:
-        """Some lines that show the file not to be UTF-8, if there are any."""
-        decoder = codecs.getincrementaldecoder("utf-8")()
-        for number, block in enumerate(self.blocks()):
-            if number == 0 and b"\0" in block[:4]:
-                return block
-            try:
-                if not block.isascii() or decoder.getstate()[0]:
-                    decoder.decode(block, final=len(block) < BLOCK)
-            except UnicodeDecodeError as error:
-                return block[max(0, error.start - 1000) :]
-        return None
+    def utf8_blocks(self, size: int = BLOCK) -> Iterator[bytes]:
+        try:
+            yield from map(str.encode, codecs.iterdecode(self.blocks(size), self.encoding))
+        except (UnicodeError, LookupError) as error:
+            raise FileError(f"{self.name} cannot be read as {self.encoding} ({error}): give --encoding") from None
+
+    def in_utf8(self) -> "File":
+        """A plain file of the text, which is copied only if it has to change."""
+        if self._packer() or self.encoding not in ("utf-8", "utf-8-sig"):
+            return replace(self.holding(self.utf8_blocks()), encoding="utf-8")
+        deque(self.utf8_blocks(), maxlen=0)
+        return self
 
     def members(self) -> list["File"]:
         """The files in a zip archive, or none if it is a workbook."""
@@ -142,6 +117,9 @@ class File:
                 entries = [entry for entry in archive.infolist() if not entry.is_dir()]
                 check_unpacked(self.name, sum(entry.file_size for entry in entries), self.path.stat().st_size)
                 if {"[Content_Types].xml", "mimetype", "content.xml"} & {*archive.namelist()}:
+                    # A part that is longer than it claims fails its checksum.
+                    if damaged := archive.testzip():
+                        raise ValueError(damaged)
                     return []
                 files = []
                 for entry in sorted(entries, key=lambda entry: entry.filename):

@@ -23,4 +23,4 @@ class ReadOptions:
     team_separator: str | None = None
     """What stands between team-mates in one cell, such as `&`."""
     encoding: str | None = None
-    """The encoding of text that is neither UTF-8 nor marked as UTF-16 or UTF-32, such as `cp1252`."""
+    """The encoding of a text file, such as `cp1250`, where the one detected is wrong."""

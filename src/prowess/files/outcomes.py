@@ -1,19 +1,23 @@
 """Reads how a row's match ended, from a result, a winner or points."""
 
+import re
 from dataclasses import dataclass
 
 import polars as pl
 
 from prowess.files.cells import Distinct, is_number, parse_number, plain, replaced
 from prowess.files.options import ReadOptions
+from prowess.files.part import labels
 from prowess.files.results import BYE, DRAWS, OWN_RESULTS, WALKOVER, Outcome, holds_sets, parse_result
 from prowess.files.roles import Roles
 from prowess.files.rows import Rows, both, either
 from prowess.files.sides import named_side, side_words
-from prowess.files.words import squashed
+from prowess.files.words import squashed, words
 from prowess.names import name_key
 
 DRAW = -1
+
+_MANGLED = re.compile(r"\d:\d\d:00$|^\d\d?-[a-z]{3}$|^[a-z]{3}-\d\d$")
 
 
 @dataclass
@@ -28,13 +32,16 @@ class Stated:
     points: list[pl.Series] | None = None
 
 
-def read_scores(rows: Rows, roles: Roles, column: str, options: ReadOptions) -> Stated:
-    """A column of results for two sides."""
-    cells, known = rows.cells(column), side_words(roles.sides)
-    words = OWN_RESULTS | _codes(cells.texts, squashed(column))
+def read_scores(rows: Rows, roles: Roles, options: ReadOptions) -> Stated:
+    """A column of results for two sides, or a column for each set."""
+    column, *sets = roles.columns["score"]
+    cells = Distinct.of(labels(rows, [column, *sets])).plain() if sets else rows.cells(column)
+    known = side_words(roles.sides)
+    scores = OWN_RESULTS | _codes(cells.texts, squashed(column))
 
     def parse(text: str) -> Outcome | None:
-        if (outcome := parse_result(text, words)) or is_number(text):
+        text = re.sub(r"^([bw])\+.*", r"\1", text)  # Go writes W+3.5 and B+R.
+        if (outcome := parse_result(text, scores)) or is_number(text):
             return outcome
         side = named_side(text, known)
         return None if side is None else Outcome(float(side == roles.score_side))
@@ -43,6 +50,8 @@ def read_scores(rows: Rows, roles: Roles, column: str, options: ReadOptions) -> 
     stated.advice = "is not a result such as 1, 0.5, 0, 1-0, 3:1 or W"
     if "2" in cells.texts:
         stated.advice += " (if the column names the winning side, give --column winner=NAME)"
+    elif any(map(_MANGLED.search, cells.texts)):
+        stated.advice += " (a spreadsheet turns 2-1 into a date or a time, unless the column is formatted as text)"
     if stated.unread is not None:
         # The column may hold the winner's name. An impossible score must not pass for a player's number.
         side = replaced(_side_by_name(rows, roles, column, options), cells.where(map(is_number, cells.texts)), None)
@@ -77,13 +86,24 @@ def _stated(
     pairs = {outcome.points for outcome in said if outcome.points}
     # 1-0, ½-½ and 0-1 are results and not points, and beside them 0-0 says that neither player came.
     like_chess = all(sum(pair) in (0, 1) for pair in pairs)
-    if like_chess and ((0.5, 0.5) in pairs or roles.family == "white"):
+    first, second = [side[0] for side in roles.sides]
+    coloured = "white" in words(first)
+    if like_chess and ((0.5, 0.5) in pairs or coloured or roles.family == "white"):
         said = [Outcome(left_out=WALKOVER) if outcome.points == (0, 0) else outcome for outcome in said]
+    if not like_chess and roles.family == "home" and rows.sheet.precedes(second, first):
+        rows.note(f"{column} gives the points of {second} first, as the columns stand")
+        said = [_reversed(one)._replace(points=one.points[::-1]) if one.points else one for one in said]
     if options.lower_wins and not like_chess and roles.family != "winner":
         said = [_reversed(outcome) if outcome.points else outcome for outcome in said]
     for reason in (BYE, WALKOVER):
         rows.leave_out(cells.where(outcome.left_out == reason for outcome in said), reason)
     stated = Stated(column, cells.spread([outcome.score for outcome in said], pl.Float64), unread)
+    if like_chess and roles.family == "own" and (venue := roles.one("venue")):
+        colours = rows.cells(venue)
+        black = colours.where(text in ("black", "b") for text in colours.texts)
+        if (turned := both(black, cells.where(outcome.points for outcome in said))) is not None:
+            rows.note(f"1-0 in {column} is a win for White, whoever is named first")
+            stated.values = (1 - stated.values).zip_with(turned, stated.values)
     if not like_chess and not holds_sets(cells.texts):
         points = [outcome.points or (None, None) for outcome in said]
         stated.points = [cells.spread(side, pl.Float64) for side in zip(*points, strict=True)]

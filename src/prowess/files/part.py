@@ -1,10 +1,11 @@
 """The matches of one sheet, and what both layouts do with their rows."""
 
+import re
 from dataclasses import dataclass, replace
 
 import polars as pl
 
-from prowess.files.cells import LAST_PLACE, replaced, round_orders, trimmed
+from prowess.files.cells import LAST_PLACE, positions, replaced, round_orders, trimmed
 from prowess.files.dates import with_clock
 from prowess.files.options import ReadOptions
 from prowess.files.results import why_unplayed
@@ -16,6 +17,8 @@ from prowess.match import MAX_PLAYERS
 from prowess.names import MAX_NAME_LENGTH
 
 IGNORED = "that are no matches (headings, totals)"
+
+_TOTAL = re.compile(r"(?:grand |sub)?(?:totals?|totaal|sum|summe|suma|gesamt|razem|average)\b")
 
 
 @dataclass(frozen=True)
@@ -38,10 +41,6 @@ class Part:
         return replace(self, matches=self.matches[rows], seats=seats.sort("match", maintain_order=True))
 
 
-def positions(count: int) -> pl.Series:
-    return pl.int_range(count, dtype=pl.UInt32, eager=True)
-
-
 def leave_out_headers(rows: Rows, column: str, names: Names, suspect: pl.Series | None) -> None:
     """Leaves out the header where it is repeated among the suspect rows."""
     if suspect is not None:
@@ -61,7 +60,7 @@ def leave_out_totals(rows: Rows, nameless: pl.Series | None) -> None:
     for column in rows.frame.columns if nameless is not None else ():
         if column in rows.sheet.head and not rows.frame[column].dtype.is_numeric():
             cells = rows.cells(column)
-            total = cells.where(text.rstrip(":") in ("total", "totals", "sum", "grand total") for text in cells.texts)
+            total = cells.where(map(_TOTAL.match, cells.texts))
             rows.leave_out(both(total, nameless), IGNORED)
 
 

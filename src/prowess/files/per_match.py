@@ -2,17 +2,17 @@
 
 import polars as pl
 
-from prowess.files.cells import as_text, parse_finish, parse_number, parse_place, replaced
+from prowess.files.cells import as_text, parse_finish, parse_number, parse_place, positions, replaced
 from prowess.files.options import ReadOptions
 from prowess.files.outcomes import DRAW, Stated, abandoned, draws_by_status, read_scoreline, read_scores, read_winners
 from prowess.files.part import (
+    IGNORED,
     Part,
     crowded,
     details,
     leave_out_by_status,
     leave_out_headers,
     leave_out_totals,
-    positions,
     ranked,
     reject_long,
     repeated,
@@ -26,6 +26,9 @@ from prowess.files.words import words
 from prowess.match import MAX_PLAYERS
 
 Columns = dict[str, pl.Series]
+
+# Points that so often go against the result measure something else, such as a ranking.
+_FEW_UPSETS, _UPSET_SHARE = 5, 0.2
 
 
 def read_per_match(rows: Rows, roles: Roles, roster: Roster, options: ReadOptions) -> Part:
@@ -71,7 +74,8 @@ class _Reader:
             margins = [own[name] for name in ("points_a", "points_b") if name in own]
             quits = {side: own[name] for side, name in enumerate(("quit_a", "quit_b")) if name in own}
         else:
-            places = [one.values for one in ranks] or self._places(stated, margins)
+            won = [2.0 - rows.flags(column) for column in roles.columns.get("won", ())]
+            places = won or [one.values for one in ranks] or self._places(stated, margins)
         seats = self._seats(places, margins, quits)
         part = self._part(pl.DataFrame(found), seats)
         part = part if rows.out is None else part.take((~rows.out).arg_true())
@@ -91,8 +95,8 @@ class _Reader:
             stated = Stated(roles.sides[0][0], won if scoreline is None else scoreline.values.fill_null(1.0), None)
         elif roles.has("winner"):
             stated = read_winners(rows, roles, self.options)
-        elif column := roles.one("score"):
-            stated = read_scores(rows, roles, column, self.options)
+        elif roles.has("score"):
+            stated = read_scores(rows, roles, self.options)
         if stated is not None and self.two:
             drawn = draws_by_status(rows, roles)
             if drawn is not None and roles.family != "winner" and not roles.has("draw"):
@@ -105,7 +109,7 @@ class _Reader:
     def _leave_out(self, stated: Stated | None, numbers: list[Numbers]) -> None:
         rows, roles = self.rows, self.roles
         unread = either(stated.unread if stated else None, *[one.unread for one in numbers])
-        unsaid = [one.absent for one in numbers]
+        unsaid = [one.absent for one in numbers] + [~rows.flags(column) for column in roles.columns.get("won", ())]
         first, second = roles.sides[0][0], roles.sides[1][0]
         if roles.family == "winner":
             leave_out_headers(rows, first, self.names[first], rows.repeats_header(second, self.names[second].cells))
@@ -119,6 +123,9 @@ class _Reader:
             undecided = undecided if unread is None else undecided & ~unread
             rows.leave_out(both(undecided, *self.empty), None)
             rows.leave_out(undecided, UNPLAYED)
+        if (nameless := both(*self.empty)) is not None:
+            undated = [rows.frame[column].is_null() for column in roles.columns.get("date", ())]
+            rows.leave_out(both(nameless, *undated), IGNORED)
 
     def _reject(self, stated: Stated | None, points: list[Numbers], ranks: list[Numbers]) -> None:
         rows, roles = self.rows, self.roles
@@ -133,7 +140,7 @@ class _Reader:
             for side, (column, one) in enumerate(zip(roles.columns.get(role, ()), numbers, strict=True)):
                 rows.reject(one.unread, "{} is not a number", column)
                 lacking, empty = one.absent, self.empty[side]
-                if lacking is not None and role == "points" and (stated is not None or ranks):
+                if lacking is not None and role == "points" and (stated is not None or roles.has("rank", "won")):
                     # Beside a result the points may be left out, but one side's NaN is a slip.
                     cells = rows.cells(column)
                     slip = both(
@@ -156,9 +163,13 @@ class _Reader:
         if by_points is not None:
             if "tie" in words(self.roles.sides[0][0]):
                 score = replaced(score, by_points == 0.5, 0.5)
+            elif self.roles.score_is_flag:
+                score = replaced(score, (by_points == 0.5) & (score == self.roles.score_side), 0.5)
             own["score"] = score = score.fill_null(by_points)
+            if (upsets := ((score - by_points).abs() == 1).sum()) > max(_FEW_UPSETS, len(score) * _UPSET_SHARE):
+                self.rows.note(f"the loser has the better points in {upsets:,} matches, so they give no margins")
             # Points of 1, ½ and 0 are the result once more.
-            if not ((margins[0] == 0.5).any() and (margins[0] + margins[1] == 1).all()):
+            elif not ((margins[0] == 0.5).any() and (margins[0] + margins[1] == 1).all()):
                 contrary = (score != by_points).fill_null(True)
                 own["points_a"], own["points_b"] = [replaced(one, contrary, None) for one in margins]
         if (left := abandoned(self.rows, self.roles)) is not None:

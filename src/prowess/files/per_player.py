@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from prowess.files.cells import LAST_PLACE, NOT_STARTED, parse_finish, parse_place, trimmed
+from prowess.files.cells import LAST_PLACE, NOT_STARTED, parse_finish, parse_place, positions, trimmed
 from prowess.files.options import ReadOptions
 from prowess.files.part import (
     Part,
@@ -12,7 +12,6 @@ from prowess.files.part import (
     leave_out_by_status,
     leave_out_headers,
     leave_out_totals,
-    positions,
     ranked,
     reject_long,
     repeated,
@@ -38,8 +37,8 @@ def read_per_player(rows: Rows, roles: Roles, roster: Roster, options: ReadOptio
     leave_out_headers(rows, player[0], names, result.unread)
     leave_out_by_status(rows, roles)
     leave_out_totals(rows, names.missing)
-    if result.unread is not None:
-        cells = rows.cells(deciding)
+    remarks = [name for name, numbers in results.values() if numbers.unread is not None]
+    for cells in map(rows.cells, [*remarks, *roles.columns.get("status", ())]):
         rows.leave_out(cells.where(text in NOT_STARTED for text in cells.texts), "of players who did not start")
     rows.reject_overflow()
     rows.reject(names.missing, f"a player is missing: {player[0]} is empty")
@@ -51,6 +50,8 @@ def read_per_player(rows: Rows, roles: Roles, roster: Roster, options: ReadOptio
     if "points" in columns:
         if timed := "strokes" in roles.columns:
             rows.note(f"a lower {roles.one('strokes')} is better")
+        elif "rank" not in columns and not options.lower_wins:
+            rows.note(f"a higher {deciding} is better; if not, give --lower-wins")
         columns["points"] = signed(columns["points"], options.lower_wins or timed)
     if column := roles.one("team"):
         columns["team"] = trimmed(rows.frame[column]).str.to_lowercase()
@@ -121,6 +122,8 @@ def _checked(rows: Rows, roles: Roles, seats: pl.DataFrame, column: str, result:
         rows.leave_out(marked(absent.all().over("match")), UNPLAYED)
         explained = [rows.cells(status) for status in roles.columns.get("status", ())]
         unfinished = either(*[cells.where(cells.texts) for cells in explained], seats.get_column("quit", default=None))
+        if "points" in seats:
+            unfinished = either(unfinished, seats["points"].is_infinite().fill_null(False))
         if unfinished is not None:
             last = LAST_PLACE if result == "rank" else -LAST_PLACE
             seats = seats.with_columns(pl.col(result).fill_null(pl.when(pl.lit(unfinished)).then(last)))

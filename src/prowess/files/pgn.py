@@ -10,50 +10,38 @@ from prowess.files.limits import MAX_GAME_BYTES
 from prowess.files.opening import File
 from prowess.files.sheet import Sheet, frame_sheet
 
-_TAGS = [
-    "White",
-    "Black",
-    "Result",
-    "Date",
-    "UTCDate",
-    "UTCTime",
-    "Time",
-    "Round",
-    "Termination",
-    "Site",
-    "Link",
-    "GameId",
-]
+_TAGS = "White Black Result Date UTCDate UTCTime Time Round Termination Site Link GameId".split()  # noqa: SIM905
 _TAG = re.compile(r'\[\s*(\w+)\s+"(.*?)"\s*\](?=\s*(?:\[|$|[;{\d*]))')
 _GAME_ADDRESS = r"^https?://lichess\.org/\w{8}$"
 
 
 def is_pgn(head: bytes) -> bool:
-    return bool(re.search(rb'(?:^|[\r\n]|\xbf)\s*\[(?:Event|White) +"[^\r\n]*"\s*\]\s*\[', head))
+    return bool(re.search(rb'(?:^|[\r\n])\s*\[(?:Event|White) +"[^\r\n]*"\s*\]\s*\[', head))
 
 
-def read_pgn(file: File, encoding: str | None, expected: Collection[str]) -> Sheet:
+def read_pgn(file: File, head: bytes, expected: Collection[str]) -> Sheet:
     """`expected` may name more tags to keep, in lower case."""
-    present = dict.fromkeys(re.findall(r'\[(\w+) "', file.head().decode("latin-1")))
+    present = dict.fromkeys(re.findall(r'\[(\w+) "', head.decode()))
     more = [tag for tag in present if tag.lower() in expected and tag not in _TAGS]
     parts, line = [], 1
     for chunk in _whole_games(file):
-        lines = _lines(chunk, line, encoding)
+        lines = _lines(chunk, line)
         tags = _regular_tags(lines)
         parts.append(_games(_any_tags(lines) if tags is None else tags, _TAGS + more, more))
         line += lines.height
     games = pl.concat(parts)
     sheet = frame_sheet(file.name, games.drop("number"), "line", games["number"])
-    sheet.roles = {"a": "White", "b": "Black", "score": "Result", "date": "Date", "round": "Round"}
-    sheet.roles |= {"time": "Time", "status": "Termination"}
-    if games["Link"].null_count() == games.height:
-        sheet.head = {column: cells for column, cells in sheet.head.items() if column != "Link"}
+    sheet.roles = {"a": "White", "b": "Black", "score": "Result", "date": "Date"}
+    optional = {"round": "Round", "time": "Time", "status": "Termination", "id": "Link"}
+    unused = [tag for tag in optional.values() if games[tag].null_count() == games.height]
+    sheet.head = {tag: cells for tag, cells in sheet.head.items() if tag not in unused}
+    sheet.roles |= {role: tag for role, tag in optional.items() if tag not in unused and role != "id"}
     return sheet
 
 
 def _whole_games(file: File) -> Iterator[bytes]:
     rest = b""
-    for block in file.blocks():
+    for block in file.utf8_blocks():
         text = rest + block
         cut = _last_game(text)
         if cut:
@@ -75,14 +63,10 @@ def _last_game(text: bytes) -> int:
     return 0
 
 
-def _lines(chunk: bytes, first: int, encoding: str | None) -> pl.DataFrame:
+def _lines(chunk: bytes, first: int) -> pl.DataFrame:
     if not chunk.isascii():
-        try:
-            text = chunk.decode(encoding or "utf-8", "surrogateescape").replace("\ufeff", "")
-        except (LookupError, UnicodeError) as error:
-            raise FileError(f"the games cannot be read as {encoding} ({error}): check --encoding") from None
-        # What is not UTF-8 is in the standard's own Latin-1.
-        chunk = re.sub("[\udc80-\udcff]", lambda byte: chr(ord(byte[0]) - 0xDC00), text).encode()
+        # Files that were joined end to end each bring a byte-order mark.
+        chunk = chunk.replace("\ufeff".encode(), b"")
     if b"\n" not in chunk:
         chunk = chunk.replace(b"\r", b"\n")
     # A leading line keeps Polars from taking the text for a packed file.

@@ -72,9 +72,9 @@ def _sorted_out(source: Source) -> tuple[list[Source], list[Any]]:
 
 def _match_part(matches: Iterable[Any], roster: Roster) -> Part:
     table = MatchTable.from_matches(matches, roster.exact)
-    (names,) = roster.number([table.players["name"]])
     seats = table.participants
-    return Part(table.matches, seats.with_columns(player=names.players.gather(seats["player"])))
+    (names,) = roster.number([table.players["name"].gather(seats["player"])])
+    return Part(table.matches, seats.with_columns(player=names.players))
 
 
 def _sheet_part(sheets: list[Sheet], roster: Roster, report: Report, options: ReadOptions) -> Part:
@@ -85,6 +85,10 @@ def _sheet_part(sheets: list[Sheet], roster: Roster, report: Report, options: Re
     contexts = [column for column in sheet.columns if squashed(column) in LIKELY_CONTEXTS]
     if "context" not in roles.columns and contexts and len(sheet.distinct(contexts[0])) > 1:
         rows.note(f"if skill differs by {contexts[0]}, give --column context={contexts[0]}")
+    teams = sheet.distinct(roles.sides[0][0]) if roles.sides and not options.team_separator else []
+    for mark in "&/+,":
+        if teams and all(mark in text for text in teams) and (mark != "," or "team" in roles.sides[0][0].lower()):
+            rows.note(f"each cell is one player; if {mark} stands between team-mates, give --team-separator '{mark}'")
     return (read_per_match if roles.sides else read_per_player)(rows, roles, roster, options)
 
 
@@ -125,10 +129,7 @@ def _table(whole: Part, roster: Roster, notes: list[str], by_position: bool) -> 
     """`by_position` says that the first side is at home only because it stands first."""
     matches, seats = whole.matches, whole.seats
     numbered = matches.select("a", "b") if seats is None else seats.select("player")
-    used = pl.repeat(False, len(roster), eager=True)
-    for column in numbered:
-        used.scatter(column.unique(), True)
-    players, places = roster.finish(used, notes)
+    players, places = roster.finish(numbered, notes)
     renumbered = [places.gather(column).alias(column.name) for column in numbered]
     if seats is None:
         matches = matches.with_columns(renumbered)

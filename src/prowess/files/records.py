@@ -67,9 +67,8 @@ def _records_in(document: Any, name: str, depth: int = 0) -> list[Any]:
         return [document]
     if len(values) > 1 and all(isinstance(value, list) for value in values):
         return [dict(zip(document, row, strict=False)) for row in zip_longest(*values)]
-    if sum(is_known(key) for key in document if not key[-1:].isdigit()) > 1 or not any(
-        isinstance(value, dict) for value in values
-    ):
+    fields = [key for key, value in document.items() if not (key[-1:].isdigit() and isinstance(value, dict))]
+    if sum(map(is_known, fields)) > 1 or not any(isinstance(value, dict) for value in values):
         return [document]
     # The records lie deeper, or else each stands under its id.
     longest = max((_records_in(value, name, depth + 1) for value in values), key=len)
@@ -97,6 +96,9 @@ def record_sheet(name: str, records: list[Any], lines: Sequence[int] | None, exp
     for number, record in zip(numbers, records, strict=True):
         if not isinstance(record, dict):
             raise FileError(f"{name}, {unit} {number}: expected an object, not {str(record)[:40]!r}")
+    wrapper = list(records[0]) if records else []
+    if len(wrapper) == 1 and all(list(record) == wrapper and type(record[wrapper[0]]) is dict for record in records):
+        records = [record[wrapper[0]] for record in records]
     while key := next((k for k in _LISTS_OF_ROWS if any(_holds_records(r.get(k)) for r in records[:50])), None):
         rows = [(number, row) for n, number in enumerate(numbers) for row in _inner_rows(records[n], key, n)]
         numbers, records = [number for number, _ in rows], [row for _, row in rows]
@@ -141,7 +143,6 @@ def _paths(name: str, values: list[Any], prefix: Path) -> list[Path]:
                     inner[step].append(cell)
                 else:
                     inner[step] = [cell]
-    # Among lists, a plain value stands for a list of one.
     paths = [prefix] if not inner or (list not in kinds and kinds - {dict, type(None)}) else []
     for step, cells in inner.items():
         paths += _paths(name, cells, (*prefix, step))
@@ -159,7 +160,13 @@ def _cells(records: list[Any], path: Path) -> list[str | None]:
 def _stepper(step: str | int) -> Callable[[Any], Any]:
     if isinstance(step, str):
         return lambda value: value.get(step) if type(value) is dict else None
-    return lambda value: next(iter((value if type(value) is list else [value])[step : step + 1]), None)
+    return lambda value: next(iter(_listed(value)[step : step + 1]), None)
+
+
+def _listed(value: Any) -> list[Any]:
+    """Among lists, a plain value is a list of one, and a score by periods is that at full time."""
+    value = value.get("ft") if type(value) is dict and "ft" in value else value
+    return value if type(value) is list else [value]
 
 
 def _text(value: Any) -> str | None:

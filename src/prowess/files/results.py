@@ -7,57 +7,16 @@ from prowess.files.cells import NO_VALUE, parse_number
 
 UNPLAYED, BYE, WALKOVER = "with no result", "with a bye", "won by walkover"
 
-DRAWS = frozenset(
-    [
-        "d",
-        "draw",
-        "drawn",
-        "drew",
-        "tie",
-        "tied",
-        "t",
-        "x",
-        "=",
-        "remis",
-        "remise",
-        "unentschieden",
-        "nul",
-        "empate",
-        "tablas",
-        "pareggio",
-        "both",
-        "neither",
-        "both_bad",
-        "bothbad",
-        "tie (bothbad)",
-        "tie (both bad)",
-        "equal",
-        "even",
-        "agreed",
-        "repetition",
-        "stalemate",
-        "insufficient",
-        "50move",
-        "timevsinsufficient",
-    ]
-)
-_WINS = ["w", "win", "won", "wins", "victory", "true", "yes", "y", "sieg"]
-_LOSSES = [
-    "l",
-    "loss",
-    "lost",
-    "lose",
-    "loses",
-    "defeat",
-    "false",
-    "no",
-    "n",
-    "niederlage",
-    "checkmated",
-    "resigned",
-    "timeout",
-]
-OWN_RESULTS = dict.fromkeys(_WINS, 1.0) | dict.fromkeys(_LOSSES, 0.0) | dict.fromkeys(DRAWS, 0.5)
+_DRAWS = "d draw drawn drew tie tied t x = remis remise unentschieden nul empate tablas pareggio both neither both_bad"
+_DRAWS += " bothbad equal even agreed repetition stalemate insufficient 50move timevsinsufficient"
+_WINS = "w win won wins victory true yes y sieg"
+_LOSSES = "l loss lost lose loses defeat false no n niederlage checkmated resigned timeout"
+_BYES = ("bye", "spielfrei", "freilos", "half-point bye", "full-point bye", "not paired")
+
+BYE_WORDS = ["bye", "frei", "paired"]
+"""Every name for a bye holds one of these."""
+DRAWS = frozenset([*_DRAWS.split(), "tie (bothbad)", "tie (both bad)", "a draw", "it was a draw"])
+OWN_RESULTS = dict.fromkeys(_WINS.split(), 1.0) | dict.fromkeys(_LOSSES.split(), 0.0) | dict.fromkeys(DRAWS, 0.5)
 """Words for how a side fared, and its score."""
 
 _NOT_PLAYED = (
@@ -88,7 +47,7 @@ def why_unplayed(text: str) -> str | None:
 
 
 def is_bye(text: str) -> bool:
-    return text.strip("-*()[]<> ") in ("bye", "spielfrei", "freilos", "half-point bye", "full-point bye")
+    return text.strip("-*()[]<> ") in _BYES
 
 
 def parse_result(text: str, words: dict[str, float]) -> Outcome | None:
@@ -104,7 +63,7 @@ def parse_result(text: str, words: dict[str, float]) -> Outcome | None:
         return Outcome(left_out=reason)
     if re.fullmatch(_FORFEIT, text):
         return Outcome(left_out=WALKOVER)
-    if text == "abandoned":
+    if text in ("abandoned", "nc"):
         return Outcome(left_out=UNPLAYED)
     stated = re.sub(r" (?:wins?|won|victory)$", "", text)
     return Outcome(words[stated]) if stated in words else _scoreline(text)

@@ -8,38 +8,15 @@ from prowess.files.cells import plain
 from prowess.files.sheet import Sheet
 from prowess.files.sides import Sides
 
-_ROLES = [
-    "a",
-    "b",
-    "winner",
-    "loser",
-    "score",
-    "points_a",
-    "points_b",
-    "quit_a",
-    "quit_b",
-    "player",
-    "team",
-    "rank",
-    "points",
-    "quit",
-    "guest",
-    "match",
-    "date",
-    "time",
-    "round",
-    "neutral",
-    "context",
-    "duration",
-    "status",
-]
+_NAMES = "a b winner loser score points_a points_b quit_a quit_b player team rank points quit guest match date time"
+_ROLES = [*_NAMES.split(), "round", "neutral", "context", "duration", "status"]
 VENUES = dict.fromkeys(("home", "h", "white", "w"), 1) | {"neutral": 0, "n": 0}
 VENUES |= dict.fromkeys(("away", "a", "@", "black", "b"), -1)
 """Whether the side named first is at home (1), away (-1) or neither."""
 
 _ALIASES = {"home": "a", "white": "a", "away": "b", "black": "b", "result": "score", "id": "match"}
 _ALIASES |= {"place": "rank", "position": "rank", "players": "player", "name": "player"}
-_SEVERAL = {"a", "b", "winner", "loser", "player", "rank", "points", "match", "date", "status"}
+_SEVERAL = {"a", "b", "winner", "loser", "score", "player", "rank", "points", "match", "date", "status"}
 
 
 @dataclass
@@ -53,6 +30,8 @@ class Roles:
     side's column is named after its player and holds points."""
     score_side: int = 0
     """The side whose result the `score` column gives."""
+    score_is_flag: bool = False
+    """Whether that column only says if the side won, so that it is false for a draw too."""
     quits: dict[int, str] = field(default_factory=dict)
 
     def one(self, role: str) -> str | None:
@@ -69,7 +48,7 @@ class Roles:
     def describe(self) -> str:
         two = ("winner", "loser") if self.family == "winner" else ("a", "b")
         names = two if len(self.sides) == 2 else [f"side {n + 1}" for n in range(len(self.sides))]
-        shown = {"id": "match", "gathering": "match", "strokes": "points"}
+        shown = {"id": "match", "gathering": "match", "strokes": "points", "won": "rank"}
         pairs = [*zip(names, self.sides, strict=True), *self.columns.items(), ("quit", sorted(self.quits.values()))]
         return listing([f"{shown.get(role, role)}={'+'.join(columns)}" for role, columns in pairs if columns], 200)
 

@@ -1,13 +1,11 @@
 """Numbers the players, joining the spellings of one name."""
 
-from collections import Counter, defaultdict
 from dataclasses import dataclass
-from unicodedata import normalize
 
 import polars as pl
 
-from prowess.files.cells import Distinct
-from prowess.files.results import is_bye
+from prowess.files.cells import Distinct, categories, fresh_categories, positions
+from prowess.files.results import BYE_WORDS, is_bye
 from prowess.files.rows import LISTED, counted, quoted
 from prowess.names import MAX_NAME_LENGTH, name_key
 
@@ -32,36 +30,21 @@ class Names:
 class Roster:
     def __init__(self, exact: bool) -> None:
         self.exact = exact
-        self._numbers: dict[str, int] = {}
-        self._spellings: list[str] = []
-        self._columns: list[tuple[list[int | None], list[Distinct]]] = []
-        self._several: set[int] = set()
-        """The players with more than one spelling."""
+        self._keys = fresh_categories()
+        """A player's number is that of their key among these categories."""
+        self._spellings: list[tuple[pl.DataFrame, list[Distinct]]] = []
 
     def number(self, columns: list[pl.Series]) -> list[Names]:
         cells = Distinct.sharing([column.fill_nan(None) if column.dtype.is_float() else column for column in columns])
-        texts = cells[0].texts
-        known, spellings, exact = self._numbers, self._spellings, self.exact
-        numbers: list[int | None] = []
-        for text in texts:
-            key = name_key(text, exact)
-            if not key or key.isspace():
-                numbers.append(None)
-                continue
-            number = known.setdefault(key, len(known))
-            if number == len(spellings):
-                spellings.append(text)
-            elif spellings[number] != text:
-                self._several.add(number)
-            numbers.append(number)
-        self._columns.append((numbers, cells))
-        players, spelt = pl.Series(numbers, dtype=pl.UInt32), pl.Series(texts, dtype=pl.String)
+        spelt = cells[0].values
+        keys = self._keyed(spelt).cast(self._keys)
+        self._spellings.append((pl.DataFrame({"spelling": spelt, "key": keys}), cells))
         too_long = spelt.str.len_chars() > MAX_NAME_LENGTH
-        maybe = spelt.filter(spelt.str.contains_any(["bye", "frei"], ascii_case_insensitive=True))
-        byes = [text for text in maybe if not exact and is_bye(text.strip().lower())]
+        maybe = spelt.filter(spelt.str.contains_any(BYE_WORDS, ascii_case_insensitive=True))
+        byes = [text for text in maybe if not self.exact and is_bye(text.strip().lower())]
         return [
             Names(
-                players.gather(column.codes),
+                keys.to_physical().gather(column.codes),
                 column,
                 too_long.gather(column.codes) if too_long.any() else None,
                 spelt.is_in(byes).gather(column.codes) if byes else None,
@@ -69,43 +52,56 @@ class Roster:
             for column in cells
         ]
 
-    def finish(self, used: pl.Series, notes: list[str]) -> tuple[pl.DataFrame, pl.Series]:
-        """The marked players in the order of their keys, and for each number the player's place there."""
-        names = list(self._spellings)
-        joined = []
-        for number, counts in sorted(self._counted_spellings().items()):
-            shown: Counter[str] = Counter()
-            for spelling, count in counts.items():
-                shown[normalize("NFC", spelling.strip())] += count
-            names[number] = min(shown, key=lambda name: (-shown[name], name.isupper(), name))
-            if others := [quoted(spelling) for spelling in sorted(counts) if spelling != names[number]]:
-                joined.append(f"{', '.join(others[:5])} as {quoted(names[number])}")
-        if joined:
-            more = f"; and {len(joined) - LISTED:,} more" if len(joined) > LISTED else ""
-            notes.append(f"read {'; '.join(sorted(joined)[:LISTED])}{more} (--exact-names keeps them apart)")
-        name = pl.Series("name", names, pl.String)
-        if not self.exact:
-            name = name.str.strip_chars().str.normalize("NFC")
-        everyone = pl.DataFrame([name, pl.Series("key", list(self._numbers), pl.String)]).with_row_index()
-        players = everyone.filter(used).sort("key")
-        places = pl.repeat(0, len(names), dtype=pl.UInt32, eager=True)
-        places.scatter(players["index"], pl.int_range(players.height, dtype=pl.UInt32, eager=True))
+    def _keyed(self, spelt: pl.Series) -> pl.Series:
+        """Null for a blank. Only names with more than case to ignore need to go through Python."""
+        keys = spelt.clone() if self.exact else spelt.str.to_lowercase()
+        if len(unusual := spelt.str.contains("^$|^ | $|[^ -~]").arg_true()):
+            found = [name_key(text, self.exact) if text.strip() else None for text in spelt.gather(unusual)]
+            keys.scatter(unusual, pl.Series(found, dtype=pl.String))
+        return keys
+
+    def finish(self, seated: pl.DataFrame, notes: list[str]) -> tuple[pl.DataFrame, pl.Series]:
+        """The players whose numbers are `seated`, in the order of their keys, and for each number its place there."""
+        spellings = pl.concat([frame for frame, _ in self._spellings]).drop_nulls()
+        keys = categories([spellings["key"].to_physical()], self._keys)
+        names = pl.repeat(None, len(keys), dtype=pl.String, eager=True)
+        if spellings.height > len(keys):
+            spellings = spellings.unique()
+        if spellings.height > len(keys):
+            spellings = self._commonest(spellings, notes)
+        names.scatter(spellings["key"].to_physical(), self._tidy(spellings["spelling"]))
+        places = pl.repeat(0, len(keys), dtype=pl.UInt32, eager=True)
+        for column in seated:
+            places.scatter(column, 1)
+        players = pl.DataFrame({"name": names, "key": keys}).with_row_index().filter(places == 1).sort("key")
+        places.scatter(players["index"], positions(players.height))
         if not self.exact and players.height <= _LOOKALIKES_UP_TO:
             notes += _lookalikes(players)
         return players.drop("index"), places
 
-    def __len__(self) -> int:
-        return len(self._spellings)
+    def _tidy(self, spellings: pl.Series) -> pl.Series:
+        return spellings if self.exact else spellings.str.strip_chars().str.normalize("NFC")
 
-    def _counted_spellings(self) -> dict[int, Counter[str]]:
-        counts: dict[int, Counter[str]] = defaultdict(Counter)
-        for numbers, columns in self._columns if self._several else ():
-            wanted = [code for code, number in enumerate(numbers) if number in self._several]
-            for column in columns:
-                codes = column.codes.filter(column.codes.is_in(wanted)).alias("code")
-                for code, count in codes.value_counts().iter_rows():
-                    counts[numbers[code] or 0][column.texts[code]] += count
-        return counts
+    def _commonest(self, spellings: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
+        """One spelling for each key. Capitals throughout lose a tie."""
+        counts = pl.concat(
+            frame[code].with_columns(count)
+            for frame, cells in self._spellings
+            for code, count in [column.codes.alias("code").value_counts() for column in cells]
+        )
+        several = spellings["key"].is_duplicated()
+        counts = counts.join(spellings.filter(several), ["spelling", "key"], "semi")
+        name = pl.col("name")
+        ranked = counts.with_columns(name=self._tidy(counts["spelling"])).sort(
+            -pl.col("count").sum().over(name).cast(pl.Int64), name == name.str.to_uppercase(), name
+        )
+        others = pl.col("spelling").filter(pl.col("spelling") != name.first()).unique().sort().head(5)
+        joined = ranked.group_by("key").agg(name.first(), others).sort(name)
+        if count := len(varied := joined.filter(pl.col("spelling").list.len() > 0)):
+            shown = [f"{', '.join(map(quoted, spelt))} as {quoted(one)}" for _, one, spelt in varied[:LISTED].rows()]
+            more = f"; and {count - LISTED:,} more" if count > LISTED else ""
+            notes.append(f"read {'; '.join(shown)}{more} (--exact-names keeps them apart)")
+        return pl.concat([spellings.filter(~several), joined.select(spelling=name, key="key")])
 
 
 def _lookalikes(players: pl.DataFrame) -> list[str]:

@@ -6,10 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import polars as pl
+import polars.selectors as cs
 
 from prowess.errors import FileError
 from prowess.files.cells import NO_VALUE, Distinct, as_text, parse_flag, parse_number, plain
 from prowess.files.dates import AmbiguousDatesError, joined_date, read_dates
+from prowess.files.limits import MAX_CELL_LENGTH, too_long
 from prowess.files.sheet import OVERFLOW, Sheet
 from prowess.names import printable
 from prowess.rating import MAX_MAGNITUDE
@@ -66,6 +68,11 @@ class Rows:
         self.sheet, self.frame, self.report = sheet, frame, report
         self.out: pl.Series | None = None
         self.bad: pl.Series | None = None
+        for column in frame.select(cs.string(), cs.categorical()):
+            texts = column if column.dtype == pl.String else Distinct.of(column).values
+            if (texts.str.len_bytes() > MAX_CELL_LENGTH).any():
+                for row in (as_text(column).str.len_chars() > MAX_CELL_LENGTH).arg_true()[:1]:
+                    raise too_long(f"{sheet.name}, {sheet.places([row])[0]}")
 
     def __len__(self) -> int:
         return self.frame.height
@@ -122,7 +129,7 @@ class Rows:
         # 1,500 is one and a half only among other decimal commas.
         if grouped and all(re.fullmatch(r"-?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?", text) for text in grouped):
             self.note(f"the commas in {column}, as in {quoted(grouped[0])}, set off thousands")
-            texts = Distinct([text.replace(",", "") for text in texts.texts], texts.codes)
+            texts = texts.mapped(lambda text: text.replace(",", ""))
         parsed = [parse(text) for text in texts.texts]
         absent = [
             value is None and (text in NO_VALUE or text == "nan")

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise, takewhile, zip_longest
 from typing import Any
 
 import polars as pl
@@ -12,7 +13,7 @@ from prowess.files.cells import is_number, plain
 from prowess.files.dates import is_date
 from prowess.files.limits import check_width
 from prowess.files.results import parse_result
-from prowess.files.words import is_known
+from prowess.files.words import is_known, squashed
 
 SAMPLE_ROWS = 300
 OVERFLOW = "\0overflow"
@@ -53,6 +54,14 @@ class Sheet:
     def distinct(self, column: str) -> list[str]:
         """A few of the different values in a column: enough to tell what it holds."""
         return [text for text in dict.fromkeys(self.sample(column)) if text][:40]
+
+    def precedes(self, column: str, other: str) -> bool:
+        return self.columns.index(column) < self.columns.index(other)
+
+    def under(self, column: str) -> list[str]:
+        """The columns with no heading that follow this one, as under a merged cell."""
+        after = list(enumerate(self.head, 1))[self.columns.index(column) + 1 :]
+        return [label for _, label in takewhile(lambda one: one[1] == str(one[0]), after)] if self.headed else []
 
 
 def frame_sheet(name: str, frame: pl.DataFrame, unit: str, numbers: int | Sequence[int] | pl.Series) -> Sheet:
@@ -101,15 +110,38 @@ class Grid:
             top = next(number for number, cells in enumerate(filled) if len(cells) >= min(usual, 3))
             below = {cell for cells in filled[top + 1 :] for cell in cells}
             headed = not any(cell in below or _is_data(cell) for cell in filled[top])
-        start = top + headed
-        width = len(rows[top]) if headed else max(map(len, rows[start:]))
-        labels = labelled(rows[top] if headed else [""] * width)
+        header = rows[top] if headed else [""] * max(map(len, rows[top:]))
+        for upper in (top - 1, top) if headed else ():
+            if 0 <= upper < len(rows) - 1 and (joined := _stacked(rows[upper], rows[upper + 1])):
+                top, header = upper + 1, joined
+                break
+        start, labels = top + headed, labelled(header)
         data = rows[start : start + SAMPLE_ROWS]
         head = {label: [row[at] if at < len(row) else "" for row in data] for at, label in enumerate(labels)}
         return cls(head, start, headed)
 
     def position(self, column: str) -> int:
         return list(self.head).index(column)
+
+
+def _stacked(upper: list[str], lower: list[str]) -> list[str] | None:
+    """A header of two rows as one, where each upper cell spans the columns up to the next."""
+    pairs = [(above.strip(), below.strip()) for above, below in zip_longest(upper, lower, fillvalue="")]
+    spanned = [above for (above, one), (gap, other) in pairwise(pairs) if above and one and other and not gap]
+    below = [cell for _, cell in pairs if cell]
+    if not spanned or not all(map(is_known, spanned)) or 2 * sum(map(is_known, below)) <= len(below):
+        return None
+    if spanned == [pairs[0][0]] or any(_is_data(plain(cell)) for cell in below):
+        return None
+    header, heading = [], ""
+    for above, cell in pairs:
+        heading = above or (heading if cell and not _stands_alone(cell) else "")
+        header.append(f"{heading} {cell}")
+    return header
+
+
+def _stands_alone(cell: str) -> bool:
+    return squashed(cell) in ("date", "time", "round", "result", "winner")
 
 
 def _likeness(row: list[str], cells: list[str], expected: Collection[str]) -> int:

@@ -68,7 +68,13 @@ class MarkedColumns:
                     alike = self.holds_numbers(named[best][0])
                     mates = [rest for rest in mates if self.holds_numbers(named[rest][0]) == alike]
                     mates = [best, *mates] if len(mates) == 1 else [best]
-                yield family, self._members(family, mates, named[best])
+                yield family, self._spanned(self._members(family, mates, named[best]))
+
+    def _spanned(self, sides: Sides) -> Sides:
+        """A heading that was merged across team-mates leaves all but the first without one."""
+        names = {text for side in sides for text in self.sheet.distinct(side[0]) if not is_number(text)}
+        more = [[c for c in self.sheet.under(side[-1]) if names & {*self.sheet.sample(c)}] for side in sides]
+        return [side + mates for side, mates in zip(sides, more, strict=True)] if all(more) else sides
 
     def _members(self, family: str, mates: list[Rest], first: list[str]) -> Sides:
         """Each side's columns. One side may have more of them than another."""
@@ -88,6 +94,7 @@ class MarkedColumns:
             "id" in rest,
             rest != _stem(rest),
             not person,
+            sum(self.sheet.sample(column).count("") for column in columns[:2]),
             "name" not in rest,
             len(rest),
         )
@@ -195,5 +202,5 @@ def named_side(text: str, known: dict[str, int]) -> int | None:
     parts = words(text)
     if (whole := "".join(parts)) in known and not text.startswith("-"):
         return known[whole]
-    said = [word for word in parts if word not in PERSON | GROUP and word not in ("win", "wins", "won")]
+    said = [word for word in parts if word not in PERSON | GROUP and word not in ("win", "wins", "won", "my")]
     return known.get(said[0]) if len(said) == 1 and len(parts) > 1 and is_mark(said[0]) else None

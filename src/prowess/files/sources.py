@@ -12,7 +12,7 @@ from prowess.errors import FileError
 from prowess.files.cells import plain
 from prowess.files.delimited import read_delimited
 from prowess.files.frames import FRAME, is_pandas, pandas_sheet, polars_sheet
-from prowess.files.opening import File
+from prowess.files.opening import HEAD, File
 from prowess.files.options import ReadOptions
 from prowess.files.pgn import is_pgn, read_pgn
 from prowess.files.records import parse_json, record_sheet
@@ -73,17 +73,16 @@ class Opener:
                 yield from self._file(member, archived=True)
         elif head.startswith(b"PAR1"):
             yield [polars_sheet(file.name, pl.scan_parquet(file.unpacked().path, glob=False), self.expected)]
-        elif is_pgn(head):
-            yield [read_pgn(file, self.options.encoding, self.expected)]
         else:
-            yield self._text(file.unpacked().in_utf8(self.options.encoding))
+            yield self._text(file.as_text(self.options.encoding))
 
     def _text(self, file: File) -> Opened:
-        if file.note:
-            self.notes.append(f"{file.name}: {file.note}")
-        head = file.head().removeprefix(b"\xef\xbb\xbf")
+        if not file.encoding.startswith("utf") and not self.options.encoding:
+            self.notes.append(f"{file.name}: read as {file.encoding} text; if names look wrong, give --encoding")
+        head = next(file.utf8_blocks(HEAD), b"").removeprefix(b"\xef\xbb\xbf")
         if is_pgn(head):
-            return [read_pgn(file, None, self.expected)]
+            return [read_pgn(file, head, self.expected)]
+        file = file.in_utf8()
         if is_trf(head):
             return [read_trf(file)]
         if re.match(rb'\s*(?:\{\s*["}]|\[\s*[\[{\]"])', head) or re.search(r"(?i)\.(?:nd)?jsonl?$", file.name):

@@ -12,13 +12,13 @@ def _set(words: str) -> frozenset[str]:
 
 FAMILIES = {
     "home": (
-        "home h host hosts heim heimmannschaft local domicile casa thuis gospodarz mandante hemma",
+        "home h host hosts heim heimmannschaft local domicile casa thuis gospodarz gospodarze domaci mandante hemma",
         "away a v visitor visitors visiting vis road guest guests gast gastmannschaft auswarts visitante "
-        "exterieur ospite trasferta fora uit gosc borta",
+        "exterieur ospite trasferta fora uit gosc goscie hoste borta",
     ),
     "white": (
-        "white w weiss blancs blanc blancas bianco wit biale brancas",
-        "black b schwarz noirs noir negras nero zwart czarne pretas",
+        "white w weiss blancs blanc blancas bianco wit biale bily brancas",
+        "black b schwarz noirs noir negras nero zwart czarne cerny pretas",
     ),
     "a": tuple("abcdefgh"),
     "left": ("left", "right"),
@@ -38,7 +38,7 @@ FAMILIES = {
         "winner winners winning w win won victor sieger gewinner gagnant vainqueur ganador zwyciezca chosen",
         "loser losers losing l lose lost loss looser defeated verlierer perdant perdedor przegrany rejected",
     ),
-    "own": ("own for my", "opponent opp oppo opposition against vs versus gegner"),
+    "own": ("own for my me you your", "opponent opp oppo opposition against vs versus gegner"),
     "x": ("x", "y"),
 }
 """Ways to mark the sides, the likeliest first: for each side in turn, the words that mark it."""
@@ -49,39 +49,22 @@ PERSON = _set(
     "horse golfer skier swimmer spieler joueur jugador giocatore gracz speler jogador zawodnik nom nombre"
 )
 GROUP = _set("team teams t tm side sides club squad pair mannschaft equipe equipo squadra druzyna")
-FILLER = _set("id api full display neutral tie tag abbr abbreviation code")
+FILLER = _set("id api full display tie tag abbr abbreviation code")
 MEMBER = _set("partner mate teammate offense offence defense defence attack attacker striker goalie front back")
-POINTS = [
-    "goals",
-    "goal",
-    "tore",
-    "buts",
-    "goles",
-    "gols",
-    "score",
-    "scores",
-    "runs",
-    "points",
-    "pts",
-    "point",
-    "punkte",
-    "vp",
-    "sets",
-    "frames",
-    "legs",
-    "games",
-]
+_POINTS = "score scores goals goal tore buts goles gols runs points pts point punkte vp sets frames legs games g wins"
+POINTS = _POINTS.split()
+"""The likeliest first."""
 POINTS_FILLER = PERSON | GROUP | _set("final total ft full time fulltime scored won")
 PLACE = _set("place rank ranks position pos placement finish")
 QUIT = _set("quit quits left leaver disconnect disconnected abandoned")
 RESULT = _set("result outcome win wins won winner score wl")
 
 SINGLES = {
-    "match": "match matchid gameid matchuid raceid contestid battleid fixtureid gameurl matchurl uuid",
+    "match": "match matchid playid gameid matchuid raceid contestid battleid fixtureid gameurl matchurl uuid",
     "id": "id link url",
-    "gathering": "gameno gamenumber matchno matchnumber race racename raceno contest heat playid play record "
-    "game gamename session table",
-    "date": "date datetime utcdate dateutc gamedate matchdate dateplayed datum fecha data dato",
+    "gathering": "gameno gamenumber matchno matchnumber race racename raceno contest heat play record "
+    "game gamename session table track circuit grandprix",
+    "date": "date datetime utcdate dateutc gamedate matchdate dateplayed dategame datematch datum fecha data dato",
     "moment": "playedat playedon played timestamp tstamp ts at when day gameday startedat starttime start kickoff "
     "createdat created endtime endedat finishedat time",
     "time": "utctime timeutc time starttime kickoff kickofftime ko gametime matchtime start uhrzeit zeit heure "
@@ -90,20 +73,20 @@ SINGLES = {
     "spieltag jornada stage day",
     "event": "season year event eventid eventname tournament tourneyid tournamentid competition",
     "winner": "winner winners winnername winningteam winningside winnerteam teamwon winningplayer matchwinner "
-    "wonby whowon victor sieger gewinner gagnant vainqueur ganador zwyciezca scorewinner winnerid preferred "
+    "wonby won victor sieger gewinner gagnant vainqueur ganador zwyciezca scorewinner winnerid preferred "
     "preference vote choice",
     "score": "score result ftr res outcome results finalresult matchresult gameresult fulltimeresult ft "
-    "finalscore fulltime ftscore ergebnis resultat resultado risultato wynik uitslag wl win won iswinner",
+    "finalscore fulltime ftscore ergebnis resultat resultado risultato wynik vysledek uitslag wl win won iswinner",
     "draw": "draw tie isdraw istie drawn tied winnertie",
     "status": "status termination comment comments note notes remarks victorystatus result",
     "neutral": "neutral isneutral neutralsite neutralvenue neutralground neutralfield stadiumneutral",
-    "venue": "venue homeaway ha location wloc color colour side",
+    "venue": "venue homeaway ha location gamelocation wloc color colour side",
     "context": "context",
     "duration": "duration durations durationseconds durationsec gameduration matchduration",
     "player": "player playername name username user driver drivername athlete rider runner competitor "
     "participant contestant entrant fullname handle nickname nick horse golfer model agent bot spieler joueur "
     "jugador gracz playerid userid driverid athleteid accountid team teamname club teamid",
-    "team": "team side teamid teamname teamno faction",
+    "team": "team side teamid teamname teamno faction homeaway color colour",
     "rank": "positionorder place placement finish finishposition finishingposition finalposition position pos "
     "rank ranking placing standing platz pl result",
     "points": "points score pts total totalscore finalscore totalpoints vp goals punkte",
@@ -126,6 +109,8 @@ _ABBREVIATIONS = {
     "pf": "points for",
     "pa": "points against",
     "runnerup": "runnerup",
+    "visitorneutral": "visitor",
+    "homeneutral": "home",
 }
 _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
 
@@ -152,6 +137,12 @@ def words(header: str) -> tuple[str, ...]:
     """`HomeTeam`, `home_team` and `HOMETEAM` are all ("home", "team")."""
     text = normalize("NFKD", header[:100].replace("ß", "ss").replace("ł", "l")).encode("ascii", "ignore").decode()
     text = re.sub(r"(?i)\b(10|[1-9])(?:st|nd|rd|th)(?![a-z])", lambda n: _ORDINALS[int(n[1]) - 1], text)
+    text = re.sub(r"(?i)'s\b|^\s*(?:who(?: played(?: as)?)?|what) (?:was |is )?|\b(?:the|of) ", "", text)
+    # What stands in brackets is a hint where it lists forms, or marks the side a second time.
+    if (aside := re.fullmatch(r"(.+)\((.*)\)\W*", text)) and (
+        re.search("[/,=]", aside[2]) or (any(map(is_mark, words(aside[1]))) and any(map(is_mark, words(aside[2]))))
+    ):
+        return words(aside[1])
     if (short := re.sub(r"[\W_]", "", text).lower()) in _ABBREVIATIONS:
         return tuple(_ABBREVIATIONS[short].split())
     found = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", text)
@@ -190,10 +181,12 @@ def marks(header: str) -> list[Mark]:
         spelt = len(word) > 2 and word not in FAMILIES["1"][0] + FAMILIES["1"][1]
         return word not in RESULT | QUIT, spelt, place > 0 and parts[place - 1] in GROUP
 
-    place = max(places, key=weight)
-    word, rest = parts[place], parts[:place] + parts[place + 1 :]
-    found = [("1", int(word) - 1)] if word.isdigit() else _MARKS[word]
-    return [Mark(family, side, rest) for family, side in found]
+    # `winner 2` may be the second of the winners, or say whether side 2 won.
+    return [
+        Mark(family, side, parts[:place] + parts[place + 1 :])
+        for place in sorted({max(places, key=weight), *[0] * (parts[0] in _MARKS.keys() & RESULT)})
+        for family, side in ([("1", int(parts[place]) - 1)] if parts[place].isdigit() else _MARKS[parts[place]])
+    ]
 
 
 def is_known(header: str) -> bool:

@@ -7,7 +7,7 @@ from zipfile import ZipFile, is_zipfile
 import fastexcel
 
 from prowess.errors import FileError, nearest
-from prowess.files.limits import MAX_SHEET_CELLS
+from prowess.files.limits import ALWAYS_SPANNED, MAX_SPARSENESS
 from prowess.files.opening import File
 from prowess.files.sheet import SAMPLE_ROWS, Grid, Sheet, frame_sheet
 
@@ -55,14 +55,13 @@ def _check_extent(file: File) -> None:
             if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", entry):
                 continue
             xml = archive.read(entry)
-            # Only a sheet that reaches past column Z can be too large.
-            wide = set(re.findall(rb'<c r="([A-Z]{2,3})\d+"[^>]*(?<!/)>', xml))
-            rows = re.findall(rb'<row r="(\d+)"[^>]*><c ', xml) if wide else []
-            width = max((_column_number(letters) for letters in wide), default=0)
-            if width * max(map(int, rows), default=0) > MAX_SHEET_CELLS:
+            filled = re.findall(rb'<c r="([A-Z]{1,3})\d+"[^>]*(?<!/)>', xml)
+            last = re.compile(rb'<c r="[A-Z]+(\d+)').match(xml, xml.rfind(b'<c r="', 0, xml.rfind(b"</c>")))
+            spanned = max(map(_column_number, {*filled}), default=0) * int(last[1] if last else 0)
+            if spanned > max(ALWAYS_SPANNED, MAX_SPARSENESS * len(filled)):
                 raise FileError(
-                    f"{file.name} has a sheet that spans over {MAX_SHEET_CELLS:,} cells, which is the limit: "
-                    "clear the cells far outside the table, or save it as CSV"
+                    f"{file.name} has a nearly empty sheet that spans over {ALWAYS_SPANNED:,} cells, which is the "
+                    "limit: clear the cells far outside the table, or save it as CSV"
                 )
 
 

@@ -1,0 +1,115 @@
+"""Invented results in the layouts that sites publish and people type."""
+
+import json
+
+import pytest
+
+from prowess.errors import FileError
+from tests.files.reading import column, dates, notes, played, seats
+
+TWO = ["ann > ben", "cy < ben"]
+DOUBLES = ["ann+cy > ben+dee"]
+
+KINDS = {
+    "box scores, visitor first": ("Visitor,G,Home,G,,Att. / ben,2,ann,4,,900 / ben,3,cy,2,SO,800", TWO),
+    "a scoreline, visitor first": ("Away,Home,Score / ben,ann,1-3 / ben,cy,2-0", TWO),
+    "a win against the kills": (
+        "radiant_name,dire_name,radiant_win,radiant_score,dire_score / ann,ben,True,20,30 / cy,ben,False,42,40",
+        TWO,
+    ),
+    "goals and a total": ("Home,Home Goals,Home Score,Away,Away Goals,Away Score / ann,10,80,ben,11,68", TWO[:1]),
+    "games won": ("Player 1,Player 2,P1 Wins,P2 Wins / ann,ben,2,1 / cy,ben,0,2", TWO),
+    "a column for each set": ("Player 1,Player 2,Set 1,Set 2,Set 3 / ann,ben,5-11,11-9,11-3 / cy,ben,1-11,9-11,", TWO),
+    "go": ("White,Black,Result / ann,ben,W+3.5 / cy,ben,B+R", TWO),
+    "a form": ("Your name,Opponent's name,Who won? / ann,ben,Me / cy,ben,My opponent", TWO),
+    "a form of questions": (
+        "Who played white?,Who played black?,What was the result? / ann,ben,White won / cy,ben,Black won",
+        TWO,
+    ),
+    "hints in the header": ("Player 1 (White),Player 2 (Black),Result (W/D/L) / ann,ben,W / cy,ben,L", TWO),
+    "a form of winners": ("Who won?,Who lost? / ann,ben", TWO[:1]),
+    "own games with colours": ("Player,Opponent,Colour,Result / ann,ben,White,1-0 / ben,cy,Black,0-1", TWO),
+    "pairings": ("White,Pts.,Result,Pts.,Black / ann,2,1 - 0,1,ben / cy,0,0 - 1,1,ben / dee,0,0,,not paired", TWO),
+    "points under one heading": ("Home,Score,,,Away / ann,3,-,1,ben / cy,0,-,1,ben", TWO),
+    "small points under one heading": ("Home,Result,,Away / ann,1,0,ben / cy,1,2,ben", TWO),
+    "a running number beside the result": ("a,b,score, / ann,ben,1,31 / cy,ben,0,32", TWO),
+    "a header of two rows": ("No,Home,,Away, / ,Team,Goals,Team,Goals / 1,ann,3,ben,1 / 2,cy,0,ben,2", TWO),
+    "totals": ("a,b,points_a,points_b / ann,ben,1,0 / cy,ben,0,2 / ,,1,2 / Average:,,0.5,1", TWO),
+    "partners under one heading": (
+        "Winners,,Losers, / ann,cy,ben,dee / cy,dee,ann,ben",
+        [*DOUBLES, "cy+dee > ann+ben"],
+    ),
+    "tennis doubles": (
+        "winner1_id,winner2_id,loser1_id,loser2_id,score,winner1_name,winner2_name,loser1_name,loser2_name / "
+        "1,2,3,4,6-4 7-6(6),ann,cy,ben,dee",
+        DOUBLES,
+    ),
+    "logged plays": (
+        "play ID,game ID,p1 username,p1 name,p1 score,p1 win,p2 username,p2 name,p2 score,p2 win,p3 username,p3 name,"
+        "p3 score,p3 win / 1,13,,ann,20,1,b1,ben,70,0,,cy,90,0 / 2,13,,cy,,0,b1,ben,,1,,,,",
+        ["ann > ben = cy", "cy < ben"],
+    ),
+    "races": (
+        "Race,Pos,Name,Time / 5k,1,ann,18:20 / 5k,,ben,DNF / 5k,,dee,DNS / 10k,DNF,cy, / 10k,1,ben,1:01:25",
+        TWO,
+    ),
+    "heats": ("Race,Heat,Name,Place / 5k,1,ann,1 / 5k,1,ben,2 / 5k,2,cy,2 / 5k,2,ben,1", TWO),
+    "wrapped records": (
+        json.dumps([{"match": {"player1_id": 7, "player2_id": 8, "winner_id": 8, "scores_csv": "1-3"}}]),
+        ["7 < 8"],
+    ),
+    "scores in two shapes": (
+        json.dumps(
+            [
+                {"team1": "ann", "team2": "ben", "score": {"ht": [0, 1], "ft": [3, 1]}},
+                {"team1": "cy", "team2": "ben", "score": [0, 2]},
+            ]
+        ),
+        TWO,
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_kinds(reads, kind):
+    text, expected = KINDS[kind]
+    assert played(reads(text)) == expected
+
+
+@pytest.mark.parametrize(
+    ("header", "day"),
+    [
+        ("Datum", "Do., 14.03.24"),
+        ("Date", "(Thu) 14 Mar 2024 (W11)"),
+        ("Päivä", "14.3.2024"),
+        ("Date of game", "45365"),
+    ],
+)
+def test_dates_under_other_names(reads, header, day):
+    assert dates(reads(f"{header};a;b;score / {day};ann;ben;1")) == ["2024-03-14 00:00"]
+
+
+def test_a_birthday_is_no_date_of_play(reads):
+    assert dates(reads("name,place,date of birth / ann,1,1990-01-02 / ben,2,1991-03-04")) == [None]
+
+
+def test_totals_so_far_give_no_margins(reads):
+    ranking = "Winner,Loser,WPts,LPts" + " / ann,ben,900,400 / ben,ann,400,900" * 6
+    for text in ("White,Pts,Result,Pts,Black / ann,2,1-0,1,ben", "a,b,a_wins,b_wins,winner / x,y,9,2,x", ranking):
+        assert set(seats(reads(text), "points")) == {None}
+
+
+def test_a_neutral_location(reads):
+    reading = reads("home,away,result,location / ann,ben,H,Home / cy,ben,A,Neutral")
+    assert column(reading, "home") == [True, False]
+
+
+def test_words_for_the_winner_are_no_players(reads):
+    assert reads("red,blue,winner / ann,ben,Red / ann,ben,Draw").table.players["name"].to_list() == ["ann", "ben"]
+
+
+def test_hints(reads):
+    assert "--team-separator '&'" in notes(reads("winners,losers / ann & cy,ben & dee"))
+    assert "--lower-wins" in notes(reads("player,score / ann,72 / ben,85"))
+    with pytest.raises(FileError, match="a spreadsheet turns 2-1 into a date"):
+        reads("home,away,score / ann,ben,0-2 / ann,ben,02-Jan")

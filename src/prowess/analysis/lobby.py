@@ -2,18 +2,11 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from math import log
 from typing import TYPE_CHECKING, Any
 
-from prowess.analysis.partition import (
-    EXACT_PARTIES,
-    Party,
-    closest_splits,
-    dealt,
-    even_teams,
-    fair_share,
-    total,
-)
+from prowess.analysis.partition import EXACT_PARTIES, Party, closest_splits, dealt, even_teams, fair_share, total
 from prowess.errors import InvalidInputError, nearest
 from prowess.names import name_key
 from prowess.rating import Odds, Rating
@@ -24,7 +17,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 MAX_LOBBY = 256
-_SHORTLIST = 32
+_SHORTLIST = 128
 """How many of the splits nearest in strength are put to the system itself."""
 
 Predict = Callable[[list[Rating], list[Rating]], Odds]
@@ -76,9 +69,7 @@ def balance(
     _check(lobby, teams)
     names, players = list(lobby), list(lobby.values())
     sizes = [len(players) // teams + (team < len(players) % teams) for team in range(teams)]
-
-    def predict(first: list[Rating], second: list[Rating]) -> Odds:
-        return system.predict(first, second, context=context, at=at)
+    predict = partial(system.predict, context=context, at=at)
 
     def line_up(split: Iterable[list[Party]]) -> list[list[int]]:
         return sorted(sorted(member for party in team for member in party.members) for team in split)
@@ -86,24 +77,29 @@ def balance(
     def seated(sides: list[list[int]]) -> list[list[Rating]]:
         return [[players[member] for member in side] for side in sides]
 
-    # What counts in a forecast may be more than the shown value (form, a context, a man more), so
-    # strength is measured by asking the system.
-    typical = system.rating().replace(value=sum(player.value for player in players) / len(players))
-    strengths = [_equivalent(predict, [player], typical, 1) for player in players]
-    edge = {size: _equivalent(predict, [typical] * size, typical, sizes[-1]) for size in set(sizes)}
-    groups = [Party(group, sum(strengths[member] for member in group)) for group in _groups(names, parties)]
+    groups = _groups(names, parties)
+    if teams == 2:
+        strengths, edges = _strengths_in_lobby(predict, players, sizes)
+    else:
+        # What a system has learnt to add to the odds of two sides has no say among more.
+        typical = system.rating().replace(value=_mean(players))
+        plain = partial(system.knowing(type(system).learnt).predict, context=context, at=at)
+        strengths = [_lead(plain, [player], [typical]) for player in players]
+        edge = {size: _lead(predict, [typical] * size, [typical] * sizes[-1]) for size in set(sizes)}
+        edges = [edge[size] for size in sizes]
+    waiting = [Party(group, sum(strengths[member] for member in group)) for group in groups]
 
-    if teams == 2 and len(groups) <= EXACT_PARTIES:
-        share = fair_share(total(groups), sizes[0], sizes[1], edge[sizes[0]] - edge[sizes[1]])
-        shortlist = closest_splits(groups, sizes[0], share, _SHORTLIST) or [dealt(groups, sizes)]
+    if teams == 2 and len(waiting) <= EXACT_PARTIES:
+        share = fair_share(total(waiting), sizes[0], sizes[1], edges[0] - edges[1])
+        shortlist = closest_splits(waiting, sizes[0], share, _SHORTLIST) or [dealt(waiting, sizes)]
         sides = min(map(line_up, shortlist), key=lambda sides: abs(predict(*seated(sides)).expected - 0.5))
     else:
-        sides = line_up(even_teams(groups, sizes, [edge[size] for size in sizes]))
+        sides = line_up(even_teams(waiting, sizes, edges))
 
     chosen = seated(sides)
     return Balance(
         teams=[[names[member] for member in side] for side in sides],
-        means=[sum(player.value for player in team) / len(team) for team in chosen],
+        means=[*map(_mean, chosen)],
         chances=list(system.chances(chosen, context=context, at=at)),
         odds=predict(*chosen) if teams == 2 else None,
     )
@@ -140,17 +136,43 @@ def _groups(names: list[Any], parties: Iterable[Iterable[str | int]]) -> list[tu
     return sorted(set(group_of.values()))
 
 
-def _equivalent(predict: Predict, team: list[Rating], typical: Rating, size: int) -> float:
-    """The value at which `size` typical players are an even match for the team, by the secant method."""
+def _mean(team: list[Rating]) -> float:
+    return sum(player.value for player in team) / len(team)
 
-    def lead(value: float) -> float:
-        expected = predict(team, [typical.replace(value=value)] * size).expected
+
+def _strengths_in_lobby(predict: Predict, players: list[Rating], sizes: list[int]) -> tuple[list[float], list[float]]:
+    """Strengths and the two teams' edges, such that a team's mean strength plus its edge decides the odds.
+
+    What counts in a forecast may be more than the shown value (form, a context, a man more), and may
+    depend on who else plays. So each player in turn changes sides, and the system is asked.
+    """
+    size, worth = sizes[0], 1 / sizes[0] + 1 / sizes[1]
+    lead = _lead(predict, players[:size], players[size:])
+
+    def stronger_by(one: int, other: int) -> float:
+        order = players.copy()
+        order[one], order[other] = order[other], order[one]
+        return (lead - _lead(predict, order[:size], order[size:])) / worth
+
+    second = [-stronger_by(0, other) for other in range(size, len(players))]
+    first = [second[0] + stronger_by(one, size) for one in range(size)]
+    return first + second, [lead - sum(first) / sizes[0] + sum(second) / sizes[1], 0.0]
+
+
+def _lead(predict: Predict, first: list[Rating], second: list[Rating]) -> float:
+    """The gap in rating that would have to close for an even match, by the secant method."""
+
+    def log_odds(points: float) -> float:
+        # Both teams give way, since the level of a match may have a say in its odds.
+        lowered = [player.replace(value=player.value - points / 2) for player in first]
+        raised = [player.replace(value=player.value + points / 2) for player in second]
+        expected = predict(lowered, raised).expected
         return log((expected + 1e-12) / (1 - expected + 1e-12))
 
-    value = team[0].value
-    gap, step = lead(value), 1.0
+    points = _mean(first) - _mean(second)
+    gap, step = log_odds(points), 1.0
     for _ in range(12):
-        if abs(gap) < 1e-12 or (next_gap := lead(value + step)) == gap:
+        if abs(gap) < 1e-10 or (next_gap := log_odds(points + step)) == gap:
             break
-        value, gap, step = value + step, next_gap, step * next_gap / (gap - next_gap)
-    return value
+        points, gap, step = points + step, next_gap, step * next_gap / (gap - next_gap)
+    return points

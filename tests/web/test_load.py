@@ -1,14 +1,16 @@
 """Sharing of work, limits and overload. The application runs in this process, with its limits made small."""
 
 import asyncio
+import socket
 import threading
 from contextlib import asynccontextmanager
 
 import httpx
 import pytest
+import uvicorn
 
 from prowess.ladder import Ladder
-from prowess.web import gate, service
+from prowess.web import gate, protocol, service
 from prowess.web.app import create_app
 from prowess.web.keys import Keys
 from prowess.web.limits import MAX_BATCH, MAX_BODY
@@ -31,7 +33,7 @@ def app(tmp_path):
 
 @pytest.fixture
 async def api(app):
-    database = app.app.state.access.database
+    database = app.app.state.service.access.database
     database.create_ladder("chess", "elo")
     async with httpx.AsyncClient(
         transport=httpx.ASGITransport(app, raise_app_exceptions=False),
@@ -127,7 +129,7 @@ async def test_overload_gets_503_and_passes(app, api, monkeypatch, limit, value)
 
 
 @pytest.mark.parametrize("path", ["/matches", "/predict", "/import"])
-async def test_an_endless_or_stalled_body_is_cut_off(api, monkeypatch, path):
+async def test_an_endless_or_overlong_body_is_cut_off(api, path):
     async def endless():
         while True:
             yield b" " * 2**16
@@ -138,8 +140,24 @@ async def test_an_endless_or_stalled_body_is_cut_off(api, monkeypatch, path):
 
     assert f"{MAX_BODY:,}" in problem(await api.post(path, content=endless()), 413)
     problem(await api.post(path, content=stalled(), headers={"Content-Length": str(MAX_BODY + 1)}), 413)
-    monkeypatch.setattr(gate, "BODY_SECONDS", 0.01)
-    problem(await api.post(path, content=stalled()), 408)
+
+
+@pytest.mark.parametrize(
+    "sent", [b"GET /hea", b"POST /api/v1/ladders HTTP/1.1\r\nHost: x\r\nContent-Length: 9\r\n\r\n{"]
+)
+async def test_a_stalled_request_is_cut_off(app, monkeypatch, sent):
+    monkeypatch.setattr(protocol, "ARRIVAL_SECONDS", 0.01)
+    config, state = uvicorn.Config(app, log_config=None), uvicorn.server.ServerState()
+    ours, theirs = socket.socketpair()
+    await asyncio.get_running_loop().connect_accepted_socket(
+        lambda: protocol.BoundedProtocol(config, state, {}), theirs
+    )
+    reader, writer = await asyncio.open_connection(sock=ours)
+    writer.write(sent)
+    assert (await reader.read()).startswith(b"HTTP/1.1 408 ")
+    writer.close()
+    await asyncio.gather(*state.tasks)
+    assert app._held == 0
 
 
 async def test_a_batch_has_a_limit(api):

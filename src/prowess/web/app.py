@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 from importlib.metadata import version
 from typing import Any
 
@@ -48,12 +49,12 @@ def create_app(location: PathName) -> Gate:
         generate_unique_id_function=lambda route: route.name,
         exception_handlers=dict.fromkeys((*EXPECTED, Exception), _answer_error),
     )
-    app.state.service, app.state.access = service, service.access
+    app.state.service = service
     for part in (reports, readings, forecasts, corrections, keeping, monitoring, pages):
         app.include_router(part.router)
     describe = app.openapi
     app.openapi = lambda: app.openapi_schema or _completed(describe())  # type: ignore[method-assign]
-    return Gate(app, shortcut, service.metrics)
+    return Gate(app, partial(shortcut, service), service.metrics)
 
 
 def _answer_error(request: Request, error: Exception) -> Response:

@@ -1,18 +1,16 @@
 """What every request passes through: the limits on load, and the count of requests."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
 from time import perf_counter
 
-from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from prowess.web.limits import BODY_SECONDS, MAX_BODY, MAX_HELD, MAX_REQUESTS, SMALL_BODY
+from prowess.web.limits import MAX_BODY, MAX_HELD, MAX_REQUESTS, SMALL_BODY
 from prowess.web.metrics import Metrics
 from prowess.web.problems import Refusal, problem_response
 
-Shortcut = Callable[[Request], Awaitable[Response | None]]
+Shortcut = Callable[[Scope, Receive], Awaitable[Response | None]]
 """Answers a request ahead of the application, or gives `None` to leave it to the application."""
 
 
@@ -30,41 +28,33 @@ class Gate:
         started, status, size = perf_counter(), 500, 0
         if scope["method"] == "HEAD":
             scope = {**scope, "method": "GET"}  # The server, which has the original, leaves out the body.
-        scope["app"] = self.app
         scope["path"] = scope["raw_path"].decode("latin-1")  # See prowess.web.paths.
-        deadline: float | None = asyncio.get_running_loop().time() + BODY_SECONDS
+        announced = int(dict(scope["headers"]).get(b"content-length", 0))
 
         async def limited_receive() -> Message:
-            nonlocal size, deadline
-            if _announced_size(scope) > MAX_BODY:
-                raise _too_large()
-            try:
-                async with asyncio.timeout_at(deadline):
-                    message = await receive()
-            except TimeoutError:
-                raise Refusal(408, f"a body must arrive within {BODY_SECONDS} seconds") from None
-            if not message.get("more_body"):
-                deadline = None  # A streamed answer goes on listening, for the client to leave.
-            part = len(message.get("body", b""))
-            size += part
-            self._held += part
-            if size > MAX_BODY:
-                raise _too_large()
+            nonlocal size
+            if announced <= MAX_BODY:
+                message = await receive()
+                part = len(message.get("body", b""))
+                size += part
+                self._held += part
+            if announced > MAX_BODY or size > MAX_BODY:
+                raise Refusal(413, f"a body may have {MAX_BODY:,} bytes")
             if part and size > SMALL_BODY and self._held > MAX_HELD:
                 raise Refusal(503, "the server holds too many large requests: repeat this one")
             return message
 
-        async def watched_send(message: Message) -> None:
+        def watched_send(message: Message) -> Awaitable[None]:
             nonlocal status
             status = message.get("status", status)
-            await send(message)
+            return send(message)
 
         self._requests += 1
         try:
             if self._requests > MAX_REQUESTS:
                 response: Response | None = problem_response(Refusal(503, "the server is overloaded"))
             else:
-                response = await self._shortcut(Request(scope, limited_receive))
+                response = await self._shortcut(scope, limited_receive)
             await (response or self.app)(scope, limited_receive, watched_send)
         finally:
             self._requests -= 1
@@ -73,11 +63,3 @@ class Gate:
             route = getattr(scope.get("route"), "path_format", "other")
             label = "other" if status == 405 or route == "other" else f"{scope['method']} {route}"
             self._metrics.requests(label, status).observe(perf_counter() - started)
-
-
-def _announced_size(scope: Scope) -> int:
-    return next((int(value) for name, value in scope["headers"] if name == b"content-length"), 0)
-
-
-def _too_large() -> Refusal:
-    return Refusal(413, f"a body may have {MAX_BODY:,} bytes")

@@ -27,8 +27,8 @@ MAX_HELD = 16 * 2**20
 SMALL_BODY = 4 * 2**10
 """A body up to this size passes even beyond `MAX_HELD`, so that large uploads cannot shut out single reports."""
 
-BODY_SECONDS = 60
-"""How long a body may take to arrive, so that a stalled upload gives back its share of `MAX_HELD`."""
+ARRIVAL_SECONDS = 60
+"""How long a request may take to arrive, so that a stalled upload gives back its share of `MAX_HELD`."""
 
 STOP_SECONDS = 30
 """How long a stopping server waits for the requests in progress."""

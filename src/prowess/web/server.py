@@ -7,20 +7,17 @@ import signal
 import socket
 import sys
 from functools import partial
-from itertools import chain
 from tempfile import TemporaryDirectory
 from threading import Thread
 
 import uvicorn
-from httptools import HttpParserError
 from starlette.types import ASGIApp
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from uvicorn.supervisors import Multiprocess
 
 from prowess.errors import InvalidInputError
-from prowess.web.limits import MAX_HEAD, STOP_SECONDS
+from prowess.web.limits import STOP_SECONDS
 from prowess.web.metrics import SHARED_FOLDER
-from prowess.web.problems import Refusal, problem_response
+from prowess.web.protocol import BoundedProtocol
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -37,7 +34,7 @@ def serve(location: str, listener: socket.socket, workers: int = 1, access_log: 
         partial(_start_worker, location),
         factory=True,
         workers=workers,
-        http=_BoundedProtocol,
+        http=BoundedProtocol,
         ws="none",
         lifespan="on",
         log_level="info" if access_log else "warning",
@@ -74,37 +71,3 @@ def _stop_after(parent: multiprocessing.process.BaseProcess) -> None:
     """A worker that outlived a killed supervisor would keep the port from its successor."""
     parent.join()
     signal.raise_signal(signal.SIGTERM)
-
-
-class _BoundedProtocol(HttpToolsProtocol):
-    """The parser keeps a URL, headers and trailers of any length, so they are counted here."""
-
-    _unparsed = 0
-    """Bytes since the parser last gave a whole head, a part of a body or the end of a request."""
-
-    def data_received(self, data: bytes | memoryview) -> None:
-        self._unparsed += len(data)
-        super().data_received(data)
-        if self._unparsed > MAX_HEAD and not self.transport.is_closing():
-            self.send_400_response("too long")
-
-    def send_400_response(self, msg: str) -> None:
-        problem = problem_response(Refusal(400, f"send valid HTTP, with at most {MAX_HEAD:,} bytes of URL and headers"))
-        headers = b"".join(b"%s: %s\r\n" % header for header in problem.raw_headers)
-        self.transport.write(b"HTTP/1.1 400 Bad Request\r\nconnection: close\r\n%s\r\n%s" % (headers, problem.body))
-        self.transport.close()
-
-    def on_headers_complete(self) -> None:
-        # What arrived may hold a body too, so only now can the head be measured.
-        if self._unparsed > MAX_HEAD and len(self.url) + sum(map(len, chain(*self.headers))) > MAX_HEAD:
-            raise HttpParserError("too long")
-        self._unparsed = 0
-        super().on_headers_complete()
-
-    def on_body(self, body: bytes) -> None:
-        self._unparsed = 0
-        super().on_body(body)
-
-    def on_message_complete(self) -> None:
-        self._unparsed = 0
-        super().on_message_complete()

@@ -1,6 +1,6 @@
 """What a route knows of its caller, and the routers that demand each scope."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Path, Request
@@ -15,21 +15,24 @@ API = "/api/v1"
 LADDER = API + "/ladders/{name:segment}"
 
 
+def secret_of(scope: Mapping[str, Any]) -> str | None:
+    if (header := dict(scope["headers"]).get(b"authorization")) is None:
+        return None
+    scheme, _, secret = str(header, "latin-1").partition(" ")
+    if scheme.lower() != "bearer":
+        raise Refusal(401, "send the key as `Authorization: Bearer KEY`")
+    return secret.strip()
+
+
 class _Bearer(HTTPBearer):
     async def __call__(self, request: Request) -> str | None:  # type: ignore[override]
-        if (header := request.headers.get("authorization")) is None:
-            return None
-        scheme, _, secret = header.partition(" ")
-        if scheme.lower() != "bearer":
-            raise Refusal(401, "send the key as `Authorization: Bearer KEY`")
-        return secret.strip()
+        return secret_of(request.scope)
 
 
-bearer = _Bearer(scheme_name="key", description="A key from `prowess key create`.")
-Secret = Annotated[str | None, Depends(bearer)]
+Secret = Annotated[str | None, Depends(_Bearer(scheme_name="key", description="A key from `prowess key create`."))]
 
 
-async def service_of(request: Request) -> Service:
+async def _service(request: Request) -> Service:
     service: Service = request.app.state.service
     return service
 
@@ -38,7 +41,7 @@ async def _ticket(name: Annotated[str, Path(description="The ladder.")], secret:
     return secret, name
 
 
-Running = Annotated[Service, Depends(service_of)]
+Running = Annotated[Service, Depends(_service)]
 Asking = Annotated[Ticket, Depends(_ticket)]
 
 

@@ -1,5 +1,6 @@
 """The forms of JSON that several routes take and give."""
 
+from dataclasses import dataclass
 from functools import cache
 from typing import Annotated, Any
 
@@ -87,7 +88,8 @@ def check_players(count: int) -> None:
         raise InvalidInputError(f"a match may have {MAX_PLAYERS:,} players here, not {count:,}")
 
 
-class Forecast(BaseModel):
+@dataclass(slots=True)
+class Forecast:
     """The chances of the side named first."""
 
     win: float
@@ -96,7 +98,7 @@ class Forecast(BaseModel):
 
 
 def _odds_as_object(_: type, handler: GetCoreSchemaHandler) -> Any:
-    as_object = PlainSerializer(lambda odds: Forecast(**odds._asdict()), return_type=Forecast)
+    as_object = PlainSerializer(lambda odds: Forecast(*odds), return_type=Forecast)
     return handler.generate_schema(Annotated[Any, as_object])
 
 
@@ -123,4 +125,8 @@ def encode(kind: Any, value: Any, admin: bool = False) -> bytes:
 class Json(Response):
     """An answer that is encoded already."""
 
-    media_type = "application/json"
+    background = None
+
+    def __init__(self, body: bytes, status_code: int = 200) -> None:
+        self.body, self.status_code = body, status_code
+        self.raw_headers = [(b"content-length", b"%d" % len(body)), (b"content-type", b"application/json")]

@@ -44,7 +44,7 @@ def redirect(location: str) -> Response:
 class Visitor:
     def __init__(self, request: Request, secret: str | None) -> None:
         self.request = request
-        self.access: Access = request.app.state.access
+        self.access: Access = request.app.state.service.access
         self.key: Key | None = None
         # Public pages stay open to someone whose key was revoked.
         with suppress(Refusal):

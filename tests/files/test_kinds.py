@@ -5,6 +5,7 @@ import json
 import pytest
 
 from prowess.errors import FileError
+from prowess.files import read_ratings
 from tests.files.reading import column, dates, notes, played, seats
 
 TWO = ["ann > ben", "cy < ben"]
@@ -54,6 +55,12 @@ KINDS = {
         TWO,
     ),
     "heats": ("Race,Heat,Name,Place / 5k,1,ann,1 / 5k,1,ben,2 / 5k,2,cy,2 / 5k,2,ben,1", TWO),
+    "points between thousands": ("a;b;points_a;points_b / ann;ben;1.203;999 / cy;ben;800;12.000", TWO),
+    "three decimals": ("a;b;points_a;points_b / ann;ben;9.6;9.581 / cy;ben;9.701;10", TWO),
+    "teams spelt two ways": (
+        "match,player,team,rank / 1,ann,Réd.,1 / 1,cy,re\u0301d,1 / 1,ben,b,2 / 1,dee,b,2",
+        DOUBLES,
+    ),
     "wrapped records": (
         json.dumps([{"match": {"player1_id": 7, "player2_id": 8, "winner_id": 8, "scores_csv": "1-3"}}]),
         ["7 < 8"],
@@ -106,6 +113,11 @@ def test_a_neutral_location(reads):
 
 def test_words_for_the_winner_are_no_players(reads):
     assert reads("red,blue,winner / ann,ben,Red / ann,ben,Draw").table.players["name"].to_list() == ["ann", "ben"]
+
+
+def test_a_total_is_no_starting_rating(saved):
+    ratings = read_ratings(saved("player;rating / ann;1.712 / Total;1.500 / Sum;3.212"))
+    assert ratings.rows() == [("ann", 1712), ("Total", 1500)]
 
 
 def test_hints(reads):

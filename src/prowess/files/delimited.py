@@ -37,7 +37,10 @@ def read_delimited(file: File, expected: Collection[str]) -> Sheet:
             return frame
         return _parse(text, grid, kinds)
 
-    return Sheet(file.name, grid.head, load, partial(text.places, grid.start), grid.headed, escapes_formulas=True)
+    places = partial(text.places, grid.start)
+    return Sheet(
+        file.name, grid.head, load, places, grid.headed, escapes_formulas=True, continental=text.separator == ";"
+    )
 
 
 @dataclass(frozen=True)

@@ -54,7 +54,8 @@ def read_per_player(rows: Rows, roles: Roles, roster: Roster, options: ReadOptio
             rows.note(f"a higher {deciding} is better; if not, give --lower-wins")
         columns["points"] = signed(columns["points"], options.lower_wins or timed)
     if column := roles.one("team"):
-        columns["team"] = trimmed(rows.frame[column]).str.to_lowercase()
+        teams = rows.cells(column)
+        columns["team"] = trimmed(teams.spread([text.rstrip(".") for text in teams.texts], pl.String))
     seats = _grouped(rows, roles, pl.DataFrame(columns | {"player": names.players, "row": positions(len(rows))}))
     seats = _checked(rows, roles, seats, deciding, next(iter(results)))
     return _part(rows, seats)

@@ -3,9 +3,9 @@
 import polars as pl
 
 from prowess.errors import FileError
-from prowess.files.cells import is_number
+from prowess.files.cells import is_number, positions
 from prowess.files.options import ReadOptions
-from prowess.files.part import reject_long
+from prowess.files.part import leave_out_totals, reject_long
 from prowess.files.roles import listing
 from prowess.files.roster import Roster
 from prowess.files.rows import Report, Rows, both
@@ -70,6 +70,8 @@ def _read(rows: Rows, columns: dict[str, str], options: ReadOptions) -> pl.DataF
     (names,) = Roster(options.exact_names).number([rows.frame[player]])
     value = rows.numbers(columns["value"])
     rows.leave_out(both(names.missing, value.absent), None)
+    if value.values.len() > 2 and abs(value.values.sum() - 2 * (value.values[-1] or 0)) < 0.01:
+        leave_out_totals(rows, positions(len(rows)) == len(rows) - 1)
     rows.reject_overflow()
     rows.reject(names.missing, f"a player is missing: {player} is empty")
     reject_long(rows, player, names)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import polars as pl
 import polars.selectors as cs
@@ -117,19 +118,36 @@ class Rows:
 
     def numbers(self, column: str, parse: Callable[[str], float | None] = parse_number) -> "Numbers":
         cells = self.frame[column]
-        if not isinstance(cells.dtype, pl.Categorical | pl.Enum) and not cells.dtype.is_temporal():
+        if not (isinstance(cells.dtype, pl.Categorical | pl.Enum) or cells.dtype.is_temporal() or self._points_group):
             values = cells.cast(pl.Float64, strict=False)
             if values.null_count() == cells.null_count() and (values.abs() <= MAX_MAGNITUDE).all():
                 return Numbers(values, values.is_null() if values.has_nulls() else None, None)
         return self.numbers_by_text(column, parse)
 
+    @cached_property
+    def _points_group(self) -> bool:
+        """Whether 1.200 is over a thousand: no number has other decimals, and they fit in with the rest."""
+        texts = [
+            text
+            for column in self.frame.columns
+            if self.sheet.continental and column in self.sheet.head
+            for text in self.sheet.distinct(column)
+        ]
+        dotted = [text for text in texts if re.fullmatch(r"\d*\.\d+", text)]
+        if not dotted or not all(re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", text) for text in dotted):
+            return False
+        return max(map(float, dotted)) < 4 or any(len(text) == 3 and text.isdigit() for text in texts)
+
     def numbers_by_text(self, column: str, parse: Callable[[str], float | None]) -> "Numbers":
         texts = self.cells(column)
-        grouped = [text for text in texts.texts if "," in text]
+        mark = "." if self._points_group else ","
+        grouped = [text for text in texts.texts if mark in text]
         # 1,500 is one and a half only among other decimal commas.
-        if grouped and all(re.fullmatch(r"-?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?", text) for text in grouped):
-            self.note(f"the commas in {column}, as in {quoted(grouped[0])}, set off thousands")
-            texts = texts.mapped(lambda text: text.replace(",", ""))
+        if grouped and all(
+            re.fullmatch(rf"-?[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+(?:[.,]\d+)?", text) for text in grouped
+        ):
+            self.note(f"the {mark!r} in {column}, as in {quoted(grouped[0])}, sets off thousands")
+            texts = texts.mapped(lambda text: text.replace(mark, ""))
         parsed = [parse(text) for text in texts.texts]
         absent = [
             value is None and (text in NO_VALUE or text == "nan")

@@ -34,6 +34,8 @@ class Sheet:
     headed: bool = True
     escapes_formulas: bool = False
     """Whether Prowess writes an apostrophe before `=1+1` in this format."""
+    continental: bool = False
+    """Whether it has the semicolons of places where a point sets off thousands."""
     roles: Mapping[str, str] = field(default_factory=dict)
     """The roles of columns that the format itself fixes."""
     left_out: Counter[str] = field(default_factory=Counter)

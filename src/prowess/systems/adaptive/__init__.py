@@ -35,14 +35,14 @@ class Adaptive(System):
 
     start: float = parameter(1500.0, "The first players' rating. Where later newcomers start is learnt.")
     spread: float = parameter(
-        225.0, "How much newcomers differ in skill. Higher lets them move faster.", 1, 1e4, tune=(40, 700)
+        220.0, "How much newcomers differ in skill. Higher lets them move faster.", 1, 1e4, tune=(100, 500)
     )
-    drift: float = parameter(55.0, "How far skill wanders in a year. Higher forgets faster.", 0, 1e4, tune=(4, 400))
+    drift: float = parameter(50.0, "How far skill wanders in a year. Higher forgets faster.", 0, 1e4, tune=(4, 400))
     step: float = parameter(
         3.2, "How far skill wanders in a match. Higher keeps regulars' ratings moving.", 0, 1e4, tune=(1, 30)
     )
     form: float = parameter(
-        47.0, "How far form strays from skill. Higher follows streaks more closely.", 0, 1e4, tune=(10, 260)
+        45.0, "How far form strays from skill. Higher follows streaks more closely.", 0, 1e4, tune=(10, 260)
     )
     form_days: float = parameter(
         280.0,
@@ -83,11 +83,18 @@ class Adaptive(System):
         "The most deviations that a poor free-for-all place counts for. Higher forgives less.",
         1e-3,
         100,
-        tune=(0.03, 10),
+        tune=(0.1, 10),
     )
     adaptivity: float = parameter(
         1.0,
-        "How fast the pace and the corrections are learnt; 0 is never. Higher also follows noise.",
+        "How fast the pace of drift and form is learnt; 0 is never. Higher also follows noise.",
+        0,
+        100,
+        tune=(0.2, 3),
+    )
+    correction: float = parameter(
+        1.0,
+        "How fast forecasts learn to correct the ratings; 0 is never. Higher also follows noise.",
         0,
         100,
         tune=(0.1, 5),

@@ -18,13 +18,13 @@ CORRECTIONS, CLUES = 14, 9
 """Where the weights of the forecast's clues start, in units of their prior deviations, and how many there are."""
 
 UNLEARNT = (
-    *(0.0, 30.0**2, 0.0, 100.0**2, 0.0, 50.0**2, 0.0, 87.0**2, 1.0, 0.75**2),
+    *(0.0, 25.0**2, 0.0, 100.0**2, 0.0, 40.0**2, 0.0, 87.0**2, 1.0, 0.75**2),
     *(0.1, 0.0, 0.0, 0.0),
     *(0.0, 1.0) * CLUES,
 )
 
 # The variance that each side in a match adds to an estimate, so that none of them freezes.
-ADVANTAGE_DRIFT, START_DRIFT, PRACTICE_DRIFT, PACE_DRIFT = 0.09**2, 0.25**2, 0.06**2, 0.003**2
+ADVANTAGE_DRIFT, START_DRIFT, PRACTICE_DRIFT, PACE_DRIFT = 0.09**2, 0.18**2, 0.06**2, 0.003**2
 
 _SLOWEST_PACE, _FASTEST_PACE = 1 / 16, 16.0
 _MEMORY = 1000.0

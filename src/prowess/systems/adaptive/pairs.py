@@ -56,17 +56,17 @@ def _outlook(p: Adaptive, learnt: Row, a: Side, b: Side, home: float, lever: flo
     variance = lever * lever * (a.variance + b.variance)
     damping = 1.0 / sqrt(1.0 + _PI_OVER_8 * variance)
     odds, level = _clue(damping * gap), _clue(p.slope * ((a.mean + b.mean) / 2.0 - p.start))
-    scale, members = p.adaptivity, p.adaptivity * lever * p.points_per_logit
+    scale, members = p.correction, p.correction * lever * p.points_per_logit
     clues = (
-        scale * 0.1 * odds,
-        scale * 1.2 * odds * (_USUAL_DAMPING - damping),
+        scale * 0.12 * odds,
+        scale * 0.9 * odds * (_USUAL_DAMPING - damping),
         scale * 0.055 * odds * level,
         scale * 0.42 * _clue(lever * (a.trend - b.trend)),
         scale * 0.18 * _clue(lever * (a.opposition - b.opposition)),
         members * 0.3 * (a.debutant - b.debutant),
-        members * 0.5 * (a.novice - b.novice),
+        members * 0.4 * (a.novice - b.novice),
         members * 0.105 * _clue(a.activity - b.activity),
-        members * 0.4 * (a.career - b.career),
+        members * 0.35 * (a.career - b.career),
     )
     steeper = shift = 0.0
     for index in range(_SLOPE_CLUES):
@@ -121,7 +121,8 @@ def _learn_game(
     """Learns all that the match says about the game, and gives what it says about the sides."""
     lesson = _lesson(p, learnt, seen, score, margin, lever)
     evidence, unlevered = (lesson.push, lesson.information, 2.0), p.slope / lever
-    game.refine(learnt, game.START, a.debutant - b.debutant, evidence, game.START_DRIFT)
+    # By all early games and not the first alone, whose nerves would drag the whole scale down.
+    game.refine(learnt, game.START, a.novice**4 - b.novice**4, evidence, game.START_DRIFT)
     if home != 0.0:
         game.refine(learnt, game.ADVANTAGE, unlevered, evidence, game.ADVANTAGE_DRIFT)
     if a.numbers != b.numbers:

@@ -29,6 +29,8 @@ LEAST_SHOWN = 0.25
 _CONTEXT_MEMORY = 0.997
 """What is known of an offset fades by this factor with each game, so that it never freezes."""
 _RUST_DAYS = 150.0
+_FORGOTTEN_DAYS = 3650.0
+"""After this long a break a player is as unknown as a newcomer, however slow the game's pace."""
 _ACTIVITY_DAYS = 22.0
 """The break that halves a player's count of recent games."""
 _NOVICE_GAMES = 11.0
@@ -72,6 +74,8 @@ def debut(p: Adaptive, learnt: Row, row: Row) -> None:
 
 def age(p: Adaptive, learnt: Row, row: Row, days: float) -> None:
     variance = _let_pass(p, learnt, row, row[DEVIATION] * row[DEVIATION], days)
+    gone = min(days / _FORGOTTEN_DAYS, 1.0)
+    variance += (p.deviation * gone * gone) ** 2
     row[DEVIATION] = max(row[DEVIATION], min(p.deviation, sqrt(variance)))
     if p.rust > 0.0:
         absence = days / (days + _RUST_DAYS)

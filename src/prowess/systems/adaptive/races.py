@@ -22,6 +22,7 @@ _LOGISTIC_SCALE = 0.55
 _EFFICIENCY = 0.8
 """The share of a normal observation's information that a performance has, given its heavy tail."""
 _BEST_DAY = 10.0
+_HIDDEN_ORDER = 0.75
 _POOLS = 16
 _FARTHEST = 300.0
 _PRACTICE_GAMES = 4.0
@@ -44,17 +45,6 @@ def entries(
         variances[index] = lever * lever * side.variance + _NOISE
     means[0] += p.slope * setting.home * learnt[game.ADVANTAGE]
     return sides, lever, means, variances
-
-
-def _beaten(places: list[float]) -> list[float]:
-    """How many sides each finished above. A tie counts half, and each side ties with itself."""
-    ranked, beaten, start = order(places), [0.0] * len(places), 0
-    while start < len(ranked):
-        stop = tie_end(ranked, places, start)
-        for position in range(start, stop):
-            beaten[ranked[position]] = len(ranked) - (start + stop) / 2.0
-        start = stop
-    return beaten
 
 
 def _rivals(means: list[float]) -> list[tuple[float, float]]:
@@ -82,14 +72,20 @@ def _surprises(means: list[float], places: list[float], scale: float) -> list[fl
         return exp(bounded((mean - middle) / scale, -_FARTHEST, _FARTHEST))
 
     rivals = [(power(mean), count) for mean, count in _rivals(means)]
-    surprises = _beaten(places)
-    for side, beaten in enumerate(surprises):
+    ranked, surprises, start, stop = order(places), [0.0] * size, 0, 0
+    for position, side in enumerate(ranked):
+        if position == stop:
+            start, stop = stop, tie_end(ranked, places, stop)
         own, expected, slope = power(means[side]), 0.0, 0.0
         for rival, count in rivals:
             chance = own / (own + rival)
             expected += count * chance
             slope += count * chance * (1.0 - chance)
         expected = bounded(expected, 0.25, size - 0.25)
+        # Each side ties with itself, and a tie counts half. But a shared place, as among those who
+        # did not finish, hides an order, which is likely to be near the expected one.
+        beaten, hidden = size - (start + stop) / 2.0, (stop - start - 1) / 2.0
+        beaten += _HIDDEN_ORDER * bounded(expected - beaten, -hidden, hidden)
         rise = log(beaten * (size - expected) / ((size - beaten) * expected))
         surprises[side] = rise * scale * expected * (size - expected) / (size * max(slope, 0.125))
     return surprises

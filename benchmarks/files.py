@@ -1,5 +1,6 @@
 """The reader beside bare Polars, and PGN beside python-chess."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -59,7 +60,7 @@ def chess_games(count: int, folder: Path) -> Iterator[Figure]:
     copies = max(1, count // text.count("[Event "))
     path = folder / "games.pgn"
     with path.open("w", encoding="utf-8") as out:
-        out.writelines(text.replace("lichess.org/", f"lichess.org/{copy:03}/") for copy in range(copies))
+        out.writelines(re.sub(r"(?<=lichess\.org/)\w{3}", f"{copy:03}", text) for copy in range(copies))
 
     def headers() -> None:
         with path.open(encoding="utf-8") as stream:

@@ -70,7 +70,7 @@ class Distinct:
             return cls.sharing([as_text(column) for column in columns])
         if kind == pl.String:
             frame = pl.DataFrame({str(number): column for number, column in enumerate(columns)})
-            return cls.sharing(frame.cast(fresh_categories()).get_columns())
+            return cls.sharing(frame.lazy().cast(fresh_categories()).collect(engine="streaming").get_columns())
         if isinstance(kind, pl.Categorical) and kind.categories.namespace() == _NAMESPACE:
             codes = [column.to_physical() for column in columns]
             values = categories(codes, kind)

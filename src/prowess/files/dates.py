@@ -106,7 +106,7 @@ def parse_clock(text: str) -> float | None:
 
 def is_date(text: str) -> bool:
     """Whether a plain text can be read as a date, in some order."""
-    day = re.sub(_CLOCK_IN_DATE, " ", text[:100]).strip()
+    day = re.sub(_CLOCK_IN_DATE, " ", text[:100]).strip() if ":" in text or "m" in text else text
     return day in _UNDATED or any(_parse_day(day, order) is not None for order in ("dmy", "mdy"))
 
 
@@ -192,6 +192,8 @@ def _parse_day(text: str, order: str) -> float | None:
     if len(text) > 60:
         return None
     try:
+        if len(text) == 10 and text[4] == text[7] == "-" and "1" <= text[0] <= "9" and "?" not in text:
+            return to_seconds(date.fromisoformat(text))
         if re.fullmatch(r"\d+(?:[.,]\d+)?(?:e\+?\d\d?)?", text) and not re.fullmatch(r"\d\d?\.\d+", text):
             return _numbered_day(float(text.replace(",", ".")))
         if re.fullmatch(r"\d{8}t\d{4,6}(?:z|[-+]\d+)?", text):

@@ -91,21 +91,22 @@ def _separator(head: str) -> str:
 
 def _scan(text: _Text, grid: Grid, skipped: int, kinds: dict[str, Any]) -> pl.DataFrame | None:
     """None if the file has quotation marks where the standard allows none."""
-    schema = {column: kinds.get(column, pl.String) for column in grid.head} | {OVERFLOW: pl.String}
     scan = pl.scan_csv(
         text.file.path,
         has_header=False,
         separator=text.separator,
         skip_lines=skipped,
-        schema=schema,
+        schema=dict.fromkeys([*grid.head, OVERFLOW], pl.String),
         missing_columns="insert",
         truncate_ragged_lines=True,
         raise_if_empty=False,
         glob=False,
     )
     try:
-        wanted = [pl.nth(grid.position(column)) for column in kinds]
-        return scan.select(*wanted, pl.col(OVERFLOW).str.strip_chars().fill_null("") != "").collect()
+        # Casting each batch is twice as fast as parsing into categories.
+        wanted = [pl.nth(grid.position(column)).cast(kind) for column, kind in kinds.items()]
+        overflows = pl.col(OVERFLOW).str.strip_chars().fill_null("") != ""
+        return scan.select(*wanted, overflows).collect(engine="streaming")
     except pl.exceptions.PolarsError:
         return None
 

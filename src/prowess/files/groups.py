@@ -37,25 +37,23 @@ def group_notes(table: MatchTable) -> list[str]:
 def components(count: int, first: pl.Series, second: pl.Series) -> pl.Series:
     """For each of `count` nodes, the lowest node that the edges link it to.
 
-    A sample of the edges links most nodes, after which nearly all the others fall away in one pass.
+    A sample of the edges links most nodes, and a larger one often all, which spares reading the rest.
     """
-    root = positions(count)
-    stride = len(first) // (2 * count + 1)
-    if stride > 1:
+    root, stride = positions(count), len(first) // (count + 1)
+    while stride > 3 and root.max():
         root = _linked(root, first.gather_every(stride), second.gather_every(stride))
+        stride //= 8
     return _linked(root, first, second) if root.max() else root
 
 
 def _linked(root: pl.Series, first: pl.Series, second: pl.Series) -> pl.Series:
     while True:
-        first, second = root.gather(first), root.gather(second)
-        apart = first != second
-        if not apart.any():
+        ends = pl.DataFrame({"one": root.gather(first), "other": root.gather(second)})
+        ends = ends.filter(ends["one"] != ends["other"])
+        if ends.is_empty():
             return root
-        first, second = first.filter(apart), second.filter(apart)
-        ascending = first < second
-        edges = pl.DataFrame({"low": first.zip_with(ascending, second), "high": second.zip_with(ascending, first)})
-        high, low = edges.group_by("high").min()
+        first, second = ends.select(low=pl.min_horizontal(pl.all()), high=pl.max_horizontal(pl.all()))
+        high, low = pl.DataFrame([first, second]).group_by("high").min()
         root = root.clone().scatter(high, low)
         while not (jumped := root.gather(root)).equals(root):
             root = jumped

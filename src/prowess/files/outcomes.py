@@ -35,6 +35,19 @@ class Stated:
 def read_scores(rows: Rows, roles: Roles, options: ReadOptions) -> Stated:
     """A column of results for two sides, or a column for each set."""
     column, *sets = roles.columns["score"]
+    scores = rows.frame[column].cast(pl.Float64) if rows.frame[column].dtype.is_numeric() else None
+    if scores is not None and not scores.has_nulls() and ((scores == 1) | (scores == 0) | (scores == 0.5)).all():
+        stated = Stated(column, scores, None)
+    else:
+        stated = _written_scores(rows, roles, column, sets, options)
+    if other := roles.one("other_score"):
+        stated.values = replaced(stated.values, ~rows.flags(other) & (stated.values == 0), 0.5)
+    if roles.score_side:
+        stated.values = 1 - stated.values
+    return stated
+
+
+def _written_scores(rows: Rows, roles: Roles, column: str, sets: list[str], options: ReadOptions) -> Stated:
     cells = Distinct.of(labels(rows, [column, *sets])).plain() if sets else rows.cells(column)
     known = side_words(roles.sides)
     scores = OWN_RESULTS | _codes(cells.texts, squashed(column))
@@ -57,10 +70,6 @@ def read_scores(rows: Rows, roles: Roles, options: ReadOptions) -> Stated:
         side = replaced(_side_by_name(rows, roles, column, options), cells.where(map(is_number, cells.texts)), None)
         stated.values = (side == roles.score_side).cast(pl.Float64).fill_null(stated.values)
         stated.unread &= side.is_null()
-    if other := roles.one("other_score"):
-        stated.values = replaced(stated.values, ~rows.flags(other) & (stated.values == 0), 0.5)
-    if roles.score_side:
-        stated.values = 1 - stated.values
     return stated
 
 

@@ -44,7 +44,7 @@ class _Reader:
         cells = [_owner(rows, column) if roles.family == "scorecard" else rows.frame[column] for column in columns]
         # With a separator, the players are the cells' parts, and whole cells only show what is empty.
         whole = Roster(options.exact_names) if options.team_separator else roster
-        self.names: dict[str, Names] = dict(zip(columns, whole.number(cells), strict=True))
+        self.names: dict[str, Names] = dict(zip(columns, whole.number(cells, roles.has("winner")), strict=True))
         self.roster = roster
         self.empty = [both(*[self.names[column].missing for column in side]) for side in roles.sides]
 

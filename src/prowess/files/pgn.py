@@ -1,7 +1,9 @@
 """Chess games in PGN. The file is streamed, and only a few tags of each game are kept."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
+from functools import partial
+from itertools import islice
 
 import polars as pl
 
@@ -12,7 +14,11 @@ from prowess.files.sheet import Sheet, frame_sheet
 
 _TAGS = "White Black Result Date UTCDate UTCTime Time Round Termination Site Link GameId".split()  # noqa: SIM905
 _TAG = re.compile(r'\[\s*(\w+)\s+"(.*?)"\s*\](?=\s*(?:\[|$|[;{\d*]))')
+_AT_ONCE = 2
 _GAME_ADDRESS = r"^https?://lichess\.org/\w{8}$"
+
+_Tags = tuple[pl.DataFrame, int]
+"""The wanted tags in a chunk, and the number of its lines."""
 
 
 def is_pgn(head: bytes) -> bool:
@@ -23,13 +29,12 @@ def read_pgn(file: File, head: bytes, expected: Collection[str]) -> Sheet:
     """`expected` may name more tags to keep, in lower case."""
     present = dict.fromkeys(re.findall(r'\[(\w+) "', head.decode()))
     more = [tag for tag in present if tag.lower() in expected and tag not in _TAGS]
-    parts, line = [], 1
-    for chunk in _whole_games(file):
-        lines = _lines(chunk, line)
-        tags = _regular_tags(lines)
-        parts.append(_games(_any_tags(lines) if tags is None else tags, _TAGS + more, more))
-        line += lines.height
-    games = pl.concat(parts)
+    names = pl.Enum([f"[{tag}" for tag in _TAGS + more])
+    parts, line = [], 0
+    for tags, lines in _in_turn(partial(_tags, names=names), _whole_games(file)):
+        parts.append(tags.with_columns(pl.col("number") + line))
+        line += lines
+    games = _games(pl.concat(parts), more)
     sheet = frame_sheet(file.name, games.drop("number"), "line", games["number"])
     sheet.roles = {"a": "White", "b": "Black", "score": "Result", "date": "Date"}
     optional = {"round": "Round", "time": "Time", "status": "Termination", "id": "Link"}
@@ -37,6 +42,17 @@ def read_pgn(file: File, head: bytes, expected: Collection[str]) -> Sheet:
     sheet.head = {tag: cells for tag, cells in sheet.head.items() if tag not in unused}
     sheet.roles |= {role: tag for role, tag in optional.items() if tag not in unused and role != "id"}
     return sheet
+
+
+def _in_turn(work: Callable[[bytes], _Tags], chunks: Iterator[bytes]) -> Iterator[_Tags]:
+    """Works on a few chunks at once, and reads no further ahead."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(_AT_ONCE) as pool:
+        pending = [pool.submit(work, chunk) for chunk in islice(chunks, _AT_ONCE)]
+        while pending:
+            pending += [pool.submit(work, chunk) for chunk in islice(chunks, 1)]
+            yield pending.pop(0).result()
 
 
 def _whole_games(file: File) -> Iterator[bytes]:
@@ -63,29 +79,27 @@ def _last_game(text: bytes) -> int:
     return 0
 
 
-def _lines(chunk: bytes, first: int) -> pl.DataFrame:
+def _tags(chunk: bytes, names: pl.Enum) -> _Tags:
     if not chunk.isascii():
         # Files that were joined end to end each bring a byte-order mark.
         chunk = chunk.replace("\ufeff".encode(), b"")
     if b"\n" not in chunk:
         chunk = chunk.replace(b"\r", b"\n")
     # A leading line keeps Polars from taking the text for a packed file.
-    return pl.read_lines(b"\n" + chunk, row_index_name="number", row_index_offset=first - 1).slice(1)
+    lines = pl.read_lines(b"\n" + chunk, row_index_name="number").slice(1)
+    tags = lines.with_columns(start=pl.col("line").str.starts_with('[Event "'))
+    return _wanted(tags if _is_regular(tags["line"], tags["start"]) else _any_tags(lines), names), lines.height
 
 
-def _regular_tags(lines: pl.DataFrame) -> pl.DataFrame | None:
-    """The tags, if each has a line of its own, and each game starts with Event right after a result."""
-    line = pl.col("line")
-    is_tag, starts = line.str.starts_with("["), line.str.starts_with('[Event "')
-    filled = lines.lazy().filter(line != "").with_columns(tag=is_tag, start=starts).collect()
-    tag, start, text = filled["tag"], filled["start"], filled["line"]
-    if not start.any() or not start[0] or (tag & ~tag.shift(fill_value=False) != start).any():
-        return None
-    ends = text.filter(start.shift(-1, fill_value=False))
-    tags = filled.filter(tag)
-    if not ends.str.contains(r"(?:1-0|0-1|1/2|\*) *$").all() or not tags["line"].str.ends_with('"]').all():
-        return None
-    return None if '"] [' in text[0] or '"][' in text[0] else tags
+def _is_regular(lines: pl.Series, start: pl.Series) -> bool:
+    """Whether each tag has a line of its own, and each game starts with Event right after a result."""
+    tag = lines.str.starts_with("[")
+    if not start.any() or (tag & ~tag.shift(fill_value=False) != start).any():
+        return False
+    filled = (lines != "").arg_true()
+    ends = lines.gather(filled.gather(filled.search_sorted(start.arg_true()[1:]) - 1))
+    whole = ends.str.contains(r"(?:1-0|0-1|1/2|\*) *$").all() and (lines.str.ends_with('"]') | ~tag).all()
+    return whole and start[filled[0]] and not re.search(r'"\] ?\[', lines[filled[0]])
 
 
 def _any_tags(lines: pl.DataFrame) -> pl.DataFrame:
@@ -112,21 +126,33 @@ def _any_tags(lines: pl.DataFrame) -> pl.DataFrame:
     return pl.DataFrame(tags, {"number": pl.UInt32, "line": pl.String, "start": pl.Boolean}, orient="row")
 
 
-def _games(tags: pl.DataFrame, names: list[str], more: list[str]) -> pl.DataFrame:
-    game, lines = tags["start"].cum_sum() - 1, tags["line"]
+def _wanted(tags: pl.DataFrame, names: pl.Enum) -> pl.DataFrame:
+    """The first tag of each game and the named ones, each as `name` and `value`."""
+    halves = pl.col("line").str.splitn(' "', 2).struct.rename_fields(["name", "value"])
+    wanted = (
+        tags.lazy()
+        .filter(
+            pl.col("start") | pl.col("line").str.contains(rf"^\[(?:{'|'.join(name[1:] for name in names.categories)}) ")
+        )
+        .select("number", "start", halves.struct.unnest())
+        .with_columns(pl.col("name").cast(names, strict=False), pl.col("value").str.strip_suffix('"]'))
+        .collect()
+    )
+    # Text that is cut from the lines shares their memory, moves and all, until it is copied.
+    return pl.read_ipc(wanted.write_ipc(None).getvalue())
+
+
+def _games(tags: pl.DataFrame, more: list[str]) -> pl.DataFrame:
     numbers = tags["number"].filter(tags["start"])
-    columns = {"number": numbers}
-    for name in names:
-        rows = lines.str.starts_with(f'[{name} "').arg_true()
-        values = lines.gather(rows).str.strip_prefix(f'[{name} "').str.strip_suffix('"]')
-        columns[name] = pl.repeat(None, len(numbers), dtype=pl.String, eager=True)
-        if len(rows):
-            columns[name].scatter(game.gather(rows), values)
+    columns = {name: pl.repeat(None, len(numbers), dtype=pl.String, eager=True) for name in _TAGS + more}
+    found = tags.select("name", "value", game=pl.col("start").cum_sum() - 1).drop_nulls("name")
+    for (name,), own in found.partition_by("name", as_dict=True).items():
+        columns[name[1:]].scatter(own["game"], own["value"])
     utc = pl.col("UTCDate").is_not_null() & ~pl.col("UTCDate").str.starts_with("?")
     address = pl.when(pl.col("Site").str.contains(_GAME_ADDRESS)).then("Site")
     unknown = (pl.col("White") == "?") | (pl.col("Black") == "?")
-    games = pl.DataFrame(columns).select(
-        "number",
+    return pl.DataFrame(columns).select(
+        numbers,
         pl.col("White", "Black").str.replace_many(['\\"', "\\\\"], ['"', "\\"]),
         "Round",
         "Termination",
@@ -136,5 +162,3 @@ def _games(tags: pl.DataFrame, names: list[str], more: list[str]) -> pl.DataFram
         Time=pl.coalesce("UTCTime", "Time"),
         Link=pl.coalesce(address, "Link", "GameId"),
     )
-    # Text that is cut from the lines shares their memory, moves and all, until it is copied.
-    return pl.read_ipc(games.write_ipc(None).getvalue())

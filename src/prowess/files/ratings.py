@@ -1,5 +1,7 @@
 """Reads a list of existing ratings, such as Prowess's own standings."""
 
+from math import isclose
+
 import polars as pl
 
 from prowess.errors import FileError
@@ -70,7 +72,7 @@ def _read(rows: Rows, columns: dict[str, str], options: ReadOptions) -> pl.DataF
     (names,) = Roster(options.exact_names).number([rows.frame[player]])
     value = rows.numbers(columns["value"])
     rows.leave_out(both(names.missing, value.absent), None)
-    if value.values.len() > 2 and abs(value.values.sum() - 2 * (value.values[-1] or 0)) < 0.01:
+    if len(rows) > 2 and isclose(value.values.head(-1).sum(), value.values[-1] or 0, rel_tol=1e-4):
         leave_out_totals(rows, positions(len(rows)) == len(rows) - 1)
     rows.reject_overflow()
     rows.reject(names.missing, f"a player is missing: {player} is empty")

@@ -33,8 +33,10 @@ class Roster:
         self._keys = fresh_categories()
         """A player's number is that of their key among these categories."""
         self._spellings: list[tuple[pl.DataFrame, list[Distinct]]] = []
+        self._strays = False
 
-    def number(self, columns: list[pl.Series]) -> list[Names]:
+    def number(self, columns: list[pl.Series], among_others: bool = False) -> list[Names]:
+        """`among_others` says that the columns share their categories with text that may name nobody."""
         cells = Distinct.sharing([column.fill_nan(None) if column.dtype.is_float() else column for column in columns])
         spelt = cells[0].values
         keys = self._keyed(spelt).cast(self._keys)
@@ -42,9 +44,12 @@ class Roster:
         too_long = spelt.str.len_chars() > MAX_NAME_LENGTH
         maybe = spelt.filter(spelt.str.contains_any(BYE_WORDS, ascii_case_insensitive=True))
         byes = [text for text in maybe if not self.exact and is_bye(text.strip().lower())]
+        numbers = keys.to_physical()
+        same = numbers.equals(positions(len(numbers)))
+        self._strays |= among_others
         return [
             Names(
-                keys.to_physical().gather(column.codes),
+                column.codes if same else numbers.gather(column.codes),
                 column,
                 too_long.gather(column.codes) if too_long.any() else None,
                 spelt.is_in(byes).gather(column.codes) if byes else None,
@@ -70,10 +75,14 @@ class Roster:
         if spellings.height > len(keys):
             spellings = self._commonest(spellings, notes)
         names.scatter(spellings["key"].to_physical(), self._tidy(spellings["spelling"]))
+        players = pl.DataFrame({"name": names, "key": keys}).with_row_index()
         places = pl.repeat(0, len(keys), dtype=pl.UInt32, eager=True)
-        for column in seated:
-            places.scatter(column, 1)
-        players = pl.DataFrame({"name": names, "key": keys}).with_row_index().filter(places == 1).sort("key")
+        named = sum(len(column.codes) for _, cells in self._spellings for column in cells)
+        if self._strays or seated.height * seated.width < named:
+            for column in seated:
+                places.scatter(column, 1)
+            players = players.filter(places == 1)
+        players = players.sort("key")
         places.scatter(players["index"], positions(players.height))
         if not self.exact and players.height <= _LOOKALIKES_UP_TO:
             notes += _lookalikes(players)

@@ -50,7 +50,7 @@ class Sheet:
         """The first cells of a column, as plain text."""
         if column not in self._samples:
             cells = ["" if cell is None or cell != cell else str(cell)[:200] for cell in self.head[column]]
-            self._samples[column] = [plain(cell) for cell in cells]
+            self._samples[column] = list(map(plain, cells))
         return self._samples[column]
 
     def distinct(self, column: str) -> list[str]:
@@ -105,8 +105,12 @@ class Grid:
         filled = [[cell for cell in map(plain, row) if cell] for row in rows[:_TITLE_ROWS]]
         if not any(filled):
             raise FileError(f"{name} is empty")
-        fit = [_likeness(row, cells, expected) for row, cells in zip(rows, filled, strict=False)]
-        top, headed = fit.index(max(fit)), max(fit) >= 2
+        top, fit = 0, 1
+        for number, (row, cells) in enumerate(zip(rows, filled, strict=False)):
+            known = sum(is_known(cell) or (plain(cell) in expected and not cell.isdigit()) for cell in row)
+            if known > fit and (likeness := known - sum(map(_is_data, cells))) > fit:
+                top, fit = number, likeness
+        headed = fit > 1
         if not headed:
             usual = Counter(len(cells) for cells in filled if cells).most_common(1)[0][0]
             top = next(number for number, cells in enumerate(filled) if len(cells) >= min(usual, 3))
@@ -144,12 +148,6 @@ def _stacked(upper: list[str], lower: list[str]) -> list[str] | None:
 
 def _stands_alone(cell: str) -> bool:
     return squashed(cell) in ("date", "time", "round", "result", "winner")
-
-
-def _likeness(row: list[str], cells: list[str], expected: Collection[str]) -> int:
-    """How much a row looks like a header."""
-    known = sum(is_known(cell) or (plain(cell) in expected and not cell.isdigit()) for cell in row)
-    return known - sum(map(_is_data, cells)) if known > 1 else known
 
 
 def _is_data(cell: str) -> bool:

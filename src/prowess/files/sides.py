@@ -100,7 +100,7 @@ class MarkedColumns:
         )
 
     def holds_numbers(self, column: str) -> bool:
-        return mostly(self.sheet.distinct(column), is_number)
+        return mostly(self.sheet.distinct(column)[:12], is_number)
 
     def points(self, sides: Sides) -> list[str]:
         def fit(rest: Rest) -> int | None:

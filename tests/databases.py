@@ -14,9 +14,13 @@ import pytest
 
 
 class Postgres:
-    """A throwaway PostgreSQL server on a free port of the loopback interface."""
+    """A throwaway PostgreSQL server on a free port of the loopback interface.
 
-    def __init__(self, durable=False):
+    With `largest_file`, in bytes, it cannot grow a table past that, as if its disk were full.
+    """
+
+    def __init__(self, durable=False, largest_file=None):
+        self.largest_file = largest_file
         self.programs = find_programs()
         # PostgreSQL refuses to run as root.
         self.user = "postgres" if os.geteuid() == 0 else None
@@ -26,13 +30,16 @@ class Postgres:
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             self.port = probe.getsockname()[1]
-        self._run("initdb", "--username=prowess", "--auth=trust", "--encoding=UTF8", "--no-sync", "--locale=C")
+        options = ["--username=prowess", "--auth=trust", "--encoding=UTF8", "--no-sync", "--locale=C"]
+        self._run("initdb", *options, *(["--wal-segsize=1"] if largest_file else []))
         settings = f"port={self.port}\nlisten_addresses='127.0.0.1'\nunix_socket_directories=''\n"
         with (self.folder / "data" / "postgresql.conf").open("a") as file:
             file.write(settings + ("" if durable else "fsync=off\n"))
 
     def _run(self, program, *arguments):
         command = [self.programs / program, "-D", self.folder / "data", *arguments]
+        if self.largest_file:
+            command = ["sh", "-c", f'ulimit -f {self.largest_file // 512} && exec "$@"', "sh", *command]
         subprocess.run(command, check=True, user=self.user, cwd=self.folder, stdout=subprocess.DEVNULL)
 
     def start(self):

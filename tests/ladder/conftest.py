@@ -34,7 +34,7 @@ def tiny_parts(monkeypatch):
         "rater.CHECKPOINT_EVERY": 3,
         "rater.MANY": 5,
         "rater.AT_ONCE": 7,
-        "importing.AT_ONCE": 2,
+        "bulk._SEATS_TO_RATE": 9,
         "handle._MOST_OVERDUE": 3,
     }.items():
         monkeypatch.setattr(f"prowess.ladder.{name}", value)

@@ -33,8 +33,13 @@ def changed(match, **fields):
     return Match(**{name: getattr(match, name) for name in Match.__slots__} | fields)
 
 
-def values(ladder):
-    return {row.player: row.rating for row in ladder.standings(None).players}
+def values(ladder, **choice):
+    return {row.player: row.rating for row in ladder.standings(None, **choice).players}
+
+
+def logged(ladder):
+    """Every stored match, in rated order."""
+    return ladder.matches(10**6).matches[::-1]
 
 
 def replayed(matches, system="elo"):

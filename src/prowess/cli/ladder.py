@@ -102,30 +102,25 @@ def import_(
     reading: ReadOptions,
 ) -> None:
     """Add the new matches in files of results, or restore an export."""
-    from prowess.ladder import Database
+    from prowess.ladder import Database, Ladder
     from prowess.ladder.archive import export_in
 
     export = export_in(files)
-    with Database(db, create=bool(export)) as database:
-        if export and name not in [ladder.name for ladder in database.ladders()]:
-            count = database.restore_ladder(name, export, by=author(by), dry_run=dry_run)
-            note(f"{'Would restore' if dry_run else 'Restored'} the ladder {name}, with {count:,} matches.")
-            return
-        reason = reason or ", ".join(Path(file).name for file in files)[:200]
-        done = database.ladder(name).import_matches(
-            files, amend=amend, by=author(by), reason=reason, dry_run=dry_run, **vars(reading)
-        )
+    if export:
+        with Database(db) as database:
+            if name not in [ladder.name for ladder in database.ladders()]:
+                count = database.restore_ladder(name, export, by=author(by), dry_run=dry_run)
+                note(f"{'Would restore' if dry_run else 'Restored'} the ladder {name}, with {count:,} matches.")
+                return
+    reason = reason or ", ".join(Path(file).name for file in files)[:200]
+    with Ladder.open(db, name) as ladder:
+        done = ladder.import_matches(files, amend=amend, by=author(by), reason=reason, dry_run=dry_run, **vars(reading))
     note(*done.notes)
-    fate = (
-        "were applied"
-        if amend
-        else "were not applied; --amend applies them, and `void` frees a row that is a new match"
-    )
-    _point_out(done.edited, f"Rows edited since they were imported {fate}")
+    fate = "are amended" if amend else "stay as they were; --amend follows the file, and a new match needs its own id"
+    _point_out(done.edited, f"Matches whose rows were edited {fate}")
     _point_out(done.removed, "Matches whose rows are gone from the file still count; `void` takes one out")
-    note(
-        f"{'Dry run: would add' if dry_run else 'Added'} {done.added:,} match{'' if done.added == 1 else 'es'}; {done.repeated:,} already there."
-    )
+    added = f"{done.added:,} match{'' if done.added == 1 else 'es'}"
+    note(f"{'Dry run: would add' if dry_run else 'Added'} {added}; {done.repeated:,} already there.")
 
 
 def _point_out(ids: list[str], what: str) -> None:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import datetime
+from itertools import pairwise
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -80,7 +81,7 @@ def player(
         refunds = [(each.date, each.kind, each.match, each.before, each.after) for each in history.refunds]
         for headings, rows in (
             (["rank", "player", "rating"], near),
-            (["corrected", "by", "match", "before", "after"], refunds),
+            (["corrected", "how", "match", "before", "after"], refunds),
         ):
             if rows:
                 print()
@@ -159,7 +160,8 @@ def _summary(found: Player, decimals: int) -> str:
     who = found.name if found.name == found.player else f"{found.name} ({found.player})"
     spread = f" ± {found.deviation:.{decimals}f}" if found.deviation else ""
     rank = f"rank {found.rank:,}, percentile {found.percentile:.0f}" if found.percentile else found.status
-    return f"{who}: {found.rating:.{decimals}f}{spread}, {rank}. Won {found.wins}, drew {found.draws}, lost {found.losses}."
+    record = f"Won {found.wins}, drew {found.draws}, lost {found.losses}."
+    return f"{who}: {found.rating:.{decimals}f}{spread}, {rank}. {record}"
 
 
 def _story(entry: Entry) -> str:
@@ -172,7 +174,7 @@ def _result(match: RatedMatch) -> str:
     """Such as `ann+ben > cy = dee`."""
     placed = sorted(zip(match.ranks, match.sides, strict=True), key=lambda side: side[0])
     text = "+".join(placed[0][1])
-    for (above, _), (rank, side) in zip(placed, placed[1:8], strict=False):
+    for (above, _), (rank, side) in pairwise(placed[:8]):
         text += f" {'=' if rank == above else '>'} {'+'.join(side)}"
     return text + (f" and {len(placed) - 8:,} more" if len(placed) > 8 else "")
 

@@ -12,7 +12,7 @@ from typing import Any
 from prowess.errors import FileError, InvalidInputError, ProwessError
 from prowess.files.whole import PathName
 from prowess.ladder import checks
-from prowess.ladder.instants import BEGINNING, FIRST, LAST, datetime_of, instant_of
+from prowess.ladder.instants import BEGINNING, END, FIRST, LAST, datetime_of, instant_of
 from prowess.ladder.records import StoredMatch
 from prowess.ladder.roster import COLUMNS, NUMBER_MASK, Member
 from prowess.ladder.settings import Reset, Settings
@@ -205,6 +205,10 @@ class _Restoring:
         for version in ("before", "after") if record["kind"] == "amend" else ():
             for player in StoredMatch.from_dict(head.id, details[version]).players:
                 self._known(player)
+        if record["kind"] == "amend":
+            details["by_import"] = bool(details["by_import"])
+        for name in ("matches", "file", "first", "last", "from", "to") if record["kind"] == "import" else ():
+            checks.count(details[name], f"an import's {name!r}", BEGINNING, END)
         if record["kind"] == "merge":
             self._known(details["into"])
         texts = [checks.text(record[name], name, 10 * checks.MAX_REASON_LENGTH) for name in ("kind", "by", "reason")]

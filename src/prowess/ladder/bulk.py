@@ -30,7 +30,8 @@ _MATCHES = pl.Schema(
     {"date": pl.Int64, "number": pl.Int64, "id": pl.String, "flags": pl.Int64}
     | {"context": pl.String, "duration": pl.Float64}
 )
-_PART = 50_000
+_SEATS_TO_STORE, _SEATS_TO_RATE = 100_000, 1_000_000
+"""How many are worked on at once, which bounds the memory."""
 _RUNS_AT_ONCE = 512
 
 
@@ -50,19 +51,17 @@ class Columns(NamedTuple):
 
     def rows(self, ladder: int) -> Iterator[Any]:
         """The rows of `matches`."""
-        for part in self.parts(_PART):
+        for part in self.parts(_SEATS_TO_STORE):
             packed, ends = part.seats.tobytes(), (part.sizes.cumsum() * SEAT.size).tolist()
             seats = [packed[start:end] for start, end in zip([0, *ends], ends, strict=False)]
             date, number, id, flags, context, duration = (part.matches[name].to_list() for name in _MATCHES)
             yield from zip(repeat(ladder), date, number, id, flags, seats, context, duration)
 
-    def parts(self, size: int) -> Iterator["Columns"]:
-        first = 0
-        for start in range(0, len(self.sizes), size):
-            sizes = self.sizes[start : start + size]
-            end = first + int(sizes.sum())
-            yield Columns(self.matches.slice(start, size), sizes, self.seats[first:end])
-            first = end
+    def parts(self, seats: int) -> Iterator["Columns"]:
+        """Stretches of whole matches with about so many seats each."""
+        starts = np.append(0, self.sizes.cumsum())
+        for first, end in pairwise(np.unique(starts.searchsorted([*range(0, starts[-1], seats), starts[-1]])).tolist()):
+            yield Columns(self.matches[first:end], self.sizes[first:end], self.seats[starts[first] : starts[end]])
 
     def where(self, kept: Array) -> "Columns":
         if kept.all():
@@ -125,6 +124,11 @@ class Corrected(NamedTuple):
 
 
 def rate(rater: "Rater", columns: Columns) -> None:
+    for part in columns.parts(_SEATS_TO_RATE):
+        _rate(rater, part)
+
+
+def _rate(rater: "Rater", columns: Columns) -> None:
     view = rater.view
     corrected = Corrected.of(view, columns)
     members, frame = corrected.members, corrected.columns.matches

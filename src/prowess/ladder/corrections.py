@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from math import inf
 from secrets import token_hex
 from typing import Any, TypedDict, Unpack
 
@@ -318,4 +319,4 @@ def _value(state: bytes | None) -> float | None:
 
 
 def _size(move: Move) -> tuple[float, str]:
-    return (0.0 if move.before is None or move.after is None else -abs(move.after - move.before)), move.player
+    return (-inf if move.before is None or move.after is None else -abs(move.after - move.before)), move.player

@@ -99,5 +99,6 @@ class Handle:
                 yield write
                 if not dry_run:
                     write.finish()
+            self._storage.checkpoint_soon()
         finally:
             self._turn.release()

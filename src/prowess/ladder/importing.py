@@ -2,7 +2,6 @@
 
 import json
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -17,8 +16,8 @@ from prowess.ladder import bulk, checks
 from prowess.ladder.bulk import SEATS, Array, Columns
 from prowess.ladder.ids import derived_ids
 from prowess.ladder.instants import END, Position, check_past
-from prowess.ladder.rater import AT_ONCE
-from prowess.ladder.records import HOME, SEAT, UNDATED, VOIDED, StoredMatch
+from prowess.ladder.pairing import Versions, pair
+from prowess.ladder.records import HOME, UNDATED, VOIDED, StoredMatch
 from prowess.ladder.results import Imported, LadderInfo
 from prowess.ladder.roster import Member
 from prowess.ladder.write import Write
@@ -26,8 +25,6 @@ from prowess.match import Match
 from prowess.replays import read_options
 
 _PART = 50_000
-_FEW = 3
-"""More rows than this gone from the start of a file were dropped for their age, and not edited."""
 
 
 def read(source: Any, ladder: LadderInfo, reading: Mapping[str, Any]) -> tuple[MatchTable, list[str]]:
@@ -52,10 +49,12 @@ class Import:
         self.write, self.table, self.by, self.reason = write, table, by, reason
         self.keys: list[str] = table.players["key"].to_list()
         self.new = np.ones(len(table), bool)
-        self.edits: list[tuple[StoredMatch, int]] = []
-        """Stored matches, each with the row that it has become."""
-        self.found: list[int] = []
-        """The numbers of the stored matches whose ids are in the file."""
+        self.edits: dict[int, StoredMatch] = {}
+        """By row, the stored match of which it is another version."""
+        self.taken: set[int] = set()
+        """The rows whose derived ids are stored with other content."""
+        self.lineage = write.head.events + 1
+        """Which file this is a version of, by the event of its first import."""
 
     def run(self, amend: bool, notes: list[str]) -> Imported:
         write = self.write
@@ -63,16 +62,12 @@ class Import:
             return Imported(0, 0, [], [], notes)
         self.columns = self._columns()
         write.roster.load_keys(self.keys)
-        lineage = write.head.events + 1
-        removed: list[StoredMatch] = []
-        if write.head.matches:
-            self._set_aside_known()
-            lineage, removed = self._earlier_versions()
-            removed = self._set_aside_lookalikes(removed)
+        removed = self._set_aside_known() if write.head.matches else []
         added, repeated = int(self.new.sum()), len(self.table) - int(self.new.sum()) - len(self.edits)
         cuts, others = self._apply_edits() if amend else ([], [])
-        self._add(lineage, cuts, others)
-        return Imported(added, repeated, [old.id for old, _ in self.edits], [old.id for old in removed], notes)
+        self._add(cuts, others)
+        edited = [old.id for old in sorted(self.edits.values())]
+        return Imported(added, repeated, edited, [old.id for old in removed], notes)
 
     def _columns(self) -> Columns:
         write, frame, given = self.write, self.table.matches, self.table.participants
@@ -100,7 +95,7 @@ class Import:
             column("duration", pl.Float64),
         )
         columns = Columns(matches, np.bincount(given["match"].to_numpy()), seats)
-        self.derived = matches["id"].is_null()
+        self.derived = matches["id"].is_null().to_numpy()
         for texts in (matches["id"], matches["context"], self.table.players["name"]):
             for text in texts.filter(texts.str.contains("\0", literal=True)).head(1):
                 checks.text(text, "a name, id or context")
@@ -134,96 +129,92 @@ class Import:
         rows = self._in_ladder(chosen, enrol).rows(self.write.head.id)
         return zip(np.flatnonzero(chosen).tolist(), map(StoredMatch._make, rows), strict=True)
 
-    def _set_aside_known(self) -> None:
-        log, ids, stored = self.write.log, self.columns.matches["id"], {}
+    def _set_aside_known(self) -> list[StoredMatch]:
+        """Sorts the rows into new, edited and repeated, and gives the matches whose rows are gone."""
+        write, ids, stored = self.write, self.columns.matches["id"], {}
         for start in range(0, len(ids), _PART):
-            stored.update(log.find(ids.slice(start, _PART).to_list()))
+            stored.update(write.log.find(ids.slice(start, _PART).to_list()))
         if not stored:
-            return
+            return []
         self.new = ~ids.is_in(list(stored)).to_numpy()
-        self.found = sorted(match.number for match in stored.values())
-        earlier = log.earlier_versions(stored.values())
+        known, differing = {}, {}
         for row, match in self._rows(~self.new):
+            if match.repeats(old := stored[match.id]) and not old.flags & VOIDED:
+                known[row] = old.number
+            else:
+                differing[row] = match
+        unclaimed = self._gone(sorted(match.number for match in stored.values()))
+        versions = Versions(write, [*unclaimed, *[stored[match.id] for match in differing.values()]])
+        for row, match in differing.items():
             old = stored[match.id]
-            if not match.repeats(old) and not any(map(match.repeats, earlier.get(old.id, ()))):
-                self.edits.append((old, row))
+            if not old.flags & VOIDED and versions.agree(match, old):
+                known[row] = old.number
+            elif self.derived[row]:
+                self.new[row] = True
+                self.taken.add(row)
+                unclaimed.append(old)
+            elif not versions.agree(match, old):
+                self.edits[row] = old
+        rows = dict(self._rows(self.new & self.derived)) if unclaimed else {}
+        first_date = int(self.columns.matches["date"].to_numpy().min())
+        pairs = pair(versions, unclaimed, rows, first_date, known)
+        self.new[list(pairs)] = False
+        self.edits |= {
+            row: old for row, old in pairs.items() if not (old.flags & VOIDED or versions.agree(rows[row], old))
+        }
+        return sorted(old for old in set(unclaimed).difference(pairs.values()) if not old.flags & VOIDED)
 
-    def _earlier_versions(self) -> tuple[int, list[StoredMatch]]:
-        """Which file this is a version of, by the event of its first import, and what is gone from it."""
+    def _gone(self, found: list[int]) -> list[StoredMatch]:
+        """The other matches from earlier versions of this file, which are those that share a match with it."""
         write = self.write
         events = write.sql.run("SELECT details FROM events WHERE ladder = ? AND kind = 'import'", write.head.id)
-        imports = [json.loads(details) for (details,) in (events if self.found else ())]
+        imports = [json.loads(details) for (details,) in events]
         for each in imports:
-            each["found"] = bisect_right(self.found, each["last"]) - bisect_left(self.found, each["first"])
+            each["found"] = bisect_right(found, each["last"]) - bisect_left(found, each["first"])
         lineages = {each["file"] for each in imports if each["found"]}
-        found, removed = set(self.found), []
-        for each in imports:
-            if each["file"] in lineages and each["found"] < each["matches"]:
-                for match in map(StoredMatch._make, write.log.between((each["from"], 0), (each["to"] + 1, 0), END)):
-                    if (
-                        each["first"] <= match.number <= each["last"]
-                        and match.number not in found
-                        and not match.flags & VOIDED
-                    ):
-                        removed.append(match)
-        return min(lineages, default=write.head.events + 1), sorted(removed)
-
-    def _set_aside_lookalikes(self, removed: list[StoredMatch]) -> list[StoredMatch]:
-        """Pairs rows that are gone with new ones that seem to be their edits, and gives the rest.
-
-        Editing a row's date or one of its names changes the id that is derived from it.
-        """
-        if not removed or not self.derived.any():
-            return removed
-        first = self.columns.matches["date"].min()
-        older = [old for old in removed if old.date < first]  # type: ignore[operator]
-        self.write.load_players(removed)
-        candidates: dict[Any, list[tuple[int, StoredMatch]]] = defaultdict(list)
-        for row, match in self._rows(self.new & self.derived.to_numpy()):
-            for trait in _traits(match := self._by_account(match)):
-                candidates[trait].append((row, match))
-        paired = set()
-        for old in removed[len(older) :] if len(older) > _FEW else removed:
-            known = self._by_account(old)
-            alike = [(row, match) for trait in _traits(known) for row, match in candidates[trait] if self.new[row]]
-            if alike:
-                row, match = min(alike, key=lambda each: (not each[1].repeats(known), abs(each[1].date - old.date)))
-                self.new[row] = False
-                paired.add(old.id)
-                if not match.repeats(known):
-                    self.edits.append((old, row))
-        return [old for old in removed if old.id not in paired]
-
-    def _by_account(self, match: StoredMatch) -> StoredMatch:
-        account = self.write.roster.account
-        seats = [SEAT.pack(player and account(player).number, *rest) for player, *rest in SEAT.iter_unpack(match.seats)]
-        return match._replace(seats=b"".join(seats))
+        self.lineage = min(lineages, default=self.lineage)
+        present = set(found)
+        return [
+            match
+            for each in imports
+            if each["file"] in lineages and each["found"] < each["matches"]
+            for match in map(StoredMatch._make, write.log.between((each["from"], 0), (each["to"] + 1, 0), END))
+            if each["first"] <= match.number <= each["last"] and match.number not in present
+        ]
 
     def _apply_edits(self) -> tuple[list[Position], list[Member]]:
         """Amends the edited matches. Gives the positions affected, and the players that they had."""
         write, chosen, cuts = self.write, np.zeros(len(self.new), bool), []
-        olds = {row: old for old, row in self.edits}
-        chosen[list(olds)] = True
-        write.load_players(olds.values())
-        for row, match in self._rows(chosen, enrol=True) if olds else ():
-            old = olds[row]
-            if match.id == old.id:
-                write.amend(
-                    old,
-                    match._replace(date=old.date) if match.flags & UNDATED else match,
-                    self.by,
-                    self.reason,
-                )
+        chosen[list(self.edits)] = True
+        for row, match in self._rows(chosen, enrol=True) if self.edits else ():
+            old = self.edits[row]
+            date = old.date if match.flags & UNDATED else match.date
+            if date == old.date or not self.derived[row]:
+                write.amend(old, match._replace(id=old.id, date=date), self.by, self.reason, by_import=True)
             else:
+                # Under its old id, which holds the old date, the next import would not find it.
                 write.log.replace(old, old._replace(flags=old.flags | VOIDED))
                 write.note("void", self.by, self.reason, old.id, replaced_by=match.id)
                 self.new[row] = True
-            cuts.append((min(old.date, match.date), 0))
-        return cuts, [write.roster.account(number) for old in olds.values() for number in old.players]
+            cuts.append((min(old.date, date), 0))
+        return cuts, [write.roster.account(number) for old in self.edits.values() for number in old.players]
 
-    def _add(self, lineage: int, cuts: list[Position], others: list[Member]) -> None:
+    def _free_ids(self) -> None:
+        """Adds a number to each new row's derived id that belongs to another match."""
+        matches, copy = self.columns.matches, 1
+        ids, rows = matches["id"].clone(), sorted(row for row in self.taken if self.new[row])
+        while rows:
+            copy += 1
+            tried = [f"{matches['id'][row]}-{copy}" for row in rows]
+            ids.scatter(rows, tried)
+            taken = self.write.log.find(tried)
+            rows = [row for row, id in zip(rows, tried, strict=True) if id in taken]
+        self.columns = self.columns._replace(matches=matches.with_columns(ids))
+
+    def _add(self, cuts: list[Position], others: list[Member]) -> None:
         write, head = self.write, self.write.head
         if self.new.any():
+            self._free_ids()
             columns = self._in_ladder(self.new, enrol=True)
             first, count, dates = head.matches + 1, len(columns.sizes), columns.matches["date"].to_numpy()
             columns = columns._replace(matches=columns.matches.with_columns(number=pl.int_range(first, first + count)))
@@ -236,29 +227,12 @@ class Import:
             if span["from"] < head.latest or (np.diff(dates) < 0).any():
                 cuts.append((span["from"], first))
             head.matches, head.latest = head.matches + count, max(head.latest, span["to"])
-            write.note(
-                "import",
-                self.by,
-                self.reason,
-                None,
-                None,
-                matches=count,
-                file=lineage,
-                first=first,
-                last=head.matches,
-                **span,
-            )
+            details = {"matches": count, "file": self.lineage, "first": first, "last": head.matches}
+            write.note("import", self.by, self.reason, None, None, **details, **span)
             write.sql.insert("matches", columns.rows(head.id))
             if not cuts:
                 rater = write.appender()
-                for part in columns.parts(2 * AT_ONCE):
-                    bulk.rate(rater, part)
+                bulk.rate(rater, columns)
                 write.keep_learnt(rater)
         if cuts:
             write.rerate(min(cuts), others)
-
-
-def _traits(match: StoredMatch) -> list[Any]:
-    """An edit of a row keeps its players and result, or its date and one of its players."""
-    date = None if match.flags & UNDATED else match.date
-    return [repr(match.lineup()), *[(date, player) for player in match.players if player]]

@@ -5,6 +5,7 @@ from time import time
 from typing import Any, Self
 
 from prowess import systems
+from prowess.errors import NotFoundError, nearest
 from prowess.files.whole import PathName
 from prowess.ladder.corrections import Corrections
 from prowess.ladder.handle import HEADS
@@ -25,7 +26,15 @@ class Ladder(Recording, Corrections, HistoryReads, Keeping):
     @classmethod
     def open(cls, location: PathName, name: str) -> "Ladder":
         """An existing ladder in a SQLite file, or at a PostgreSQL URL."""
-        return _sole(Database(location, create=False), lambda database: database.ladder(name))
+
+        def find(database: Database) -> Ladder:
+            try:
+                return database.ladder(name)
+            except NotFoundError as error:
+                known = [each.name for each in database.ladders()]
+                raise NotFoundError(f"{error} in {database.label}.{nearest(str(name), known)}") from None
+
+        return _sole(Database(location, create=False), find)
 
     @classmethod
     def create(cls, location: PathName, name: str, system: SystemLike = None, **options: Any) -> "Ladder":

@@ -39,7 +39,7 @@ class Rater:
 
     def meet(self, members: Iterable[Member]) -> None:
         """Makes players ready to be rated."""
-        new = [member for member in members if member not in self._met]
+        new = [member for member in dict.fromkeys(members) if member not in self._met]
         self._met.update(new)
         for member in new:
             self._touched.setdefault(member, member.state)

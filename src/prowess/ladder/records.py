@@ -167,13 +167,13 @@ class Log:
         )  # fmt: skip
         return list(map(StoredMatch._make, rows))
 
-    def earlier_versions(self, matches: Iterable[StoredMatch]) -> dict[str, list[StoredMatch]]:
-        """What those of the matches that were amended said before."""
+    def earlier_versions(self, matches: Iterable[StoredMatch], by_import: bool = True) -> dict[str, list[StoredMatch]]:
+        """What the matches said before they were amended by hand and, if asked for, by an import."""
         versions: dict[str, list[StoredMatch]] = {match.id: [] for match in matches if match.flags & AMENDED}
-        amendments = "SELECT match, details FROM events WHERE ladder = ? AND kind = 'amend'"
-        for id, details in self.sql.run(amendments, self.ladder) if versions else ():
-            if id in versions:
-                versions[id].append(StoredMatch.from_dict(self.ladder, json.loads(details)["before"]))
+        amendments = "SELECT match, details FROM events WHERE ladder = ? AND kind = 'amend' ORDER BY number"
+        for id, text in self.sql.run(amendments, self.ladder) if versions else ():
+            if id in versions and (not (details := json.loads(text))["by_import"] or by_import):
+                versions[id].append(StoredMatch.from_dict(self.ladder, details["before"]))
         return versions
 
     def replace(self, old: StoredMatch, new: StoredMatch) -> None:

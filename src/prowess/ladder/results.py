@@ -258,7 +258,7 @@ class Move:
 
 @dataclass(frozen=True, slots=True)
 class Correction:
-    """What a correction did, or in a dry run would do: `moves` lists the largest first.
+    """What a correction did, or in a dry run would do: `moves` lists ratings gained or lost, then the largest.
 
     `event` is its number in the audit trail; None in a dry run, and if there was nothing to change.
     """
@@ -288,7 +288,8 @@ class Imported:
     """What an import did.
 
     `edited` and `removed` are ids of stored matches whose rows have since changed or gone from the
-    file. Those matches stay as they are. `notes` says how the file was read.
+    file. Those matches stay as they are, but that `amend` applies the edits.
+    `notes` says how the file was read.
     """
 
     added: int

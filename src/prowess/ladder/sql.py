@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, islice
+from time import monotonic, sleep
 from typing import Any, ClassVar
 
 from prowess.ladder.schema import columns_of
@@ -71,8 +72,8 @@ class Sqlite(Sql):
         "PRAGMA synchronous = FULL",  # an acknowledged match survives a power cut
         "PRAGMA secure_delete = ON",  # an erased name does not linger in free space
         "PRAGMA cache_size = -65536",
-        "PRAGMA wal_autocheckpoint = 60000",  # pages that change often are copied back once
-        f"PRAGMA journal_size_limit = {256 * 2**20}",
+        "PRAGMA wal_autocheckpoint = 16000",
+        f"PRAGMA journal_size_limit = {128 * 2**20}",
     )
     begin_reading = "BEGIN"
     begin_writing = "BEGIN IMMEDIATE"
@@ -107,7 +108,10 @@ class Sqlite(Sql):
         self._over(keys, f"DELETE FROM {table} WHERE rowid IN ({found})")
 
     def purge(self) -> None:
-        self.run("PRAGMA wal_checkpoint(TRUNCATE)")
+        # It waits for readers and writers, but gives up at once if another checkpoint is under way.
+        deadline = monotonic() + WAIT_SECONDS
+        while self.run("PRAGMA wal_checkpoint(TRUNCATE)")[0][0] and monotonic() < deadline:
+            sleep(0.01)
 
     def _over(self, rows: Iterable[Values], template: str) -> list[Any]:
         """Runs a statement with many rows in its VALUES, which is faster than `executemany`."""

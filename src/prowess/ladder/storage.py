@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
+from math import inf
 from pathlib import Path
-from threading import Lock
-from time import time
+from threading import Lock, Thread
+from time import monotonic, time
 from typing import Any
 
 import sqlalchemy as sa
@@ -17,6 +18,7 @@ from prowess.ladder.schema import REVISION, TABLES, VERSION_TABLE, columns_of
 from prowess.ladder.sql import WAIT_SECONDS, Sql, Sqlite
 
 _ALEMBIC = Lock()  # it keeps its context in module globals
+_CHECKPOINT_SECONDS = 0.2
 
 
 class Storage:
@@ -29,17 +31,22 @@ class Storage:
         self.label = self.path or url.set(drivername="postgresql", query={}).render_as_string()
         if self.path and not create and not os.path.exists(self.path):
             raise NotFoundError(f"there is no database at {self.path}: `prowess ladder create` makes one")
+        self._checkpointer: Thread | None = None
+        self._checkpoint_due = monotonic() + _CHECKPOINT_SECONDS
         self._dialect = Sqlite if self.path else _postgres()
         self._engine = _engine_for(url)
         self._errors = (self._engine.dialect.loaded_dbapi.Error, SQLAlchemyError)
         sa.event.listen(self._engine, "connect", self._prepare)
         try:
-            self._migrate()
+            self._migrate(create)
         except BaseException:
             self.close()
             raise
 
     def close(self) -> None:
+        """Closes the connections."""
+        if self._checkpointer:
+            self._checkpointer.join()
         self._engine.dispose()
 
     def query(self, statement: str, *values: Any) -> list[Any]:
@@ -92,6 +99,19 @@ class Storage:
             if os.path.exists(path) and os.path.exists(own) and os.path.samefile(path, own):
                 raise FileError(f"{path} is the database itself: write to another file")
 
+    def checkpoint_soon(self) -> None:
+        """Copies SQLite's write-ahead log back in another thread, so that no commit stalls for doing all of it."""
+        if self.path and monotonic() > self._checkpoint_due:
+            self._checkpoint_due = inf
+            checkpointer = Thread(target=self._checkpoint, daemon=True)
+            checkpointer.start()
+            self._checkpointer = checkpointer
+
+    def _checkpoint(self) -> None:
+        with suppress(StorageError):  # The log keeps the pages, and a later checkpoint will try again.
+            self.query("PRAGMA wal_checkpoint(PASSIVE)")
+        self._checkpoint_due = monotonic() + _CHECKPOINT_SECONDS
+
     def _start(self, statement: str, values: Any, again: bool = True) -> tuple[Any, Sql, list[Any]]:
         """Takes a connection from the pool and runs a statement that is safe to repeat."""
         connection = None
@@ -120,7 +140,7 @@ class Storage:
         for statement in self._dialect.on_connect:
             connection.execute(statement)
 
-    def _migrate(self) -> None:
+    def _migrate(self, create: bool) -> None:
         with self.reading() as sql:
             tables = {name for (name,) in sql.run(sql.list_tables)}
             stored = sql.run(f"SELECT version_num FROM {VERSION_TABLE}") if VERSION_TABLE in tables else []
@@ -131,6 +151,8 @@ class Storage:
                 f"{self.label} was written by a newer Prowess (format {stored[0][0]}; this one knows "
                 f"{REVISION}). It was left untouched: upgrade Prowess to open it"
             )
+        if not stored and not create:
+            raise NotFoundError(f"there are no ladders in {self.label}: `prowess ladder create` makes one")
         if not stored and (taken := tables.intersection(TABLES)):
             raise StorageError(
                 f"{self.label} has another program's table {min(taken)!r}: give Prowess a database of its own"

@@ -88,13 +88,13 @@ class Write(View):
         self.keep_learnt(rater)
         return rater.steps
 
-    def amend(self, old: StoredMatch, new: StoredMatch, by: str, reason: str) -> int:
+    def amend(self, old: StoredMatch, new: StoredMatch, by: str, reason: str, by_import: bool = False) -> int:
         """Stores another version of a match whose players are loaded, without rating again."""
         new = new._replace(number=old.number, flags=new.flags | old.flags & VOIDED | AMENDED)
         self.seen(new.players, new.date)
         self.head.latest = max(self.head.latest, new.date)
         self.log.replace(old, new)
-        return self.note("amend", by, reason, old.id, before=old.to_dict(), after=new.to_dict())
+        return self.note("amend", by, reason, old.id, before=old.to_dict(), after=new.to_dict(), by_import=by_import)
 
     def appender(self, cut: Position | None = None) -> Rater:
         system = self.settings.system

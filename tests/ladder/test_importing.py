@@ -1,0 +1,207 @@
+import random
+
+import polars as pl
+import pytest
+
+import prowess
+from prowess import FileError, InvalidInputError
+from prowess.kernel import score_of
+from tests.ladder.model import duel, logged, replayed, values
+
+ROWS = ["2024-01-01,ann,ben,1", "2024-01-01,ann,ben,0", "2024-01-02,cy,ann,0.5", "2024-01-03,ben,cy,1"]
+LAYOUTS = {
+    "ids": ("match,date,a,b,score", [f"g{number},{row}" for number, row in enumerate(ROWS)], "g9,2024-01-02,dee,ben,1"),
+    "dates": ("date,a,b,score", ROWS, "2024-01-02,dee,ben,1"),
+    "neither": ("a,b,score", [row[11:] for row in ROWS], "dee,ben,1"),
+}
+
+
+@pytest.fixture
+def save(tmp_path):
+    def write(header, rows, name="games.csv"):
+        (tmp_path / name).write_text("\n".join([header, *rows]) + "\n")
+        return tmp_path / name
+
+    return write
+
+
+def counts(imported):
+    return imported.added, imported.repeated, len(imported.edited), len(imported.removed)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_file_that_is_kept_up_to_date(ladder, save, clock, layout):
+    header, rows, extra = LAYOUTS[layout]
+    assert counts(ladder.import_matches(save(header, rows), dry_run=True)) == (4, 0, 0, 0)
+    assert counts(ladder.import_matches(save(header, rows))) == (4, 0, 0, 0)
+    clock.advance(days=7)
+    assert counts(ladder.import_matches(save(header, rows, "copy.csv"))) == (0, 4, 0, 0)
+
+    grown = save(header, [*rows, extra])
+    assert counts(ladder.import_matches(grown)) == (1, 4, 0, 0)
+    assert values(ladder) == (before := replayed(grown))
+
+    edited = save(header, [*rows[:3], rows[3][:-1] + "0", extra])
+    result = ladder.import_matches(edited)
+    assert counts(result) == (0, 4, 1, 0)
+    assert ladder.match(result.edited[0]).sides == [["ben"], ["cy"]]
+    assert values(ladder) == before
+    ladder.import_matches(edited, amend=True)
+    assert values(ladder) == (before := replayed(edited))
+    assert counts(ladder.import_matches(edited)) == (0, 5, 0, 0)
+
+    shorter = save(header, [*rows[:2], rows[3][:-1] + "0", extra])
+    result = ladder.import_matches(shorter)
+    assert counts(result) == (0, 4, 0, 1)
+    assert values(ladder) == before
+    ladder.void(result.removed[0])
+    assert counts(ladder.import_matches(shorter)) == (0, 4, 0, 0)
+    assert values(ladder) == replayed(shorter)
+    assert ladder.verify()
+
+
+@pytest.mark.parametrize("mended", ["2024-01-04,ben,cy,1", "2024-01-03,ben,cyril,1"])
+def test_a_row_whose_date_or_name_was_mended_is_not_a_second_match(ladder, save, mended):
+    ladder.import_matches(save("date,a,b,score", ROWS))
+    path = save("date,a,b,score", [*ROWS[:3], mended])
+    assert counts(ladder.import_matches(path)) == (0, 3, 1, 0)
+    ladder.import_matches(path, amend=True)
+    assert counts(ladder.import_matches(path)) == (0, 4, 0, 0)
+    assert values(ladder) == replayed(path)
+
+
+def test_an_edit_can_be_taken_back(ladder, save):
+    for last in ("1", "0", "1"):
+        ladder.import_matches(path := save("date,a,b,score", [*ROWS[:3], ROWS[3][:-1] + last]), amend=True)
+        assert values(ladder) == replayed(path)
+
+
+def test_an_undated_row_at_the_end_is_new_though_another_is_gone(ladder, save):
+    ladder.import_matches(save("winner,loser", ["ann,ben", "cy,dee", "dee,eve", "eve,ben"]))
+    assert counts(ladder.import_matches(save("winner,loser", ["cy,dee", "dee,eve", "eve,ben", "ann,cy"]))) == (
+        1,
+        3,
+        0,
+        1,
+    )
+
+
+@pytest.mark.parametrize("dated", [True, False])
+def test_whatever_is_done_to_a_file_the_ladder_can_follow_it(ladder, save, dated):
+    draw, rows = random.Random(6 if dated else 2), []
+
+    def invented():
+        return (f"2024-01-0{draw.randint(2, 3)}" if dated else None, *draw.sample("abc", 2), draw.choice([0, 0.5, 1]))
+
+    def stored(match):
+        (first,), (second,) = match.sides
+        return match.date and f"{match.date:%F}", first, second, score_of(*match.ranks)
+
+    for _ in range(30):
+        rows = [row for row in rows if draw.random() > 0.1]
+        # A row that equals a void match is that match, which stays void.
+        voided = [stored(match) for match in logged(ladder) if match.voided]
+        for row in [invented() for _ in range(draw.randint(0, 3))]:
+            if row not in voided and (row[0], row[2], row[1], 1 - row[3]) not in voided:
+                rows.insert(draw.randint(0, len(rows)), row)
+        kept = [("2024-01-01" if dated else None, "x", "y", 0.5), *rows]
+        lines = [",".join(map(str, row[not dated :])) for row in kept]
+        path = save("date,a,b,score" if dated else "a,b,score", lines)
+        for gone in ladder.import_matches(path, amend=True).removed:
+            ladder.void(gone)
+        assert sorted(stored(match) for match in logged(ladder) if not match.voided) == sorted(kept)
+        assert counts(ladder.import_matches(path)) == (0, len(kept), 0, 0)
+    assert ladder.verify()
+
+
+def test_removing_one_of_two_meetings_on_a_day_names_that_one(ladder, save):
+    ladder.import_matches(save("date,a,b,score", ROWS))
+    first = logged(ladder)[0].id
+    result = ladder.import_matches(save("date,a,b,score", ROWS[1:]))
+    assert (counts(result), result.removed) == ((0, 3, 0, 1), [first])
+
+
+def test_a_meeting_inserted_before_another_on_its_day_is_added(ladder, save):
+    ladder.import_matches(save("date,a,b,score", ROWS[1:]))
+    path = save("date,a,b,score", ROWS)
+    assert counts(ladder.import_matches(path)) == (1, 3, 0, 0)
+    assert counts(ladder.import_matches(path)) == (0, 4, 0, 0)
+    ann = ladder.player("ann")
+    assert (ann.wins, ann.draws, ann.losses) == (1, 1, 1)
+
+
+def test_sorting_a_file_changes_nothing(ladder, save):
+    ladder.import_matches(save("date,a,b,score", ROWS))
+    assert counts(ladder.import_matches(save("date,a,b,score", [ROWS[index] for index in (2, 1, 3, 0)]))) == (
+        0,
+        4,
+        0,
+        0,
+    )
+
+
+def test_next_weeks_file_is_all_new(ladder, save):
+    ladder.import_matches(save("date,a,b,score", ROWS))
+    later = [row.replace("-01-", "-02-") for row in ROWS]
+    assert counts(ladder.import_matches(save("date,a,b,score", later))) == (4, 0, 0, 0)
+
+
+def test_importing_again_keeps_corrections(ladder, save):
+    path = save("date,a,b,score", ROWS)
+    ladder.import_matches(path)
+    first, second, *_ = logged(ladder)
+    ladder.void(first.id)
+    ladder.amend(duel(second.id, "ann", "ben"))
+    ladder.merge("cy", "ben")
+    before = values(ladder)
+    assert counts(ladder.import_matches(path, amend=True)) == (0, 4, 0, 0)
+    assert values(ladder) == before
+
+
+def test_importing_again_does_not_bring_back_an_erased_name(ladder, save):
+    path = save("date,a,b,score", ROWS)
+    ladder.import_matches(path)
+    ladder.erase("cy")
+    before = values(ladder)
+    assert counts(ladder.import_matches(path, amend=True)) == (0, 4, 0, 0)
+    assert values(ladder) == before
+
+
+def test_a_recorded_match_is_known_when_it_comes_in_a_file(ladder, save):
+    ladder.record(duel("g1", "ann", "ben", day=1))
+    path = save("match,date,winner,loser", ["g1,2024-01-01,Ann,Ben", "g2,2024-01-02,Ann,Ben"])
+    assert counts(ladder.import_matches(path)) == (1, 1, 0, 0)
+    assert not ladder.record(duel("g2", "ann", "ben")).new
+
+
+@pytest.mark.parametrize(("row", "cause"), [("2024-01-04,ann,ann,1", "ann"), ("2030-01-01,ann,ben,1", "future")])
+def test_one_bad_row_stops_the_whole_import(ladder, save, row, cause):
+    with pytest.raises((FileError, InvalidInputError), match=cause):
+        ladder.import_matches(save("date,a,b,score", [*ROWS, row]))
+    assert (ladder.info().matches, ladder.info().players, len(ladder.audit())) == (0, 0, 1)
+
+
+@pytest.mark.parametrize(
+    "name", ["files/public/atp_matches_2024.csv", "files/public/lichess_swiss.trf", "data/pugs_ta.csv.gz"]
+)
+def test_real_histories_equal_their_replay(shared, database, name):
+    expected = prowess.replay(shared / name)
+    with prowess.Ladder.create(database, "real") as ladder:
+        added = ladder.import_matches(shared / name).added
+        assert counts(ladder.import_matches(shared / name)) == (0, added, 0, 0)
+        assert values(ladder) == pytest.approx(dict(expected.standings.select("player", "rating").rows()), abs=1e-9)
+        assert ladder.history_frame()["after"].to_list() == pytest.approx(expected.history["after"].to_list(), abs=1e-9)
+        assert ladder.verify()
+
+
+def test_starting_points(ladder, save):
+    ladder.record(duel("g1", "ann", "ben", day=1))
+    path = save("player,rating,games", ["Ann,1900,40", "cy,1700,12"], "ratings.csv")
+    assert {move.player for move in ladder.seed(path).moves} == {"ann", "ben", "cy"}
+    assert values(ladder) == pytest.approx({"ann": 1900 + 32 / 11, "cy": 1700, "ben": 1500 - 32 / 11})
+    assert (ladder.player("ann").games, ladder.player("cy").status) == (41, "ranked")
+    assert [entry.kind for entry in ladder.history("ann").entries] == ["match", "start"]
+    assert ladder.seed(pl.read_csv(path)).event is None
+    ladder.switch("weng-lin")
+    assert 25 < ladder.player("cy").rating < ladder.player("ann").rating < 60
+    assert ladder.verify()

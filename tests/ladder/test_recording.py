@@ -1,0 +1,142 @@
+from datetime import timedelta
+
+import pytest
+
+import prowess
+from prowess import ConflictError, InvalidInputError, Match, NotFoundError
+from tests.ladder.model import NOW, changed, duel, logged, replayed, values
+from tests.support import invented_matches
+
+
+def test_a_match_gives_each_players_before_and_after(ladder):
+    result = ladder.record(duel("g1", "ann", "ben"))
+    assert [(each.player, each.before, each.after) for each in result.players] == [
+        ("ann", 1500, 1516),
+        ("ben", 1500, 1484),
+    ]
+    assert (result.new, result.date, result.unrated) == (True, NOW, None)
+    assert result.odds.win == result.odds.loss
+
+
+def test_it_says_why_a_match_or_player_is_unrated(store):
+    ladder = store.create_ladder("portal", prowess.system("portal", min_duration=60))
+    table = Match(sides=["ann", "ben", "cy", "visitor"], ranks=[1, 2, 3, 4], leavers=["cy"], guests=["visitor"])
+    reasons = [each.unrated for each in ladder.record(table).players]
+    assert reasons == [None, None, "disconnect forgiven", "guests are not rated"]
+    assert ladder.player("cy").bombs == 10
+    assert ladder.record(duel("short", "ann", "ben", duration=5)).unrated == "shorter than the minimum duration"
+    ladder.ban("ben")
+    assert ladder.record(duel("late", "ann", "ben")).unrated == "a player is banned"
+
+
+def test_a_repeat_counts_once_however_late_or_differently_spelt(ladder, clock):
+    first = ladder.record(duel("g1", "ann", "ben"))
+    clock.advance(days=400)
+    for again in (duel("g1", "ann", "ben"), duel("g1", " BEN", "Ann", ranks=[5, 0])):
+        repeat = ladder.record(again)
+        assert (repeat.new, repeat.date, repeat.players) == (False, first.date, first.players)
+    assert values(ladder) == {"ann": 1516, "ben": 1484}
+
+
+def test_a_retry_does_not_undo_a_correction(ladder):
+    ladder.record_many([duel("g1", "ann", "ben"), duel("g2", "cy", "dee")])
+    ladder.amend(duel("g1", "ben", "ann"))
+    ladder.void("g2")
+    assert ladder.record_batch([duel("g1", "ann", "ben"), duel("g2", "cy", "dee")]) == [False, False]
+    assert values(ladder) == {"ben": 1516, "ann": 1484}
+
+
+def test_other_content_under_one_id_is_a_conflict(ladder):
+    match = duel("g1", "ann", "ben", day=1)
+    ladder.record(match)
+    others = {"ranks": [1, 1], "sides": ["ann", "cy"], "date": NOW, "points": [1, 0], "leavers": ["ben"]}
+    for field, value in (others | {"guests": ["ben"], "home": True, "context": "clay", "duration": 9}).items():
+        with pytest.raises(ConflictError, match="g1"):
+            ladder.record(changed(match, **{field: value}))
+    assert ladder.info().players == 2
+
+
+def test_matches_without_ids_are_all_new(ladder):
+    assert ladder.record_batch([duel(None, "ann", "ben")] * 3) == [True] * 3
+    assert ladder.player("ann").games == 3
+
+
+def test_a_late_result_takes_its_place_in_time(ladder):
+    matches = [duel("g1", "ann", "ben", 1), duel("g2", "ben", "cy", 2), duel("g3", "cy", "ann", 3)]
+    results = [ladder.record(match) for match in reversed(matches)]
+    assert [each.after for each in results[-1].players] == [1516, 1484]
+    assert values(ladder) == replayed(matches)
+
+
+def test_a_date_may_be_ahead_by_clock_skew_only(ladder):
+    ladder.record(changed(duel("g1", "ann", "ben"), date=NOW + timedelta(minutes=1)))
+    ladder.record(duel("g2", "ann", "ben"))
+    with pytest.raises(InvalidInputError, match="future"):
+        ladder.record(changed(duel("g3", "ann", "ben"), date=NOW + timedelta(hours=1)))
+    assert [match.id for match in logged(ladder)] == ["g1", "g2"]
+
+
+def test_a_bad_match_fails_alone_unless_the_batch_is_atomic(ladder):
+    good = duel("g1", "ann", "ben")
+    batch = [good, duel("g2", "cy", "CY"), good, duel("g1", "ben", "ann"), duel("g3", "nul\0", "ben"), "g4"]
+    with pytest.raises(InvalidInputError, match=r"match 2: .* listed twice"):
+        ladder.record_batch(batch, atomic=True)
+    assert ladder.info().players == 0
+    outcomes = [each if isinstance(each, bool) else type(each) for each in ladder.record_batch(batch)]
+    assert outcomes == [True, InvalidInputError, False, ConflictError, InvalidInputError, InvalidInputError]
+    assert values(ladder) == {"ann": 1516, "ben": 1484}
+
+
+def test_a_large_batch_equals_a_replay(store):
+    ladder, matches = store.create_ladder("club"), list(invented_matches(400))
+    ladder.record(matches[0])
+    batch = [changed(match, id=f"{copy}{match.id}") for match in matches for copy in "abc"]
+    results = ladder.record_many(batch)
+    assert values(ladder) == replayed(matches[:1] + batch, "adaptive")
+    assert results[-1].players == ladder.match(batch[-1].id).players
+
+
+def test_ladders_share_a_database_and_nothing_else(store, ladder):
+    other = store.create_ladder("other", prowess.Elo(advantage=100), home=True, exact_names=True)
+    ladder.record(duel("g1", "ann", "ben"))
+    assert other.record(duel("g1", "ann", "Ann")).home
+    assert not other.record(duel("g2", "cy", "dee", home=False)).home
+    assert values(other)["ann"] == pytest.approx(1500 + 32 / (1 + 10**0.25))
+    assert values(ladder) == {"ann": 1516, "ben": 1484}
+    with pytest.raises(ConflictError, match="already"):
+        store.create_ladder("club")
+    with pytest.raises(InvalidInputError, match="name"):
+        store.create_ladder("../club")
+    with pytest.raises(NotFoundError):
+        store.ladder("nul\0")
+
+
+def test_new_formulas_arrive_only_by_an_audited_switch(ladder, monkeypatch):
+    ladder.record(duel("g1", "ann", "ben"))
+    monkeypatch.setattr(prowess.Elo, "revision", 2)
+    assert values(ladder) == {"ann": 1516, "ben": 1484}
+    assert not ladder.verify()
+    with pytest.raises(ConflictError, match="prowess ladder switch club"):
+        ladder.record(duel("g2", "ann", "ben"))
+    ladder.switch()
+    assert ladder.audit()[0].details["revisions"] == [1, 2]
+    assert ladder.record(duel("g2", "ann", "ben")).new
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "DELETE FROM history WHERE number = 2",
+        "DELETE FROM matches WHERE id = 'g2'",
+        "UPDATE matches SET flags = 8 WHERE id = 'g2'",
+        "UPDATE players SET state = (SELECT state FROM players WHERE key = 'ben') WHERE key = 'ann'",
+        "UPDATE players SET place = NULL WHERE key = 'ann'",
+    ],
+)
+def test_verify_finds_damage(store, ladder, damage):
+    for day in (1, 2, 3):
+        ladder.record(duel(f"g{day}", "ann", "ben", day))
+    assert ladder.verify()
+    with store.writing() as sql:
+        sql.run(damage)
+    assert not ladder.verify()

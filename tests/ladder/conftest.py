@@ -32,7 +32,7 @@ def tiny_parts(monkeypatch):
         "rater.RUN_LENGTH": 3,
         "bulk.CHECKPOINT_EVERY": 3,
         "rater.CHECKPOINT_EVERY": 3,
-        "rater.MANY": 5,
+        "rater.MANY": 12,
         "rater.AT_ONCE": 7,
         "bulk._SEATS_TO_RATE": 9,
         "handle._MOST_OVERDUE": 3,

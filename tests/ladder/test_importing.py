@@ -70,6 +70,15 @@ def test_a_row_whose_date_or_name_was_mended_is_not_a_second_match(ladder, save,
     assert values(ladder) == replayed(path)
 
 
+def test_a_void_match_stays_void_when_the_reader_comes_to_see_home_sides(ladder, save):
+    wins = [f"2024-01-{day:02},p{day},q{day},1" for day in range(1, 13)]
+    ladder.import_matches(save("date,a,b,score", wins))
+    first = logged(ladder)[0]
+    ladder.void(first.id)
+    assert ladder.import_matches(save("date,a,b,score", [*wins, "2024-01-20,p1,q2,0"]), amend=True).added == 1
+    assert [(match.home, match.voided) for match in logged(ladder)[:2]] == [(False, True), (True, False)]
+
+
 def test_an_edit_can_be_taken_back(ladder, save):
     for last in ("1", "0", "1"):
         ladder.import_matches(path := save("date,a,b,score", [*ROWS[:3], ROWS[3][:-1] + last]), amend=True)
@@ -104,7 +113,7 @@ def test_whatever_is_done_to_a_file_the_ladder_can_follow_it(ladder, save, dated
         for row in [invented() for _ in range(draw.randint(0, 3))]:
             if row not in voided and (row[0], row[2], row[1], 1 - row[3]) not in voided:
                 rows.insert(draw.randint(0, len(rows)), row)
-        kept = [("2024-01-01" if dated else None, "x", "y", 0.5), *rows]
+        kept = [*[("2024-01-01" if dated else None, "x", "y", score) for score in (0, 1)], *rows]
         lines = [",".join(map(str, row[not dated :])) for row in kept]
         path = save("date,a,b,score" if dated else "a,b,score", lines)
         for gone in ladder.import_matches(path, amend=True).removed:

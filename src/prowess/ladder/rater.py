@@ -17,9 +17,10 @@ from prowess.ladder.trails import CHECKPOINT_EVERY, HEADER, RUN_LENGTH, Run, Spo
 from prowess.ladder.view import View
 from prowess.rating import VALUE, Row
 
-MANY = 1000
-"""From so many matches on, working on columns repays loading Polars and NumPy."""
+MANY = 2000
+"""From so many participants on, working on columns repays loading Polars and NumPy."""
 AT_ONCE = 500_000
+_SEATS = StoredMatch._fields.index("seats")
 
 
 class Rater:
@@ -66,7 +67,7 @@ class Rater:
 
     def rate(self, rows: Sequence[Any]) -> None:
         """Rates rows of `matches`, which are in order and within one season."""
-        if len(rows) >= MANY:
+        if sum([len(row[_SEATS]) for row in rows]) >= MANY * SEAT.size:
             from prowess.ladder import bulk
 
             bulk.rate(self, bulk.Columns.from_rows(rows))

@@ -40,6 +40,8 @@ class Outlook(NamedTuple):
     """The expected score without the corrections."""
     expected: float
     draw: float
+    level: float
+    """How far the two sides stand above the start."""
 
 
 class Lesson(NamedTuple):
@@ -55,12 +57,12 @@ def _outlook(p: Adaptive, learnt: Row, a: Side, b: Side, home: float, lever: flo
     edge = p.slope * (home * learnt[game.ADVANTAGE] + (a.numbers - b.numbers) * learnt[game.NUMBERS])
     variance = lever * lever * (a.variance + b.variance)
     damping = 1.0 / sqrt(1.0 + _PI_OVER_8 * variance)
-    odds, level = _clue(damping * gap), _clue(p.slope * ((a.mean + b.mean) / 2.0 - p.start))
+    odds, level = _clue(damping * gap), bounded(p.slope * ((a.mean + b.mean) / 2.0 - p.start), -20.0, 20.0)
     scale, members = p.correction, p.correction * lever * p.points_per_logit
     clues = (
         scale * 0.12 * odds,
         scale * 0.9 * odds * (_USUAL_DAMPING - damping),
-        scale * 0.055 * odds * level,
+        scale * 0.055 * odds * _clue(level - learnt[game.USUAL_LEVEL]),
         scale * 0.42 * _clue(lever * (a.trend - b.trend)),
         scale * 0.18 * _clue(lever * (a.opposition - b.opposition)),
         members * 0.3 * (a.debutant - b.debutant),
@@ -77,7 +79,8 @@ def _outlook(p: Adaptive, learnt: Row, a: Side, b: Side, home: float, lever: flo
         steeper = (_LEAST_SLOPE - 1.0) * odds
     plain = damping * (gap + edge)
     expected = sigmoid(plain + steeper + shift)
-    return Outlook(gap + edge, variance, damping, clues, sigmoid(plain), expected, game.draw_chance(learnt, expected))
+    draw = game.draw_chance(learnt, expected, level)
+    return Outlook(gap + edge, variance, damping, clues, sigmoid(plain), expected, draw, level)
 
 
 def _clue(logits: float) -> float:
@@ -131,7 +134,7 @@ def _learn_game(
     unexplained = lever * seen.damping * (score - seen.expected) / _noise(learnt)
     game.refine_pace(learnt, p.adaptivity, a.trend - b.trend, (unexplained, lesson.information, 2.0))
     _correct(learnt, seen, score)
-    game.count_draw(learnt, seen.draw, score)
+    game.count_draw(learnt, seen.draw, seen.level, score)
     return lesson
 
 

@@ -74,7 +74,7 @@ def debut(p: Adaptive, learnt: Row, row: Row) -> None:
 
 def age(p: Adaptive, learnt: Row, row: Row, days: float) -> None:
     variance = _let_pass(p, learnt, row, row[DEVIATION] * row[DEVIATION], days)
-    gone = min(days / _FORGOTTEN_DAYS, 1.0)
+    gone = min(days * (1.0 / _FORGOTTEN_DAYS), 1.0)
     variance += (p.deviation * gone * gone) ** 2
     row[DEVIATION] = max(row[DEVIATION], min(p.deviation, sqrt(variance)))
     if p.rust > 0.0:

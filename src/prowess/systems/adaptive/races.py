@@ -25,7 +25,8 @@ _BEST_DAY = 10.0
 _HIDDEN_ORDER = 0.75
 _POOLS = 16
 _FARTHEST = 300.0
-_PRACTICE_GAMES = 4.0
+_PRACTICE_GAMES, _PRACTISED_GAMES = 4.0, 100.0
+"""Practice pays less with each game from about the first count, and hardly at all after the second."""
 _FULL_FIELD = 100.0
 """The most sides' worth of evidence that one match gives on the game as a whole."""
 _NUMBERS, _DEBUTANT, _PRACTICE, _TREND = map(Side._fields.index, ("numbers", "debutant", "practice", "trend"))
@@ -131,7 +132,7 @@ def rate_race(p: Adaptive, learnt: Row, teams: list[Team], outcome: Outcome, set
     sides, lever, means, variances = entries(p, learnt, teams, setting)
     pushes, informations = _evidence(p, means, variances, places)
 
-    best, worst, usual_practice = min(places), max(places), 0.0
+    best, worst, gain, usual_practice = min(places), max(places), game.practice_gain(learnt), 0.0
     best_score = 1.0 if places.count(best) == 1 else 0.5
     worst_score = 0.0 if places.count(worst) == 1 else 0.5
     for side in sides:
@@ -141,8 +142,9 @@ def rate_race(p: Adaptive, learnt: Row, teams: list[Team], outcome: Outcome, set
         push, information = share * pushes[index], share * share * informations[index]
         score = best_score if places[index] == best else worst_score if places[index] == worst else 0.5
         for row in team:
-            variance, practice = row[DEVIATION] * row[DEVIATION], 1.0 / (_PRACTICE_GAMES + row[GAMES])
-            row[HELD] += practice * learnt[game.PRACTICE_GAIN]
+            variance = row[DEVIATION] * row[DEVIATION]
+            practice = _PRACTISED_GAMES / ((_PRACTICE_GAMES + row[GAMES]) * (_PRACTISED_GAMES + row[GAMES]))
+            row[HELD] += practice * gain
             row[PRACTICE] += practice - variance * information * len(team) * lead_in_practice
             learn(p, learnt, row, setting.context, push, information)
             show(row, score, LEAST_SHOWN * variance * abs(push))

@@ -52,7 +52,8 @@ def compare(
     field = field or _every_system(table)
     # Rounding first, since 1 - 0.3 is a little under 0.7.
     earlier = int(round(len(table) * (1 - holdout), 6))
-    backtest = Backtest(table)
+    # Loading Numba is paid once for all the systems, but compiling for each of them on a first run.
+    backtest = Backtest(table, replays=(len(field) + 1) // 2)
     scored = Holdout(backtest, earlier)
 
     def report(done: int, step: int, steps: int) -> None:

@@ -32,16 +32,9 @@ class Load(NamedTuple):
     p99: float
 
 
-def wrk(url, kind, players, key="", seconds=SECONDS):
-    command = [
-        "wrk",
-        "-t1",
-        "-c64",
-        f"-d{seconds}s",
-        "--timeout=60s",
-        "-s",
-        Path(__file__).with_suffix(".lua"),
-    ]
+def wrk(url, kind, players, key="", seconds=SECONDS, connections=64):
+    script = Path(__file__).with_suffix(".lua")
+    command = ["wrk", "-t1", f"-c{connections}", f"-d{seconds}s", "--timeout=60s", "-s", script]
     command += ["-H", f"Authorization: Bearer {key}", url, "--", kind, str(players), str(next(_RUNS))]
     report = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     rate, p99, failed = map(float, report.splitlines()[-1].split())
@@ -96,7 +89,7 @@ def stored_bytes(database, location):
 def measure(location, orm_url, matches, players):
     service_peers.fill(orm_url, matches, players)
     with Database(location) as database:
-        ladder, (key, _) = database.create_ladder("game"), Keys(database).create("admin")
+        ladder, (key, _) = database.create_ladder("game", public=True), Keys(database).create("admin")
         # The last fifth goes into a ladder that holds the players already, as batches do.
         most = matches * 4 // 5
         first_import = import_rate(location, 0, most, players)
@@ -113,10 +106,14 @@ def measure(location, orm_url, matches, players):
             yield Figure("POST of one match", post.rate, "/s", "bare endpoint", bare.rate, at_least=0.5)
             yield Figure("POST of one match", post.rate, "/s", "plain ORM", orm.rate, at_least=10)
             yield Figure("its p99", post.p99, "ms", "bare endpoint", bare.p99, within=3)
+            alone = wrk(f"{url}matches", "match", players, key, seconds=1, connections=1)
+            yield Figure("POST of one match from one connection", alone.rate, "/s")
             top = warm_wrk(f"{url}standings", "get", players, key)
             yield Figure("top 100", top.rate, "/s", "bare endpoint", bare.rate, at_least=1 / 3)
             player = warm_wrk(f"{url}players", "player", players, key)
             yield Figure("a player with rank", player.rate, "/s", "bare endpoint", bare.rate, at_least=1 / 3)
+            for page, path in (("the leaderboard page", ""), ("a player's page", "/player?id=p1")):
+                yield Figure(page, wrk(f"{server.url}/ladders/game{path}", "get", 0, seconds=2).rate, "/s")
 
             yield from reads_during_a_void(client, key, matches * 9 // 10, ladder.info().matches)
 
@@ -127,6 +124,8 @@ def measure(location, orm_url, matches, players):
             batches = "batches of 1,000", (ladder.info().matches - before) / (time.perf_counter() - started)
             yield Figure(*batches, "matches/s", "`ladder import` into it", later_import, at_least=0.5)
             yield Figure(*batches, "matches/s", "`ladder import` into an empty ladder", first_import)
+            alone = wrk(f"{url}matches/batch", "batch", players, key, seconds=3, connections=1)
+            yield Figure("batches of 1,000 from one connection", alone.rate * 1000, "matches/s")
             grown = stored_bytes(database, location) - imported
             yield Figure("stored for a reported duel", grown / (ladder.info().matches - matches), "bytes")
 

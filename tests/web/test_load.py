@@ -9,11 +9,11 @@ import httpx
 import pytest
 import uvicorn
 
-from prowess.ladder import Ladder
 from prowess.web import gate, protocol, service
 from prowess.web.app import create_app
 from prowess.web.keys import Keys
 from prowess.web.limits import MAX_BATCH, MAX_BODY
+from prowess.web.writer import Writer
 from tests.web.calls import duel, ok, problem
 
 pytestmark = pytest.mark.anyio
@@ -46,16 +46,14 @@ async def api(app):
 
 @pytest.fixture
 def transactions(monkeypatch):
-    """The ids in each call of `record_many`. A match called `poison` breaks the call."""
-    calls, record_many = [], Ladder.record_many
+    """The ids in each call to the writer. A match called `poison` breaks the call."""
+    calls, call = [], Writer.call
 
-    def watched(ladder, matches, **options):
+    def watched(writer, name, action, matches, **options):
         calls.append([match.id for match in matches])
-        if "poison" in calls[-1]:
-            raise RuntimeError("a fault that one match brings out")
-        return record_many(ladder, matches, **options)
+        return call(writer, name, action, None if "poison" in calls[-1] else matches, **options)
 
-    monkeypatch.setattr(Ladder, "record_many", watched)
+    monkeypatch.setattr(Writer, "call", watched)
     return calls
 
 
@@ -91,12 +89,28 @@ async def test_waiting_reports_share_a_transaction_and_readers_do_not_wait(app, 
     assert len(transactions) <= 2
 
 
+async def test_pages_are_shared_only_among_holders_of_one_key(api):
+    cookie = {"Cookie": f"prowess_key={api.headers['authorization'].split()[1]}"}
+    asked = [api.get("http://127.0.0.1/ladders/chess", headers=headers) for headers in [cookie, {}] * 5]
+    assert [response.status_code for response in await asyncio.gather(*asked)] == [200, 404] * 5
+
+
 async def test_a_report_that_breaks_its_transaction_fails_alone(app, api, transactions):
     async with waiting(app, api, ["a", "b", "poison", "c"]) as answers:
         pass
     responses = await answers
     assert [response.status_code for response in responses] == [201, 201, 500, 201]
-    assert "fault" not in problem(responses[2], 500)
+    assert "NoneType" not in problem(responses[2], 500)
+
+
+async def test_a_killed_writer_fails_only_its_calls_and_is_replaced(app, api):
+    writer = app.app.state.service.writer
+    async with waiting(app, api, "a") as answers:
+        while not writer._waiting:
+            await asyncio.sleep(0.001)
+        writer._child.kill()
+        problem((await answers)[0], 503)
+    ok(await api.post("/matches", json=duel("a")), 201)
 
 
 async def test_a_full_queue_turns_writers_away_but_not_readers(app, api, monkeypatch):

@@ -2,8 +2,10 @@
 
 import itertools
 import json
+import os
 import re
 import shutil
+import signal
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -130,15 +132,17 @@ def test_a_stopping_server_finishes_what_it_began(tmp_path):
     location = tmp_path / "prowess.db"
     key, body = prepare(location), json.dumps(duel("last")).encode()
     with Server(location) as server, socket.create_connection(("127.0.0.1", server.port)) as client:
+        with server.client(key, CHESS) as first:
+            ok(first.post("/matches", json=duel("first")), 201)
         head = f"POST {CHESS}/matches HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {key}\r\n"
         client.sendall(f"{head}Content-Length: {len(body)}\r\nExpect: 100-continue\r\n\r\n".encode())
         assert b" 100 " in client.recv(1000)
-        server.process.terminate()
+        os.killpg(server.process.pid, signal.SIGTERM)  # As a service manager does.
         wait_until(lambda: refuses_connections(server))
         client.sendall(body)
         assert b" 201 " in client.recv(1000)
         assert server.process.wait() == 0
-    assert_stored_once(location, ["last"])
+    assert_stored_once(location, ["first", "last"])
 
 
 def test_workers_sum_their_metrics_and_do_not_outlive_their_parent(tmp_path):

@@ -1,5 +1,6 @@
 """The ASGI application: the API, its docs and the pages, for every ladder in a database."""
 
+import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
@@ -12,7 +13,6 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from prowess.files.whole import PathName
-from prowess.ladder import Database
 from prowess.web.api import corrections, forecasts, keeping, monitoring, readings, reports
 from prowess.web.api.shortcut import shortcut
 from prowess.web.gate import Gate
@@ -31,7 +31,7 @@ Percent-encode a player or a match id in a path. Errors are RFC 9457 problem det
 
 def create_app(location: PathName) -> Gate:
     """The application for the database at a path or URL."""
-    service = Service(Database(location))
+    service = Service(os.fspath(location))
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:

@@ -64,6 +64,8 @@ def _start_worker(location: str) -> ASGIApp:
     # Most of what is alive now lives for good, and a request's objects are freed without the collector.
     gc.freeze()
     gc.set_threshold(50_000)
+    # The threads that wait on the database or the writer get their turn at once, not after 5 ms of the loop's.
+    sys.setswitchinterval(0.0002)
     return app
 
 

@@ -1,12 +1,12 @@
-"""Runs the ladders' work in threads, shared among the requests that wait for it."""
+"""Runs the ladders' work off the event loop, shared among the requests that wait for it."""
 
 import asyncio
 from collections import Counter
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
-from typing import Protocol, TypeVar
+from typing import Any, Literal, TypeVar
 
 from prowess.errors import ProwessError, StorageError
 from prowess.ladder import Database, Ladder
@@ -18,11 +18,14 @@ from prowess.web.limits import MAX_QUEUE
 from prowess.web.metrics import Metrics
 from prowess.web.problems import Refusal
 from prowess.web.sharing import Shared
+from prowess.web.writer import Writer
 
 T = TypeVar("T")
 Item = TypeVar("Item")
 Outcomes = Sequence[Recorded | bool | ProwessError]
 """What became of each match. Without details, a stored one is only new or not."""
+Lane = Literal["read", "page", "past"]
+"""A kind of read. A table of the past is slow, and needs every player in memory."""
 Ticket = tuple[str | None, str]
 """The secret that a request gave, if any, and the name of the ladder that it asks for."""
 
@@ -43,27 +46,16 @@ class Visit:
         return self.key.signature if self.key else ""
 
 
-class Question(Protocol):
-    """A read that equal questions can share."""
-
-    def __hash__(self) -> int: ...
-
-    @property
-    def slow(self) -> bool: ...
-
-    def answer(self, visit: Visit) -> bytes: ...
-
-
 class Service:
-    def __init__(self, database: Database) -> None:
-        self.access = Access(database)
+    def __init__(self, location: str) -> None:
+        self.access = Access(Database(location))
+        self.writer = Writer(location)
         self.metrics = Metrics()
         # Each kind of work has threads of its own, so that a long correction, and the reports that
         # wait behind it, take none from readers.
-        self._threads = [ThreadPoolExecutor(count) for count in (4, 2, 8, 4)]
-        reads, slow_reads, reports, self._corrections = self._threads
-        self._visits = Shared(self._visit_for_all, reads)
-        self._questions = {False: Shared(self._answer_all, reads), True: Shared(self._answer_all, slow_reads)}
+        self._threads = [ThreadPoolExecutor(count) for count in (4, 4, 2, 8, 4)]
+        reads, pages, pasts, reports, self._corrections = self._threads
+        self._lanes = {"read": Shared(_once, reads), "page": Shared(_once, pages), "past": Shared(_once, pasts)}
         self._players = Shared(self._find_players, reads)
         self._reports = Shared(self._record_together, reports)
         self._reporters: set[Ticket] = set()
@@ -72,13 +64,16 @@ class Service:
     def close(self) -> None:
         for threads in self._threads:
             threads.shutdown(cancel_futures=True)
+        self.writer.close()
         self.access.database.close()
 
-    async def visit(self, ticket: Ticket, scope: Scope) -> Visit:
-        return await self._visits.submit((ticket, scope), None)
+    async def share(self, lane: Lane, question: Hashable, answer: Callable[[], T]) -> T:
+        """Answers once for all who wait with the same question, which must include their key."""
+        shared: T = await self._lanes[lane].submit(question, answer)
+        return shared
 
-    async def ask(self, ticket: Ticket, question: Question) -> bytes:
-        return await self._questions[question.slow].submit((ticket, question), None)
+    async def visit(self, ticket: Ticket, scope: Scope) -> Visit:
+        return await self.share("read", (ticket, scope), lambda: self.open(ticket, scope))
 
     async def player(self, ticket: Ticket, player: str) -> tuple[Visit, Player | None]:
         return await self._players.submit(ticket, player)
@@ -97,11 +92,12 @@ class Service:
         """Runs a correction, or other work that may take long."""
         return await self._queue(lambda: asyncio.wrap_future(self._corrections.submit(work)))
 
-    def commit(self, ladder: Ladder, matches: list[Match], details: bool, atomic: bool = False) -> Outcomes:
-        with self.metrics.commits.labels(ladder.name).time():
-            outcomes: Outcomes = (ladder.record_many if details else ladder.record_batch)(matches, atomic=atomic)
+    def commit(self, name: str, matches: list[Match], details: bool, atomic: bool = False) -> Outcomes:
+        record: Callable[..., Outcomes] = Ladder.record_many if details else Ladder.record_batch
+        with self.metrics.commits.labels(name).time():
+            outcomes = self.writer.call(name, record, matches, atomic=atomic)
         for kind, count in tally(outcomes).items():
-            self.metrics.matches.labels(ladder.name, kind).inc(count)
+            self.metrics.matches.labels(name, kind).inc(count)
         return outcomes
 
     async def _queue(self, start: Callable[[], Awaitable[T]]) -> T:
@@ -113,20 +109,13 @@ class Service:
         finally:
             self._queued -= 1
 
-    def _visit(self, ticket: Ticket, scope: Scope) -> Visit:
+    def open(self, ticket: Ticket, scope: Scope) -> Visit:
         secret, name = ticket
         key = self.access.key(secret)
         return Visit(self.access.ladder(name, key, scope), key)
 
-    def _visit_for_all(self, wanted: tuple[Ticket, Scope], waiting: list[None]) -> list[Visit]:
-        return [self._visit(*wanted)] * len(waiting)
-
-    def _answer_all(self, asked: tuple[Ticket, Question], waiting: list[None]) -> list[bytes]:
-        ticket, question = asked
-        return [question.answer(self._visit(ticket, "read"))] * len(waiting)
-
     def _find_players(self, ticket: Ticket, names: list[str]) -> Sequence[tuple[Visit, Player | None] | Exception]:
-        visit = self._visit(ticket, "read")
+        visit = self.open(ticket, "read")
         return _isolated(lambda some: [(visit, found) for found in visit.ladder.players(some)], names)
 
     def _record_together(
@@ -136,19 +125,22 @@ class Service:
         refusals = {}
         for ticket in {ticket for ticket, _ in reports}:
             try:
-                self._visit(ticket, "report")
+                self.open(ticket, "report")
             except Refusal as refusal:
                 self._reporters.discard(ticket)
                 refusals[ticket] = refusal
 
         def record(batches: list[list[Match]]) -> list[Outcomes]:
-            ladder = self.access.database.ladder(name)
-            outcomes = iter(self.commit(ladder, [match for batch in batches for match in batch], details))
+            outcomes = iter(self.commit(name, [match for batch in batches for match in batch], details))
             return [list(islice(outcomes, len(batch))) for batch in batches]
 
         allowed = [matches for ticket, matches in reports if ticket not in refusals]
         results = iter(_isolated(record, allowed) if allowed else ())
         return [refusals.get(ticket) or next(results) for ticket, _ in reports]
+
+
+def _once(_: Hashable, answers: list[Callable[[], Any]]) -> list[Any]:
+    return [answers[0]()] * len(answers)
 
 
 def tally(outcomes: Outcomes) -> Counter[str]:

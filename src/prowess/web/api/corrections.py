@@ -8,6 +8,7 @@ from fastapi import Depends, Query
 from pydantic import BaseModel, ConfigDict, Field
 
 from prowess.errors import InvalidInputError
+from prowess.ladder import Ladder
 from prowess.ladder.results import Correction
 from prowess.systems.base import System
 from prowess.web.api.callers import Admin, Running, router_for
@@ -55,9 +56,8 @@ class Corrector:
     async def apply(self, note: Note | None, action: Callable[..., Correction], *args: Any, **more: Any) -> Corrected:
         note = note or Note()
         by = f"{note.by}, with {self.visit.signature}" if note.by else self.visit.signature
-        done = await self.service.alone(
-            lambda: action(*args, **more, by=by, reason=note.reason, dry_run=self.manner.dry_run)
-        )
+        more |= {"by": by, "reason": note.reason, "dry_run": self.manner.dry_run}
+        done = await self.service.alone(lambda: self.service.writer.call(self.visit.ladder.name, action, *args, **more))
         return Corrected(done.kind, done.event, done.dry_run, done.moves[: self.manner.moves], len(done.moves))
 
 
@@ -106,86 +106,83 @@ class Configuration(Note):
 
 
 @router.post(MATCH + "/void")
-async def void_match(visit: Admin, fix: Correcting, id: str, note: Note | None = None) -> Corrected:
+async def void_match(fix: Correcting, id: str, note: Note | None = None) -> Corrected:
     """Stops a match counting, and rates everything after it again."""
-    return await fix.apply(note, visit.ladder.void, id)
+    return await fix.apply(note, Ladder.void, id)
 
 
 @router.post(MATCH + "/restore")
-async def restore_match(visit: Admin, fix: Correcting, id: str, note: Note | None = None) -> Corrected:
+async def restore_match(fix: Correcting, id: str, note: Note | None = None) -> Corrected:
     """Undoes a void."""
-    return await fix.apply(note, visit.ladder.restore, id)
+    return await fix.apply(note, Ladder.restore, id)
 
 
 @router.post(MATCH + "/amend")
-async def amend_match(visit: Admin, fix: Correcting, id: str, amendment: Amendment) -> Corrected:
+async def amend_match(fix: Correcting, id: str, amendment: Amendment) -> Corrected:
     """Replaces a wrong report."""
     if amendment.id is not None and str(amendment.id) != id:
         raise InvalidInputError(f"the path names the match {id!r}, and the body {amendment.id!r}")
-    return await fix.apply(amendment, visit.ladder.amend, amendment.to_match(id))
+    return await fix.apply(amendment, Ladder.amend, amendment.to_match(id))
 
 
 @router.post(PLAYER + "/ban")
-async def ban_player(visit: Admin, fix: Correcting, player: str, ban: Ban | None = None) -> Corrected:
+async def ban_player(fix: Correcting, player: str, ban: Ban | None = None) -> Corrected:
     """Takes a player off the board, and refunds everyone exactly."""
-    return await fix.apply(ban, visit.ladder.ban, player, since=ban and ban.since)
+    return await fix.apply(ban, Ladder.ban, player, since=ban and ban.since)
 
 
 @router.post(PLAYER + "/unban")
-async def unban_player(visit: Admin, fix: Correcting, player: str, note: Note | None = None) -> Corrected:
-    return await fix.apply(note, visit.ladder.unban, player)
+async def unban_player(fix: Correcting, player: str, note: Note | None = None) -> Corrected:
+    return await fix.apply(note, Ladder.unban, player)
 
 
 @router.post(PLAYER + "/merge")
-async def merge_player(visit: Admin, fix: Correcting, player: str, merger: Merger) -> Corrected:
+async def merge_player(fix: Correcting, player: str, merger: Merger) -> Corrected:
     """Gives the matches of a duplicate or guest account to another player."""
-    return await fix.apply(merger, visit.ladder.merge, player, str(merger.into))
+    return await fix.apply(merger, Ladder.merge, player, str(merger.into))
 
 
 @router.post(PLAYER + "/rename")
-async def rename_player(visit: Admin, fix: Correcting, player: str, renaming: Renaming) -> Corrected:
+async def rename_player(fix: Correcting, player: str, renaming: Renaming) -> Corrected:
     """Sets a player's display name. Their id stays."""
-    return await fix.apply(renaming, visit.ladder.rename, player, renaming.name)
+    return await fix.apply(renaming, Ladder.rename, player, renaming.name)
 
 
 @router.post(PLAYER + "/erase")
-async def erase_player(visit: Admin, fix: Correcting, player: str, note: Note | None = None) -> Corrected:
+async def erase_player(fix: Correcting, player: str, note: Note | None = None) -> Corrected:
     """Removes a person's name everywhere, for good. Other players' ratings stay."""
-    return await fix.apply(note, visit.ladder.erase, player)
+    return await fix.apply(note, Ladder.erase, player)
 
 
 @router.post("/seasons")
-async def start_season(visit: Admin, fix: Correcting, season: NewSeason) -> Corrected:
+async def start_season(fix: Correcting, season: NewSeason) -> Corrected:
     """Starts a season with a soft reset. Give it a name, so that a repeated request starts no second one."""
-    return await fix.apply(season, visit.ladder.start_season, season.name, at=season.at, keep=season.keep)
+    return await fix.apply(season, Ladder.start_season, season.name, at=season.at, keep=season.keep)
 
 
 @router.post("/switch")
-async def switch_system(visit: Admin, fix: Correcting, switch: Switch) -> Corrected:
+async def switch_system(fix: Correcting, switch: Switch) -> Corrected:
     """Rates the whole log again with another system or other parameters."""
-
-    def action(**audit: Any) -> Correction:
-        named = {"system": switch.system} if switch.system else visit.ladder.info().settings
-        return visit.ladder.switch(System.from_dict(named | switch.parameters), **audit)
-
-    return await fix.apply(switch, action)
+    return await fix.apply(switch, _switch, switch.system, switch.parameters)
 
 
 @router.post("/seed")
-async def seed_ratings(visit: Admin, fix: Correcting, seeding: Seeding) -> Corrected:
+async def seed_ratings(fix: Correcting, seeding: Seeding) -> Corrected:
     """Sets players' starting points, as when moving from another service."""
-
-    def action(**audit: Any) -> Correction:
-        newcomer = visit.ladder.system.rating()
-        ratings = {
-            name: newcomer.replace(**start) if isinstance(start, dict) else start
-            for name, start in seeding.ratings.items()
-        }
-        return visit.ladder.seed(ratings, **audit)
-
-    return await fix.apply(seeding, action)
+    return await fix.apply(seeding, _seed, seeding.ratings)
 
 
 @router.post("/configure")
-async def configure_ladder(visit: Admin, fix: Correcting, settings: Configuration) -> Corrected:
-    return await fix.apply(settings, visit.ladder.configure, **settings.model_dump(exclude={"by", "reason"}))
+async def configure_ladder(fix: Correcting, settings: Configuration) -> Corrected:
+    return await fix.apply(settings, Ladder.configure, **settings.model_dump(exclude={"by", "reason"}))
+
+
+def _switch(ladder: Ladder, system: str | None, parameters: dict[str, Any], **audit: Any) -> Correction:
+    named = {"system": system} if system else ladder.info().settings
+    return ladder.switch(System.from_dict(named | parameters), **audit)
+
+
+def _seed(ladder: Ladder, starts: dict[str, Any], **audit: Any) -> Correction:
+    newcomer = ladder.system.rating()
+    ratings = {name: newcomer.replace(**start) if isinstance(start, dict) else start for name, start in starts.items()}
+    return ladder.seed(ratings, **audit)

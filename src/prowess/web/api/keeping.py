@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from starlette.responses import StreamingResponse
 
 from prowess.errors import FileError, InvalidInputError
+from prowess.ladder import Ladder
 from prowess.ladder.results import Event, Imported, LadderInfo, Verification
 from prowess.systems import DEFAULT
 from prowess.systems.base import System
@@ -80,7 +81,7 @@ def list_events(
 @router.get(_ONE + "/verify")
 async def verify_ladder(service: Running, visit: Admin) -> Verification:
     """Compares the stored ratings with a fresh replay of the log."""
-    return await service.alone(visit.ladder.verify)
+    return await service.alone(lambda: service.writer.call(visit.ladder.name, Ladder.verify))
 
 
 @router.post(
@@ -93,7 +94,7 @@ async def import_file(service: Running, visit: Admin, request: Request, upload: 
     """Adds the new matches of a results file or an export, all or nothing. The body is the file."""
     content = await request.body()
     options = upload.model_dump(exclude={"filename", "column"})
-    columns = {role: names.split(",") for role, names in (each.split("=", 1) for each in upload.column)}
+    options["columns"] = {role: names.split(",") for role, names in (each.split("=", 1) for each in upload.column)}
 
     def work() -> Imported:
         with TemporaryDirectory() as folder:
@@ -101,7 +102,9 @@ async def import_file(service: Running, visit: Admin, request: Request, upload: 
             path.write_bytes(content)
             # Messages name the file as the caller knows it.
             try:
-                done = visit.ladder.import_matches(path, by=visit.signature, columns=columns, **options)
+                done = service.writer.call(
+                    visit.ladder.name, Ladder.import_matches, path, by=visit.signature, **options
+                )
             except (FileError, InvalidInputError) as error:
                 raise FileError(str(error).replace(str(path), path.name)) from None
             return replace(done, notes=[note.replace(str(path), path.name) for note in done.notes])

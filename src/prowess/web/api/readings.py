@@ -11,7 +11,7 @@ from prowess.ladder.results import Opponent, Player, Standing, Standings
 from prowess.web.api.callers import Asking, Reader, Running, router_for
 from prowess.web.api.shapes import Json, Limit, Text, encode
 from prowess.web.limits import MAX_PAGE
-from prowess.web.service import Visit
+from prowess.web.service import Lane, Visit
 
 router = router_for("Read")
 
@@ -33,10 +33,6 @@ class Table(BaseModel):
     as_of: str | None = Field(None, description="The table as it stood at this ISO 8601 date or time.")
     season: str | None = Field(None, description="The table at the end of a season, by number or name.")
 
-    @property
-    def slow(self) -> bool:
-        return self.as_of is not None or self.season is not None
-
     def answer(self, visit: Visit) -> bytes:
         choice: dict[str, Any] = vars(self) | {"among": self.among or None}
         page = visit.ladder.standings(**choice)
@@ -52,7 +48,8 @@ def get_ladder(visit: Reader) -> results.LadderInfo:
 @router.get("/standings", response_model=Standings)
 async def get_standings(service: Running, ticket: Asking, table: Annotated[Table, Query()]) -> Json:
     """A page of the leaderboard."""
-    return Json(await service.ask(ticket, table))
+    lane: Lane = "read" if table.as_of is None and table.season is None else "past"
+    return Json(await service.share(lane, (ticket, table), lambda: table.answer(service.open(ticket, "read"))))
 
 
 @router.get("/seasons")

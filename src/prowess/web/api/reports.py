@@ -94,8 +94,8 @@ async def record_batch(service: Running, ticket: Asking, batch: Batch) -> Json:
     if batch.atomic:
         for bad in _refused(checked):
             raise Refusal(bad.problem.status, f"matches.{bad.position}: {bad.problem.detail}")
-        ladder = (await service.visit(ticket, "report")).ladder
-        outcomes = await service.alone(lambda: service.commit(ladder, matches, batch.details, atomic=True))
+        name = (await service.visit(ticket, "report")).ladder.name
+        outcomes = await service.alone(lambda: service.commit(name, matches, batch.details, atomic=True))
     else:
         outcomes = await service.record(ticket, matches, batch.details)
     counts, rated = tally(outcomes), iter(outcomes)

@@ -46,7 +46,9 @@ def correct(visitor: Visiting, name: str, kind: Kind, id: str, form: SignedForm)
     confirmed = "confirm" in form
     by = visitor.key.signature if visitor.key else ""
     try:
-        done = _action(ladder, kind, id, form)(by=by, reason=context["reason"], dry_run=not confirmed)
+        done = visitor.writer.call(
+            name, _action(ladder, kind, id, form), by=by, reason=context["reason"], dry_run=not confirmed
+        )
     except InvalidInputError as error:
         again = form_context(ladder, posted(form), id, error) if kind == "amend" else {"error": error}
         return visitor.page("correct", site, context | again, 422)
@@ -58,10 +60,12 @@ def correct(visitor: Visiting, name: str, kind: Kind, id: str, form: SignedForm)
 
 def _action(ladder: Ladder, kind: Kind, id: str, form: FormData) -> Callable[..., Correction]:
     if kind == "amend":
-        return partial(ladder.amend, described_match(ladder, form, id))
+        return partial(Ladder.amend, match=described_match(ladder, form, id))
     if kind == "ban":
-        return partial(ladder.ban, id, field(form, "since") or None)
-    return partial({"void": ladder.void, "restore": ladder.restore, "unban": ladder.unban}[kind], id)
+        return partial(Ladder.ban, player=id, since=field(form, "since") or None)
+    if kind == "unban":
+        return partial(Ladder.unban, player=id)
+    return partial(Ladder.void if kind == "void" else Ladder.restore, match_id=id)
 
 
 def _subject(ladder: Ladder, site: Site, kind: Kind, id: str) -> dict[str, Any]:

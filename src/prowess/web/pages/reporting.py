@@ -45,7 +45,7 @@ def report(visitor: Visiting, name: str, form: SignedForm) -> Response:
     ladder, site = visitor.open(name, "report")
     match_id = field(form, "id")
     try:
-        recorded = ladder.record(described_match(ladder, form, match_id))
+        recorded = visitor.writer.call(name, Ladder.record, described_match(ladder, form, match_id))
     except ConflictError:
         error = InvalidInputError("this form has already saved another result: save again to add this one too")
         return visitor.page("report", site, form_context(ladder, posted(form), token_hex(8), error), 409)

@@ -1,8 +1,9 @@
 """The live pages: reading, signing in, and errors."""
 
 import re
+from collections.abc import Callable
 from http import HTTPStatus
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request
 from fastapi.responses import Response
@@ -21,7 +22,9 @@ from prowess.web.pages.visitor import (
     address,
     field,
     redirect,
+    visitor_of,
 )
+from prowess.web.service import Lane, Service
 
 router = APIRouter(include_in_schema=False)
 
@@ -82,10 +85,24 @@ def sign_out(form: SignedForm) -> Response:
     return response
 
 
+async def _shared(
+    request: Request, name: str, view: Callable[..., views.Context], *arguments: Any, lane: Lane = "page"
+) -> Response:
+    """A page that is rendered once for all who wait for it with the same key, or with none."""
+
+    def rendered() -> Response:
+        visitor = visitor_of(request)
+        _, site = visitor.open(name)
+        return visitor.page(view.__name__, site, view(site, *arguments))
+
+    service: Service = request.app.state.service
+    asked = request.cookies.get(COOKIE), request.scope["path"], request.scope["query_string"]
+    return await service.share(lane, asked, rendered)
+
+
 @router.get("/ladders/{name:segment}")
-def standings(visitor: Visiting, name: str, page: Page = 1, season: int | None = None) -> Response:
-    _, site = visitor.open(name)
-    return visitor.page("standings", site, views.standings(site, page, season))
+async def standings(request: Request, name: str, page: Page = 1, season: int | None = None) -> Response:
+    return await _shared(request, name, views.standings, page, season, lane="page" if season is None else "past")
 
 
 @router.get("/ladders/{name:segment}/search")
@@ -96,15 +113,13 @@ def search(visitor: Visiting, name: str, q: str = "") -> Response:
 
 
 @router.get("/ladders/{name:segment}/player")
-def player(visitor: Visiting, name: str, id: str) -> Response:
-    _, site = visitor.open(name)
-    return visitor.page("player", site, views.player(site, id))
+async def player(request: Request, name: str, id: str) -> Response:
+    return await _shared(request, name, views.player, id)
 
 
 @router.get("/ladders/{name:segment}/history")
-def history(visitor: Visiting, name: str, id: str, before: str | None = None) -> Response:
-    _, site = visitor.open(name)
-    return visitor.page("history", site, views.history(site, id, before))
+async def history(request: Request, name: str, id: str, before: str | None = None) -> Response:
+    return await _shared(request, name, views.history, id, before)
 
 
 @router.get("/ladders/{name:segment}/match")
@@ -115,9 +130,8 @@ def match(visitor: Visiting, name: str, id: str, page: Page = 1, saved: str = ""
 
 
 @router.get("/ladders/{name:segment}/matches")
-def matches(visitor: Visiting, name: str, before: str | None = None) -> Response:
-    _, site = visitor.open(name)
-    return visitor.page("matches", site, views.matches(site, before))
+async def matches(request: Request, name: str, before: str | None = None) -> Response:
+    return await _shared(request, name, views.matches, before)
 
 
 @router.get("/ladders/{name:segment}/versus")
@@ -129,9 +143,8 @@ def versus(visitor: Visiting, name: str, first: str, second: str) -> Response:
 
 
 @router.get("/ladders/{name:segment}/distribution")
-def distribution(visitor: Visiting, name: str, id: str | None = None) -> Response:
-    _, site = visitor.open(name)
-    return visitor.page("distribution", site, views.distribution(site, id))
+async def distribution(request: Request, name: str, id: str | None = None) -> Response:
+    return await _shared(request, name, views.distribution, id)
 
 
 for forms in (reporting, teams, corrections):

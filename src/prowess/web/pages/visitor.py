@@ -16,10 +16,10 @@ from fastapi.responses import HTMLResponse, RedirectResponse, Response
 from starlette.datastructures import FormData
 
 from prowess.ladder import Ladder
-from prowess.web.access import Access
 from prowess.web.keys import Key, Scope
 from prowess.web.pages.render import Site, policy, render
 from prowess.web.problems import Refusal
+from prowess.web.service import Service
 
 COOKIE = "prowess_key"
 HEADERS = {
@@ -44,7 +44,8 @@ def redirect(location: str) -> Response:
 class Visitor:
     def __init__(self, request: Request, secret: str | None) -> None:
         self.request = request
-        self.access: Access = request.app.state.service.access
+        service: Service = request.app.state.service
+        self.access, self.writer = service.access, service.writer
         self.key: Key | None = None
         # Public pages stay open to someone whose key was revoked.
         with suppress(Refusal):
@@ -80,11 +81,11 @@ class Visitor:
         return HTMLResponse(html.encode(errors="replace"), status, HEADERS)
 
 
-def _visitor(request: Request) -> Visitor:
+def visitor_of(request: Request) -> Visitor:
     return Visitor(request, request.cookies.get(COOKIE) or None)
 
 
-Visiting = Annotated[Visitor, Depends(_visitor)]
+Visiting = Annotated[Visitor, Depends(visitor_of)]
 
 
 async def _local_form(request: Request) -> FormData:

@@ -5,6 +5,7 @@ import pytest
 
 import prowess
 from prowess.systems import SYSTEMS
+from prowess.systems.adaptive.game import CORRECTIONS
 from tests.support import NEW_YEAR, invented_matches
 
 ELO = prowess.Elo()
@@ -39,6 +40,31 @@ def test_two_teams_are_the_fairest_there_are(name, size, parties):
     assert abs(split.odds.expected - 0.5) == pytest.approx(
         least_tilt(result.system, ratings, parties, **circumstances), abs=1e-12
     )
+
+
+@pytest.fixture(scope="module")
+def veterans_and_novices():
+    """A system whose forecasts lean on more than the values, and players who differ in just that."""
+    draw, system = random.Random(0), prowess.Adaptive()
+    system = system.replace(learnt=[*system.learnt[:CORRECTIONS], *[-2.0, 1.0, 2.0, 1.0] * 4, -2.0, 1.0])
+    own = {"games": 300, "activity": 9, "career": 5000, "opposition": 200, "trend": 20}
+    lobby = [
+        system.rating(draw.gauss(1500, 200), draw.uniform(40, 200), **{name: draw.randrange(own[name]) for name in own})
+        for _ in range(60)
+    ]
+    return system, lobby
+
+
+@pytest.mark.parametrize("size", [13, 14])
+def test_two_teams_are_the_fairest_also_by_what_forecasts_add(veterans_and_novices, size):
+    system, lobby = veterans_and_novices
+    tilt = abs(prowess.balance(system, lobby[:size]).odds.expected - 0.5)
+    assert tilt == pytest.approx(least_tilt(system, dict(enumerate(lobby[:size]))), abs=1e-12)
+
+
+@pytest.mark.parametrize("teams", [2, 4])
+def test_a_large_lobby_is_even_also_by_what_forecasts_add(veterans_and_novices, teams):
+    assert prowess.balance(*veterans_and_novices, teams).chances == pytest.approx([1 / teams] * teams, abs=0.003)
 
 
 def test_twenty_players_are_split_exactly():

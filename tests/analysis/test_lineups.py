@@ -60,3 +60,9 @@ def test_predict_in_python_passes_on_the_circumstances():
     assert 0.5 < chance(at="2025-01-01") < chance() < chance(home=True)
     with pytest.raises(prowess.InvalidInputError, match=r"result of prowess\.replay"):
         prowess.predict("games.csv", "ann", "ben")
+
+
+def test_a_context_that_no_match_has_is_pointed_out(tmp_path):
+    (tmp_path / "games.csv").write_text("winner,loser,context\nAnn,Ben,Clay\n")
+    assert "Did you mean 'Clay'?" in run("predict", tmp_path / "games.csv", "Ann", "Ben", "--context", "clai").stderr
+    assert "no match has" not in run("balance", tmp_path / "games.csv", "Ann", "Ben", "--context", "clay").stderr

@@ -45,6 +45,7 @@ def balance(
     from prowess.analysis.lobby import balance
 
     with lineups.rated_players(arguments, sources, ladder, db, system, settings, reading) as (rated, named):
+        lineups.note_unknown(rated, context)
         parties = [lineups.team(rated, party) for party in named]
         ratings = ratings_of(rated, [name for party in parties for name in party], newcomers)
         split = balance(rated.system, ratings, teams, parties, context=context, at=at or present(rated))

@@ -41,6 +41,7 @@ def predict(
     from prowess.analysis.lineups import predict
 
     with lineups.rated_players(arguments, sources, ladder, db, system, settings, reading) as (rated, named):
+        lineups.note_unknown(rated, context)
         sides = [lineups.team(rated, side) for side in named]
         odds = predict(rated, *sides, home=home, context=context, at=at, newcomers=newcomers)
     lineups.print_sides(odds, style)

@@ -55,9 +55,13 @@ def zipped(files):
     return out.getvalue()
 
 
-def ods(rows):
+def ods(rows, repeats=1):
     cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
-    body = "".join(f"<table:table-row>{''.join(map(cell.format, row))}</table:table-row>" for row in rows)
+    body = "".join(
+        f'<table:table-row table:number-rows-repeated="{repeats}">'
+        + f"{''.join(map(cell.format, row))}</table:table-row>"
+        for row in rows
+    )
     spaces = " ".join(
         f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in ("office", "table", "text")
     )
@@ -219,6 +223,7 @@ def test_paths_that_are_no_files(tmp_path):
         (lambda: b"match,player,rank\n" + b"".join(b"1,p%d,1\n" % n for n in range(100_001)), "100,000 players"),
         (lambda: workbook(Games=[*SHEET, *[[]] * 9000, [*[None] * 9000, "stray"]]), "2,000,000 cells"),
         (lambda: workbook(Games=[*SHEET, *[[]] * 200_000, [*[None] * 20, "stray"]]), "2,000,000 cells"),
+        (lambda: ods(ROWS, 100_000), "2,000,000 cells"),
         (lambda: zipped({"mimetype": "x", "content.xml": bytes(129 << 20)}), "128 MB"),
         (lambda: json.dumps([{"a": "x", "b": "y", "score": "1" * 1_000_001}]), "record 1: .* 1,000,000 characters"),
         (lambda: b"a,b,score\n" + b"x,y,1\n" * 20_000 + b"x,y," + b"1" * 1_000_001, "line 20002: .* 1,000,000 char"),

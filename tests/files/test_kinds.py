@@ -61,6 +61,18 @@ KINDS = {
         "match,player,team,rank / 1,ann,Réd.,1 / 1,cy,re\u0301d,1 / 1,ben,b,2 / 1,dee,b,2",
         DOUBLES,
     ),
+    "each side's own result": (
+        "white,black,white_result,black_result / ann,ben,win,resigned / cy,ben,abandoned,win / cy,ben,timeout,win",
+        [*TWO, TWO[1]],
+    ),
+    "the winner's id": ("p1_id,p1_name,p2_id,p2_name,winner_id / 2,ann,1,ben,2 / 3,cy,1,ben,1", TWO),
+    "sets and points": ("Player 1,Player 2,Points 1,Points 2,Sets 1,Sets 2 / ann,ben,40,44,3,1", TWO[:1]),
+    "fixtures at 0-0": ("a,b,score,status / ann,ben,1-0,FT / ann,cy,0-0,NS / ann,cy,0-0,STATUS_SCHEDULED", TWO[:1]),
+    "not completed": ("a,b,points_a,points_b,completed / ann,ben,1,0,true / ann,cy,0,0,false", TWO[:1]),
+    "a league's rank": ("match,player,rank,result / 1,ann,5,win / 1,ben,2,loss", TWO[:1]),
+    "places and a winner": ("match,player,place,won / 1,ann,1,yes / 1,ben,2,no / 1,cy,3,no", ["ann > ben > cy"]),
+    "seasons, newest first": ("season,a,b,score / 2023/24,cy,ben,0 / 2022/23,ann,ben,1", TWO),
+    "votes": ("model_a,model_b,preference / ann,ben,A is better / cy,ben,B is better", TWO),
     "wrapped records": (
         json.dumps([{"match": {"player1_id": 7, "player2_id": 8, "winner_id": 8, "scores_csv": "1-3"}}]),
         ["7 < 8"],
@@ -118,6 +130,13 @@ def test_words_for_the_winner_are_no_players(reads):
 def test_a_total_is_no_starting_rating(saved):
     ratings = read_ratings(saved("player;rating / ann;1.712 / Total;1.500 / Sum;3.212"))
     assert ratings.rows() == [("ann", 1712), ("Total", 1500)]
+
+
+def test_four_players_and_two_winners(reads):
+    text = "p1,p2,p3,p4,winner / ann,cy,ben,dee,Team 1"
+    with pytest.raises(FileError, match="--column a=p1,p2 --column b=p3,p4"):
+        reads(text)
+    assert played(reads(text, columns={"a": "p1,p2", "b": "p3,p4"})) == DOUBLES
 
 
 def test_hints(reads):

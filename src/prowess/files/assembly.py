@@ -11,6 +11,7 @@ from prowess.files.part import Part
 from prowess.files.rows import LISTED, Report, quoted
 
 _DUEL_COLUMNS = ("a", "b", "score", "points_a", "points_b", "quit_a", "quit_b")
+_SEASON = r"^(?:1[89]|20)\d\d(?:[-/]\d{2,4})?$"
 _FLAGS = ("home", "quit_a", "quit_b", "quit", "guest")
 
 
@@ -42,10 +43,11 @@ def _with_true_ids(part: Part, report: Report) -> Part:
 def _oldest_first(part: Part, report: Report) -> Part:
     matches = part.matches
     if "date" not in matches or matches["date"].null_count() == matches.height:
-        if "round" in matches:
-            event = pl.col("event").forward_fill().rle_id() if "event" in matches else pl.lit(0)
-            keys = matches.select(pl.col("round").forward_fill(), event=event)
-            part = part.take(_sorting(keys.select("event", "round")))
+        keys = matches.select(pl.col(key).forward_fill() for key in ("event", "round") if key in matches)
+        if "event" in keys and not keys["event"].str.contains(_SEASON).all():
+            keys = keys.with_columns(pl.col("event").rle_id())
+        if keys.width:
+            part = part.take(_sorting(keys))
         return replace(part, matches=part.matches.drop("round", "date", strict=False))
     dates = matches["date"].drop_nulls().to_physical()
     if part.sheet is None or dates.is_sorted():

@@ -8,7 +8,7 @@ from prowess.errors import FileError
 from prowess.files.cells import NO_VALUE, is_flag, is_number, mostly, parse_finish, parse_number, parse_place
 from prowess.files.dates import is_date, parse_clock
 from prowess.files.inference import inferred_roles, scorecard_columns
-from prowess.files.results import DRAWS, OWN_RESULTS, parse_result
+from prowess.files.results import DRAWS, OWN_RESULTS, Outcome, parse_result
 from prowess.files.roles import VENUES, Roles, given_columns, listing
 from prowess.files.sheet import Sheet
 from prowess.files.sides import MarkedColumns, Sides, named_side, side_words
@@ -163,12 +163,24 @@ class _Finder:
             roles.columns["score"] = self.given["score"]
             return
         names = {text for side in roles.sides for column in side for text in self.sheet.sample(column)}
+        ids = self.marked.ids(roles.sides)
+        names |= {text for column in ids for text in self.sheet.sample(column)}
         known = side_words(roles.sides)
 
         def names_a_side(text: str) -> bool:
             return text in names or text in DRAWS or named_side(text, known) is not None
 
         self._add(roles, "winner", test=names_a_side)
+        if winner := roles.one("winner"):
+            if ids and "id" in words(winner):
+                roles.columns["side_ids"] = ids
+            won = {None if text in names else named_side(text, known) for text in self.sheet.distinct(winner)}
+            if len(roles.sides) == 4 and won and won <= {0, 1} and "player" not in self.given:
+                seats = [side[0] for side in roles.sides]
+                raise FileError(
+                    f"{self.sheet.name}: {winner} is always 1 or 2. For doubles, give {_option('a', seats[:2])} "
+                    f"{_option('b', seats[2:])}; if each plays alone, {_option('player', seats)}"
+                )
         if len(roles.sides) == 2 and not roles.has("winner"):
             self._add(roles, "score", test=lambda text: names_a_side(text) or _is_result(text))
             if not roles.has("score") and "score" not in self.given:
@@ -245,9 +257,14 @@ class _Finder:
         rank = roles.one("rank")
         if rank and squashed(rank) == "result" and {0, 0.5} & {*map(parse_number, self.sheet.distinct(rank))}:
             del roles.columns["rank"]
-        if not roles.has("rank") and not self.given.get("points"):
+        if not self.given.get("points") and not self.given.get("rank"):
             self._add(roles, "score", test=_is_result)
             self._add(roles, "winner", role="score", test=_is_result)
+        if rank and roles.has("rank") and (score := roles.one("score")):
+            # A rank or position that the winners do not head is a league's, or a place on the field.
+            rows = zip(self.sheet.sample(rank), self.sheet.sample(score), strict=True)
+            firsts = [parse_place(place) in (0, 1) for place, text in rows if _is_win(text)]
+            del roles.columns["rank" if sum(firsts) < 0.9 * len(firsts) else "score"]
         # Those who did not finish a race often have no place, and DNF for a time.
         if not roles.has("score", "points") and (not roles.has("rank") or "" in self.sheet.sample(rank or "")):
             self._add(roles, "strokes", test=_is_finish)
@@ -318,6 +335,10 @@ def _is_result(text: str) -> bool:
 
 def _holds_scores(text: str) -> bool:
     return _is_result(text) and parse_number(text) != 0
+
+
+def _is_win(text: str) -> bool:
+    return parse_result(text, OWN_RESULTS) == Outcome(1.0)
 
 
 def _is_scoreline(text: str) -> bool:

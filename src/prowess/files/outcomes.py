@@ -130,7 +130,8 @@ def _codes(texts: list[str], header: str) -> dict[str, float]:
         return {"2": 0.0}
     if -1 in numbers and numbers <= {1, 0, -1} and header != "score":
         return {"0": 0.5, "-1": 0.0}
-    return {}
+    # Among ways to lose, `abandoned` is one more.
+    return {"abandoned": 0.0} if {"resigned", "checkmated", "timeout"}.intersection(texts) else {}
 
 
 def read_winners(rows: Rows, roles: Roles, options: ReadOptions) -> Stated:
@@ -173,6 +174,7 @@ def read_winners(rows: Rows, roles: Roles, options: ReadOptions) -> Stated:
 def _side_by_name(rows: Rows, roles: Roles, column: str, options: ReadOptions) -> pl.Series:
     """For each row, the side with the player or team that the column names."""
     members = [(side, member) for side, columns in enumerate(roles.sides) for member in columns]
+    members = list(enumerate(roles.columns.get("side_ids", ()))) or members
     named, *players = Distinct.sharing([rows.frame[name] for name in (column, *[member for _, member in members])])
     keys: dict[frozenset[str], int] = {}
 

@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from prowess.files.cells import LAST_PLACE, positions, replaced, round_orders, trimmed
+from prowess.files.cells import LAST_PLACE, parse_flag, positions, replaced, round_orders, trimmed
 from prowess.files.dates import with_clock
 from prowess.files.options import ReadOptions
-from prowess.files.results import why_unplayed
+from prowess.files.results import UNPLAYED, why_unplayed
 from prowess.files.roles import Roles
 from prowess.files.roster import Names
 from prowess.files.rows import Rows, both
 from prowess.files.sheet import Sheet
+from prowess.files.words import squashed
 from prowess.match import MAX_PLAYERS
 from prowess.names import MAX_NAME_LENGTH
 
@@ -51,7 +52,10 @@ def leave_out_by_status(rows: Rows, roles: Roles) -> None:
     for status in roles.columns.get("status", ()):
         cells = rows.cells(status)
         # A remark counts only where it says nothing else.
-        reasons = [why_unplayed(text) if 1 < len(text) < 16 and text.strip("-?*") else None for text in cells.texts]
+        said = [text.removeprefix("status_") for text in cells.texts]
+        reasons = [why_unplayed(text) if 1 < len(text) < 16 and text.strip("-?*") else None for text in said]
+        if squashed(status) == "completed":
+            reasons = [UNPLAYED if text and parse_flag(text) is False else None for text in said]
         for reason in sorted({*reasons} - {None}, key=str):
             rows.leave_out(cells.where(one == reason for one in reasons), reason)
 
@@ -110,18 +114,25 @@ def signed(points: pl.Series, lower_wins: bool) -> pl.Series:
 def repeated(seats: pl.DataFrame) -> pl.Series | None:
     """The seats whose player already has one in the match. Guests may share a name."""
     pairs = seats["match"].cast(pl.UInt64) * (1 << 32) + seats["player"]
-    if pairs.n_unique() == seats.height:
+    if pairs.sort().n_unique() == seats.height:
         return None
     again = ~pairs.is_first_distinct()
     return again & ~seats["guest"] if "guest" in seats else again
+
+
+def renumbered_sides(seats: pl.DataFrame) -> pl.DataFrame:
+    """Sorted seats with the sides of each match counted from 0."""
+    runs = seats["side"].rle_id()
+    starts = (seats["match"] != seats["match"].shift()).fill_null(True).arg_true()
+    return seats.with_columns(side=runs - runs.gather(starts).gather(seats["match"].rle_id()))
 
 
 def crowded(match: pl.Series) -> pl.Series | None:
     """The seats of the matches that have too many."""
     if len(match) <= MAX_PLAYERS:
         return None
-    sizes = match.alias("match").value_counts()
-    over = sizes.filter(pl.col("count") > MAX_PLAYERS)["match"]
+    ordered = match.sort()
+    over = ordered.filter(ordered == ordered.shift(MAX_PLAYERS)).unique()
     return match.is_in(over.implode()) if len(over) else None
 
 

@@ -15,6 +15,7 @@ from prowess.files.part import (
     leave_out_totals,
     ranked,
     reject_long,
+    renumbered_sides,
     repeated,
     signed,
 )
@@ -247,14 +248,18 @@ class _Reader:
             self._reject_matches(seats, names.too_long, "a name is too long")
             seats = seats.with_columns(player=names.players)
         # A name written twice on one side is a player without a partner.
-        seats = seats.drop_nulls("player").unique(["match", "side", "player"], keep="first", maintain_order=True)
+        seats = seats.drop_nulls("player")
         seats = seats.sort("match", maintain_order=True)
-        runs = seats.select(pl.struct("match", "side").rle_id()).to_series()
-        seats = seats.with_columns(side=runs).with_columns(pl.col("side") - pl.col("side").min().over("match"))
-        self._reject_matches(seats, repeated(seats), "a player is on two sides: nobody can play themselves")
+        if (again := repeated(seats)) is not None:
+            seats = seats.unique(["match", "side", "player"], keep="first", maintain_order=True)
+            again = repeated(seats)
+        seats = renumbered_sides(seats)
+        self._reject_matches(seats, again, "a player is on two sides: nobody can play themselves")
         self._reject_matches(seats, crowded(seats["match"]), f"a match may have {MAX_PLAYERS:,} players")
-        opposed = seats["match"].filter(seats["side"] == 1)
-        rows.reject(~match.is_in(opposed.implode()), "a player is missing: a match needs two sides")
+        alone = pl.repeat(1, len(rows), dtype=pl.UInt8, eager=True).scatter(
+            seats["match"].filter(seats["side"] == 1), 0
+        )
+        rows.reject(alone == 1, "a player is missing: a match needs two sides")
         return seats
 
     def _reject_matches(self, seats: pl.DataFrame, marked: pl.Series | None, cause: str) -> None:

@@ -14,6 +14,7 @@ from prowess.files.part import (
     leave_out_totals,
     ranked,
     reject_long,
+    renumbered_sides,
     repeated,
     signed,
 )
@@ -172,9 +173,8 @@ def _part(rows: Rows, seats: pl.DataFrame) -> Part:
         seats = seats.sort("match", pl.col("team").is_in(_SECOND_TEAMS).fill_null(False), "side", maintain_order=True)
     elif not seats["match"].is_sorted():
         seats = seats.sort("match", maintain_order=True)
-    match, side = seats["match"].rle_id(), seats["side"].rle_id()
-    starts = (match != match.shift()).fill_null(True).arg_true()
-    seats = seats.with_columns(match=match, side=side - side.gather(starts).gather(match))
+    seats = renumbered_sides(seats.with_columns(pl.col("match").rle_id()))
+    starts = seats["match"].is_first_distinct().arg_true()
     if teams and "points" in seats:
         points, team = pl.col("points"), ("match", "side")
         if seats.select((points.min().over(team) != points.max().over(team)).any()).item():
@@ -185,7 +185,7 @@ def _part(rows: Rows, seats: pl.DataFrame) -> Part:
     own = [column for column in _OF_THE_MATCH if column in seats]
     patchy = [column for column in own if seats[column].has_nulls()]
     matches = seats.with_columns(pl.col(patchy).backward_fill().over("match"))[starts].select(*own, "row")
-    two = side.gather(starts).append(side.tail(1) + 1).diff().slice(1) == 2
+    two = seats["side"].filter(seats["match"].is_last_distinct()) == 1
     home = two if teams else two & bool(two.all())
     matches = matches.with_columns(home=home & matches["home"] if "home" in matches else home)
     kept = [column for column in ("match", "side", "player", "rank", "points", "quit", "guest") if column in seats]

@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
-from itertools import zip_longest
+from collections.abc import Collection, Iterator, Sequence
+from itertools import chain, zip_longest
 from typing import Any
 
 import polars as pl
@@ -135,6 +135,10 @@ def _paths(name: str, values: list[Any], prefix: Path) -> list[Path]:
     if len(prefix) > MAX_NESTING:
         raise _too_deep(name)
     kinds = set(map(type, values))
+    if kinds == {dict} and {dict, list}.isdisjoint(map(type, chain.from_iterable(map(dict.values, values)))):
+        paths: list[Path] = [(*prefix, key) for key in dict.fromkeys(chain.from_iterable(values))]
+        check_width(name, len(paths))
+        return paths or [prefix]
     inner: dict[str | int, list[Any]] = {}
     for value in values if kinds & {dict, list} else ():
         if isinstance(value, dict | list):
@@ -153,14 +157,11 @@ def _paths(name: str, values: list[Any], prefix: Path) -> list[Path]:
 def _cells(records: list[Any], path: Path) -> list[str | None]:
     values = records
     for step in path:
-        values = list(map(_stepper(step), values))
+        if isinstance(step, str):
+            values = [value.get(step) if type(value) is dict else None for value in values]
+        else:
+            values = [next(iter(_listed(value)[step : step + 1]), None) for value in values]
     return [value if type(value) is str else _text(value) for value in values]
-
-
-def _stepper(step: str | int) -> Callable[[Any], Any]:
-    if isinstance(step, str):
-        return lambda value: value.get(step) if type(value) is dict else None
-    return lambda value: next(iter(_listed(value)[step : step + 1]), None)
 
 
 def _listed(value: Any) -> list[Any]:

@@ -15,13 +15,14 @@ _BYES = ("bye", "spielfrei", "freilos", "half-point bye", "full-point bye", "not
 
 BYE_WORDS = ["bye", "frei", "paired"]
 """Every name for a bye holds one of these."""
-DRAWS = frozenset([*_DRAWS.split(), "tie (bothbad)", "tie (both bad)", "a draw", "it was a draw"])
+DRAWS = frozenset([*_DRAWS.split(), "tie (bothbad)", "tie (both bad)", "a draw", "it was a draw", "both are bad"])
 OWN_RESULTS = dict.fromkeys(_WINS.split(), 1.0) | dict.fromkeys(_LOSSES.split(), 0.0) | dict.fromkeys(DRAWS, 0.5)
 """Words for how a side fared, and its score."""
 
 _NOT_PLAYED = (
     r"[-?*:_ ]*|vs?\.?|tb[acd]|p ?- ?p|ppd|postp\w*\.?|cancell?ed|canc\.?|scheduled|timed|upcoming|pending|void|"
-    r"unplayed|not (?:yet )?(?:played|started)|no ?(?:result|start|contest)|aborted|annulled|adjourned|fixture"
+    r"unplayed|not (?:yet )?(?:played|started)|no ?(?:result|start|contest)|aborted|annulled|adjourned|fixture|"
+    r"ns|live|in.progress|in.play"
 )
 _WALKOVER = r"w[/.]?o\.?|walk.?over|[-+] ?[-:/] ?[-+]|.*\b(?:w/o|walk.?over)\b.*"
 _FORFEIT = r"(?:[-01f:+ (]*)(?:ff?|forfeit\w*|def\.?|default\w*|kampflos)[-01f:+ )]*"

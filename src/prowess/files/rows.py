@@ -10,7 +10,7 @@ import polars as pl
 import polars.selectors as cs
 
 from prowess.errors import FileError
-from prowess.files.cells import NO_VALUE, Distinct, as_text, parse_flag, parse_number, plain
+from prowess.files.cells import NO_VALUE, Distinct, as_text, parse_flag, parse_number
 from prowess.files.dates import AmbiguousDatesError, joined_date, read_dates
 from prowess.files.limits import MAX_CELL_LENGTH, too_long
 from prowess.files.sheet import OVERFLOW, Sheet
@@ -176,8 +176,8 @@ class Rows:
         return moments
 
     def repeats_header(self, column: str, cells: Distinct) -> pl.Series | None:
-        name = plain(column)
-        return cells.where(len(text) < len(name) + 5 and plain(text) == name for text in cells.texts)
+        same = cells.values.str.strip_chars().str.to_lowercase() == column.lower()
+        return same.gather(cells.codes) if same.any() else None
 
 
 @dataclass(frozen=True)

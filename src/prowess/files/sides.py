@@ -113,6 +113,9 @@ class MarkedColumns:
     def ranks(self, sides: Sides) -> list[str]:
         return self._paired(sides, _one_of(vocabulary.PLACE), lambda text: parse_place(text) is not None)
 
+    def ids(self, sides: Sides) -> list[str]:
+        return self._paired(sides, lambda rest: 0 if "id" in rest and all(map(_may_name, rest)) else None, bool)
+
     def of_one_side(self, sides: Sides, kind: frozenset[str]) -> Iterator[tuple[int, str]]:
         """Columns such as `home_win` or `quit_b`, which need no partner, with their side."""
         for family, order in self._families(sides):
@@ -202,5 +205,9 @@ def named_side(text: str, known: dict[str, int]) -> int | None:
     parts = words(text)
     if (whole := "".join(parts)) in known and not text.startswith("-"):
         return known[whole]
-    said = [word for word in parts if word not in PERSON | GROUP and word not in ("win", "wins", "won", "my")]
+    said = [
+        word
+        for word in parts
+        if word not in PERSON | GROUP and word not in ("win", "wins", "won", "my", "is", "better")
+    ]
     return known.get(said[0]) if len(said) == 1 and len(parts) > 1 and is_mark(said[0]) else None

@@ -51,8 +51,8 @@ PERSON = _set(
 GROUP = _set("team teams t tm side sides club squad pair mannschaft equipe equipo squadra druzyna")
 FILLER = _set("id api full display tie tag abbr abbreviation code")
 MEMBER = _set("partner mate teammate offense offence defense defence attack attacker striker goalie front back")
-_POINTS = "score scores goals goal tore buts goles gols runs points pts point punkte vp sets frames legs games g wins"
-POINTS = _POINTS.split()
+_POINTS = "sets frames legs score scores goals goal tore buts goles gols runs points pts point punkte vp"
+POINTS = [*_POINTS.split(), "games", "g", "wins"]
 """The likeliest first."""
 POINTS_FILLER = PERSON | GROUP | _set("final total ft full time fulltime scored won")
 PLACE = _set("place rank ranks position pos placement finish")
@@ -76,9 +76,10 @@ SINGLES = {
     "wonby won victor sieger gewinner gagnant vainqueur ganador zwyciezca scorewinner winnerid preferred "
     "preference vote choice",
     "score": "score result ftr res outcome results finalresult matchresult gameresult fulltimeresult ft "
-    "finalscore fulltime ftscore ergebnis resultat resultado risultato wynik vysledek uitslag wl win won iswinner",
+    "finalscore fulltime ftscore scoreft ergebnis resultat resultado risultato wynik vysledek uitslag wl win won iswinner",
     "draw": "draw tie isdraw istie drawn tied winnertie",
-    "status": "status termination comment comments note notes remarks victorystatus result",
+    "status": "status matchstatus gamestatus completed termination comment comments note notes remarks "
+    "victorystatus result",
     "neutral": "neutral isneutral neutralsite neutralvenue neutralground neutralfield stadiumneutral",
     "venue": "venue homeaway ha location gamelocation wloc color colour side",
     "context": "context",

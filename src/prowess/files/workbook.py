@@ -52,17 +52,36 @@ def _check_extent(file: File) -> None:
         return
     with ZipFile(file.path) as archive:
         for entry in archive.namelist():
-            if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", entry):
+            if entry == "content.xml":
+                extents = list(map(_ods_extent, archive.read(entry).split(b"<table:table ")))
+            elif re.fullmatch(r"xl/worksheets/[^/]+\.xml", entry):
+                extents = [_xlsx_extent(archive.read(entry))]
+            else:
                 continue
-            xml = archive.read(entry)
-            filled = re.findall(rb'<c r="([A-Z]{1,3})\d+"[^>]*(?<!/)>', xml)
-            last = re.compile(rb'<c r="[A-Z]+(\d+)').match(xml, xml.rfind(b'<c r="', 0, xml.rfind(b"</c>")))
-            spanned = max(map(_column_number, {*filled}), default=0) * int(last[1] if last else 0)
-            if spanned > max(ALWAYS_SPANNED, MAX_SPARSENESS * len(filled)):
+            if any(spanned > max(ALWAYS_SPANNED, MAX_SPARSENESS * written) for spanned, written in extents):
                 raise FileError(
                     f"{file.name} has a nearly empty sheet that spans over {ALWAYS_SPANNED:,} cells, which is the "
                     "limit: clear the cells far outside the table, or save it as CSV"
                 )
+
+
+def _xlsx_extent(xml: bytes) -> tuple[int, int]:
+    """How many cells a sheet spans, and how many it writes out."""
+    filled = re.findall(rb'<c r="([A-Z]{1,3})\d+"[^>]*(?<!/)>', xml)
+    last = re.compile(rb'<c r="[A-Z]+(\d{1,9})').match(xml, xml.rfind(b'<c r="', 0, xml.rfind(b"</c>")))
+    return max(map(_column_number, {*filled}), default=0) * int(last[1] if last else 0), len(filled)
+
+
+def _ods_extent(xml: bytes) -> tuple[int, int]:
+    """This format writes a run of equal rows or cells once, with its length."""
+    row = column = height = width = written = 0
+    for kind, attributes in re.findall(rb"<table:table-(row|cell)\b([^<>]*)>", xml):
+        run = re.search(rb'-repeated="(\d{1,12})', attributes)
+        length = int(run[1]) if run else 1
+        row, column = (row + length, 0) if kind == b"row" else (row, column + length)
+        if b"value-type" in attributes:
+            height, width, written = row, max(width, column), written + 1
+    return height * width, written
 
 
 def _column_number(letters: bytes) -> int:

@@ -4,7 +4,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import prowess
-from prowess import InvalidInputError, NotFoundError
+from prowess import InvalidInputError, Match, NotFoundError
 from tests.ladder.model import NOW, duel, replayed, values
 from tests.support import invented_matches
 
@@ -109,6 +109,15 @@ def test_head_to_head_career_and_the_log(ladder):
     assert [(one.id, one.unrated) for one in page.matches] == [("g4", "voided"), ("g3", None), ("g2", None)]
     assert [one.id for one in ladder.matches(before=page.next).matches] == ["g1"]
     assert [event.kind for event in ladder.audit(before=2)] == ["create"]
+
+
+def test_a_page_of_huge_matches_ends_early(ladder, monkeypatch):
+    monkeypatch.setattr("prowess.ladder.histories._SEATS_IN_A_PAGE", 0)
+    ladder.record_batch(Match(id=id, sides=map(str, range(200)), ranks=range(200)) for id in "abc")
+    page, history = ladder.matches(3), ladder.history("7", 3)
+    assert [one.id for one in page.matches] == [one.match.id for one in history.entries] == ["c", "b"]
+    assert [one.id for one in ladder.matches(before=page.next).matches] == ["a"]
+    assert history.next == page.next
 
 
 def test_frames_are_those_of_a_replay(ladder):

@@ -31,11 +31,14 @@ from prowess.ladder.view import View, unrated
 from prowess.rating import DEVIATION, DRAWS, GAMES, LAST_PLAYED, WINS
 
 _FORM, _RIVALS, _REFUNDS = 10, 5, 50
+_SEATS_IN_A_PAGE = 10_000
 _SEATS_FOR_RIVALS = 20_000
 """Rivals are found among a player's latest matches, up to so many participants in all."""
 
 
 class HistoryReads(Handle):
+    """A page of matches with hundreds of players each may be shorter than its limit."""
+
     def match(self, match_id: str) -> RatedMatch:
         """A match, with its odds beforehand and what it did to each player."""
         with self._reading() as view:
@@ -46,6 +49,7 @@ class HistoryReads(Handle):
         limit = checks.count(limit, "limit", 1)
         with self._reading() as view:
             found = view.log.before(position_of(before), limit + 1)
+            limit = _fitting(found, limit)
             following = cursor_of(found[limit - 1].position) if len(found) > limit else None
             return Matches(view.describe(found[:limit]), following)
 
@@ -56,7 +60,9 @@ class HistoryReads(Handle):
             member = view.roster.get(player)
             steps = list(islice(view.trails.backwards(member, position_of(before)), limit + 1))
             stored = view.log.at(step.position for step in steps[:limit] if step.number)
-            matches = dict(zip(stored, view.describe(list(stored.values())), strict=True))
+            limit = _fitting([stored.get(step.position) for step in steps], limit)
+            shown = [stored[step.position] for step in steps[:limit] if step.number]
+            matches = dict(zip([match.position for match in shown], view.describe(shown), strict=True))
             entries = [
                 _entry(step, score, matches.get(step.position))
                 for step, score in zip(steps[:limit], _scores(steps), strict=False)
@@ -104,7 +110,7 @@ class HistoryReads(Handle):
             meetings = [match for match in shared if theirs in _records(view, ours, [match])]
             wins, draws, losses = _records(view, ours, meetings)[theirs]
             odds = view.system.predict(view.rating(ours), view.rating(theirs), at=view.now / SECOND)
-            return HeadToHead(wins, draws, losses, odds, view.describe(meetings[:limit]))
+            return HeadToHead(wins, draws, losses, odds, view.describe(meetings[: _fitting(meetings, limit)]))
 
     def audit(self, limit: int | None = 100, before: int | None = None) -> list[Event]:
         """Everything but the reports of single matches, newest first. `before` is an event's number."""
@@ -117,6 +123,15 @@ class HistoryReads(Handle):
                 view.head.id, end, limit,
             )  # fmt: skip
             return [_event(view, *row) for row in rows]
+
+
+def _fitting(matches: Sequence[StoredMatch | None], limit: int) -> int:
+    """How many of the matches make a page: the limit, unless they are huge."""
+    room = max(_SEATS_IN_A_PAGE, 100 * limit)
+    for count, match in enumerate(matches[:limit], 1):
+        if (room := room - len(match.seats if match else b"") // SEAT.size) < 0:
+            return count
+    return limit
 
 
 def _entry(step: Step, score: float | None, match: RatedMatch | None) -> Entry:

@@ -167,15 +167,12 @@ def _table(
     judge = view.judge
     if last is not None:
         judge = Judge(view.settings, view.system, last)
-        runs = view.trails.runs_before([(member.id, last + 1, 0) for member in members if member.state])
-        for member in members:
-            member.state = runs.get((member.id, last + 1, 0), b"")[-view.settings.row.size :] or None
-        if season is not None:
+        by_id, members = {member.id: member for member in members if member.state}, []
+        for (player, _, _), step in view.trails.last_before([(player, last + 1, 0) for player in by_id]):
             # A player's last step in a season is its reset, unless they played in it.
-            last_steps = {
-                player: view.trails.unpack(steps[-view.trails.size :])[0] for (player, *_), steps in runs.items()
-            }
-            members = [member for member in members if member.state and last_steps[member.id].number]
+            if season is None or step.number:
+                by_id[player].state = view.settings.row.pack(*step.row)
+                members.append(by_id[player])
     return board_of(view.sql, view.roster, [(member, judge.place(member)[0]) for member in members]), judge
 
 

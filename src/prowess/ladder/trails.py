@@ -8,6 +8,7 @@ last columns are often unused.
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from math import isnan
 from struct import Struct
 from typing import NamedTuple
@@ -32,6 +33,7 @@ Run = tuple[int, int, int, bytes]
 Spot = tuple[int, int, int]
 """A player's id and a position."""
 
+_RUNS_IN_MEMORY = 4096
 _RUN_BEFORE = (
     "FROM history WHERE player = w.column1 AND (date, number) < (w.column2, w.column3) "
     "ORDER BY date DESC, number DESC LIMIT 1"
@@ -90,25 +92,21 @@ class Trails:
 
     def at(self, spots: Iterable[Spot]) -> dict[Spot, Step]:
         """The steps at exactly these spots, where there are any."""
-        found = self.runs_before([(player, date, number + 1) for player, date, number in spots])
-        last = {player_after: self._step(steps, len(steps) - self.size) for player_after, steps in found.items()}
-        return {
-            (player, date, after - 1): step
-            for (player, date, after), step in last.items()
-            if step.position == (date, after - 1)
-        }
+        found = self.last_before([(player, date, number + 1) for player, date, number in spots])
+        return {(spot[0], *step.position): step for spot, step in found if step.position == (spot[1], spot[2] - 1)}
 
-    def runs_before(self, spots: Sequence[Spot]) -> dict[Spot, bytes]:
-        """For each spot, the steps before it in the last run that has any."""
-        return {spot: self.cut(steps, spot[1:]) for spot, steps in self._whole_runs_before(spots)}
+    def last_before(self, spots: Sequence[Spot]) -> Iterator[tuple[Spot, Step]]:
+        """Each spot that has a step before it, with the last such step."""
+        for spot, steps in self._runs_before(spots):
+            yield spot, self._step(steps, self._length_before(steps, spot[1:]) - self.size)
 
     def latest(self, members: Iterable[Member], count: int) -> dict[int, list[Step]]:
         """By player id, up to so many of their last steps, oldest first."""
         packed = {member.id: b"" for member in members}
         spots = [(player, *LAST) for player in packed]
         while spots:
-            found, spots = self.runs_before(spots), []
-            for (player, _, _), steps in found.items():
+            found, spots = self._runs_before(spots), []
+            for (player, _, _), steps in found:
                 packed[player] = steps + packed[player]
                 if len(packed[player]) < count * self.size:
                     spots.append((player, *position_in(steps)))
@@ -133,16 +131,19 @@ class Trails:
 
     def rewind(self, members: Sequence[Member], cut: Position) -> None:
         """Takes the players back to just before a position, and deletes their steps from there on."""
-        runs = dict(self._whole_runs_before([(member.id, *cut) for member in members] if cut > START else []))
-        doomed, shortened = [], []
+        runs = self._runs_before([(member.id, *cut) for member in members] if cut > START else [])
+        by_id, doomed, shortened = {member.id: member for member in members}, {}, []
         for member in members:
-            steps = runs.get((member.id, *cut), b"")
-            kept = self.cut(steps, cut)
-            member.state = kept[-self.row.size :] or None
-            doomed.append((member.id, *(cut if len(kept) == len(steps) else position_in(kept))))
+            member.state, doomed[member.id] = None, (member.id, *cut)
+        for (player, _, _), steps in runs:
+            member, kept = by_id[player], self.cut(steps, cut)
+            member.state = kept[-self.row.size :]
             if len(kept) < len(steps):
+                doomed[player] = (player, *position_in(kept))
                 shortened.append(run_of(member, [kept[at : at + self.size] for at in range(0, len(kept), self.size)]))
-        self.sql.delete("history", "player = w.column1 AND (date, number) >= (w.column2, w.column3)", doomed)
+        self.sql.delete(
+            "history", "player = w.column1 AND (date, number) >= (w.column2, w.column3)", [*doomed.values()]
+        )
         self.add(shortened)
 
     def rewind_checkpoints(self, cut: Position) -> tuple[int, int, bytes] | None:
@@ -154,12 +155,17 @@ class Trails:
 
     def cut(self, steps: bytes, end: Position) -> bytes:
         """The steps before a position."""
-        starts = range(0, len(steps), self.size)
-        return steps[: self.size * bisect_left(starts, end, key=lambda at: POSITION.unpack_from(steps, at))]
+        return steps[: self._length_before(steps, end)]
 
-    def _whole_runs_before(self, spots: Sequence[Spot]) -> Iterator[tuple[Spot, bytes]]:
+    def _length_before(self, steps: bytes, end: Position) -> int:
+        return self.size * bisect_left(range(0, len(steps), self.size), end, key=partial(POSITION.unpack_from, steps))
+
+    def _runs_before(self, spots: Sequence[Spot]) -> Iterator[tuple[Spot, bytes]]:
+        """Each spot that has a step before it, with the whole run of the last such step."""
         columns = f"w.column1, w.column2, w.column3, (SELECT steps {_RUN_BEFORE})"
-        return ((row[:3], self.widened(row[3])) for row in self.sql.evaluate(columns, spots) if row[3])
+        for start in range(0, len(spots), _RUNS_IN_MEMORY):
+            rows = self.sql.evaluate(columns, spots[start : start + _RUNS_IN_MEMORY])
+            yield from ((row[:3], self.widened(row[3])) for row in rows if row[3])
 
     def _step(self, steps: bytes, start: int) -> Step:
         return Step(*HEADER.unpack_from(steps, start), self.row.unpack_from(steps, start + HEADER.size))  # type: ignore[call-arg]

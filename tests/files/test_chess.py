@@ -35,6 +35,8 @@ INNER = game("no", "body")
         GAMES.replace("\n", "\r"),
         GAMES.replace('[Event "Club"]\n', ""),
         "%escape\n" + GAMES,
+        GAMES.replace('"ann"]', '"ann"] '),
+        GAMES + game(moves='1. e4 { "best", he said, "by test" }\ne5') + GAMES,
         GAMES + game(moves="1. e4 {\n[%clk 0:03:00] } e5 ; {\n2. d4") + GAMES,
         GAMES + game(moves=f"1. e4 {{ as in\n\n{INNER} }} e5") + GAMES,
     ],

@@ -29,7 +29,7 @@ def read_pgn(file: File, head: bytes, expected: Collection[str]) -> Sheet:
     """`expected` may name more tags to keep, in lower case."""
     present = dict.fromkeys(re.findall(r'\[(\w+) "', head.decode()))
     more = [tag for tag in present if tag.lower() in expected and tag not in _TAGS]
-    names = pl.Enum([f"[{tag}" for tag in _TAGS + more])
+    names = pl.Enum([f"[{tag} " for tag in dict.fromkeys(["Event", *_TAGS, *more])])
     parts, line = [], 0
     for tags, lines in _in_turn(partial(_tags, names=names), _whole_games(file)):
         parts.append(tags.with_columns(pl.col("number") + line))
@@ -85,36 +85,48 @@ def _tags(chunk: bytes, names: pl.Enum) -> _Tags:
         chunk = chunk.replace("\ufeff".encode(), b"")
     if b"\n" not in chunk:
         chunk = chunk.replace(b"\r", b"\n")
-    # A leading line keeps Polars from taking the text for a packed file.
-    lines = pl.read_lines(b"\n" + chunk, row_index_name="number").slice(1)
-    tags = lines.with_columns(start=pl.col("line").str.starts_with('[Event "'))
-    return _wanted(tags if _is_regular(tags["line"], tags["start"]) else _any_tags(lines), names), lines.height
+    # Cut at quotation marks, a tag's line is `[Name `, the value and `]`. A leading line keeps Polars from
+    # taking the text for a packed file.
+    lines = pl.read_csv(
+        b'""\n' + chunk,
+        has_header=False,
+        separator='"',
+        quote_char=None,
+        schema=dict.fromkeys(("name", "value", "end"), pl.String),
+        truncate_ragged_lines=True,
+    ).with_row_index("number")[1:]
+    name = lines["name"].cast(names, strict=False)
+    start = name.to_physical().eq_missing(0)
+    if _is_regular(lines, start):
+        return lines.select("number", name, "value", start=start).filter(name.is_not_null()), lines.height
+    tags = _any_tags(chunk.decode().split("\n")).cast({"name": names}, strict=False)
+    return tags.filter(tags["start"] | tags["name"].is_not_null()), lines.height
 
 
-def _is_regular(lines: pl.Series, start: pl.Series) -> bool:
+def _is_regular(lines: pl.DataFrame, start: pl.Series) -> bool:
     """Whether each tag has a line of its own, and each game starts with Event right after a result."""
-    tag = lines.str.starts_with("[")
+    text, tag = lines["name"], lines["end"].eq_missing("]")
     if not start.any() or (tag & ~tag.shift(fill_value=False) != start).any():
         return False
-    filled = (lines != "").arg_true()
-    ends = lines.gather(filled.gather(filled.search_sorted(start.arg_true()[1:]) - 1))
-    whole = ends.str.contains(r"(?:1-0|0-1|1/2|\*) *$").all() and (lines.str.ends_with('"]') | ~tag).all()
-    return whole and start[filled[0]] and not re.search(r'"\] ?\[', lines[filled[0]])
+    filled = text.is_not_null().arg_true()
+    ends = text.gather(filled.gather(filled.search_sorted(start.arg_true()[1:]) - 1))
+    ended = ends.str.contains(r"(?:1-0|0-1|1/2|\*) *$").all()
+    return bool(ended and start[filled[0]] and (text.str.starts_with("[").fill_null(False) == tag).all())
 
 
-def _any_tags(lines: pl.DataFrame) -> pl.DataFrame:
-    """The tags in their regular form, past comments, escapes and odd spacing."""
-    tags: list[tuple[int, str, bool]] = []
+def _any_tags(lines: list[str]) -> pl.DataFrame:
+    """The tags, past comments, escapes and odd spacing."""
+    tags: list[tuple[int, str, str, bool]] = []
     seen: set[str] = set()
     in_comment, moved = False, True
-    for number, text in lines.select("number", pl.col("line").str.strip_chars()).iter_rows():
+    for number, text in enumerate(map(str.strip, lines), 1):
         if not text or (not in_comment and text[0] in "%;"):
             continue
         if not in_comment and text[0] == "[":
             for found in _TAG.finditer(text):
                 if moved := moved or (found[1] in seen and found[1] in ("Event", "White", "Black")):
                     seen.clear()
-                tags.append((number, f'[{found[1]} "{found[2]}"]', moved))
+                tags.append((number, f"[{found[1]} ", found[2], moved))
                 seen.add(found[1])
                 moved = False
             continue
@@ -123,31 +135,16 @@ def _any_tags(lines: pl.DataFrame) -> pl.DataFrame:
             if mark == ";" and not in_comment:
                 break
             in_comment = mark == "{" or (in_comment and mark != "}")
-    return pl.DataFrame(tags, {"number": pl.UInt32, "line": pl.String, "start": pl.Boolean}, orient="row")
-
-
-def _wanted(tags: pl.DataFrame, names: pl.Enum) -> pl.DataFrame:
-    """The first tag of each game and the named ones, each as `name` and `value`."""
-    halves = pl.col("line").str.splitn(' "', 2).struct.rename_fields(["name", "value"])
-    wanted = (
-        tags.lazy()
-        .filter(
-            pl.col("start") | pl.col("line").str.contains(rf"^\[(?:{'|'.join(name[1:] for name in names.categories)}) ")
-        )
-        .select("number", "start", halves.struct.unnest())
-        .with_columns(pl.col("name").cast(names, strict=False), pl.col("value").str.strip_suffix('"]'))
-        .collect()
-    )
-    # Text that is cut from the lines shares their memory, moves and all, until it is copied.
-    return pl.read_ipc(wanted.write_ipc(None).getvalue())
+    schema = {"number": pl.UInt32, "name": pl.String, "value": pl.String, "start": pl.Boolean}
+    return pl.DataFrame(tags, schema, orient="row")
 
 
 def _games(tags: pl.DataFrame, more: list[str]) -> pl.DataFrame:
     numbers = tags["number"].filter(tags["start"])
-    columns = {name: pl.repeat(None, len(numbers), dtype=pl.String, eager=True) for name in _TAGS + more}
+    columns = {name: pl.repeat(None, len(numbers), dtype=pl.String, eager=True) for name in ("Event", *_TAGS, *more)}
     found = tags.select("name", "value", game=pl.col("start").cum_sum() - 1).drop_nulls("name")
     for (name,), own in found.partition_by("name", as_dict=True).items():
-        columns[name[1:]].scatter(own["game"], own["value"])
+        columns[name[1:-1]].scatter(own["game"], own["value"])
     utc = pl.col("UTCDate").is_not_null() & ~pl.col("UTCDate").str.starts_with("?")
     address = pl.when(pl.col("Site").str.contains(_GAME_ADDRESS)).then("Site")
     unknown = (pl.col("White") == "?") | (pl.col("Black") == "?")

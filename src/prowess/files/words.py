@@ -76,7 +76,8 @@ SINGLES = {
     "wonby won victor sieger gewinner gagnant vainqueur ganador zwyciezca scorewinner winnerid preferred "
     "preference vote choice",
     "score": "score result ftr res outcome results finalresult matchresult gameresult fulltimeresult ft "
-    "finalscore fulltime ftscore scoreft ergebnis resultat resultado risultato wynik vysledek uitslag wl win won iswinner",
+    "finalscore fulltime ftscore scoreft ergebnis resultat resultado risultato wynik vysledek uitslag "
+    "wl win won iswinner",
     "draw": "draw tie isdraw istie drawn tied winnertie",
     "status": "status matchstatus gamestatus completed termination comment comments note notes remarks "
     "victorystatus result",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import polars as pl
@@ -28,14 +29,20 @@ from prowess.names import printable
 @dataclass(frozen=True)
 class Reading:
     table: MatchTable
-    notes: list[str]
-    """How the source was read, in short lines that are safe to print."""
+    _remarks: list[str] | None = None
+
+    @cached_property
+    def notes(self) -> list[str]:
+        """How the source was read, in short lines that are safe to print. Finding the groups waits until here."""
+        if self._remarks is None:
+            return []
+        return [printable(note) for note in (*self._remarks, *group_notes(self.table), _summary(self.table))]
 
 
 def read(source: Source, options: ReadOptions | None = None) -> Reading:
     """The matches in a source, checked and in rated order."""
     if isinstance(source, MatchTable):
-        return Reading(source, [])
+        return Reading(source)
     options = options or ReadOptions()
     report, roster = Report(), Roster(options.exact_names)
     with reading_files() as stack:
@@ -55,7 +62,7 @@ def read(source: Source, options: ReadOptions | None = None) -> Reading:
     if whole.matches.is_empty() and any(isinstance(one, str) or hasattr(one, "__fspath__") for one in sources):
         raise FileError("\n".join(["there are no matches to rate", *map(printable, notes)]))
     table = _table(whole, roster, notes, by_position=bool(parts) and all(part.sheet for part in parts))
-    return Reading(table, [printable(note) for note in (*notes, *group_notes(table), _summary(table))])
+    return Reading(table, notes)
 
 
 def _sorted_out(source: Source) -> tuple[list[Source], list[Any]]:

@@ -89,7 +89,10 @@ class Roster:
         return players.drop("index"), places
 
     def _tidy(self, spellings: pl.Series) -> pl.Series:
-        return spellings if self.exact else spellings.str.strip_chars().str.normalize("NFC")
+        if self.exact:
+            return spellings
+        spellings = spellings.str.strip_chars()
+        return spellings.str.normalize("NFC") if spellings.str.contains(r"[^ -~]").any() else spellings
 
     def _commonest(self, spellings: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
         """One spelling for each key. Capitals throughout lose a tie."""

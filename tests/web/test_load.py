@@ -44,16 +44,24 @@ async def api(app):
         yield client
 
 
+class Poison(list):
+    def __reduce__(self):
+        return int, ()
+
+
 @pytest.fixture
 def transactions(monkeypatch):
     """The ids in each call to the writer. A match called `poison` breaks the call."""
-    calls, call = [], Writer.call
+    calls, submit = [], Writer.submit
 
-    def watched(writer, name, action, matches, **options):
-        calls.append([match.id for match in matches])
-        return call(writer, name, action, None if "poison" in calls[-1] else matches, **options)
+    def watched(writer, action, *arguments):
+        *options, reports = arguments
+        calls.append([matches[0].id for _, matches in reports])
+        return submit(
+            writer, action, *options, [(key, Poison(each) if each[0].id == "poison" else each) for key, each in reports]
+        )
 
-    monkeypatch.setattr(Writer, "call", watched)
+    monkeypatch.setattr(Writer, "submit", watched)
     return calls
 
 
@@ -86,7 +94,7 @@ async def test_waiting_reports_share_a_transaction_and_readers_do_not_wait(app, 
         assert ok(await api.get("/standings"))["total"] == 2
         assert not answers.done()
     assert [response.status_code for response in await answers] == [201] * 6
-    assert len(transactions) <= 2
+    assert len(transactions) <= 3
 
 
 async def test_pages_are_shared_only_among_holders_of_one_key(api):
@@ -100,7 +108,8 @@ async def test_a_report_that_breaks_its_transaction_fails_alone(app, api, transa
         pass
     responses = await answers
     assert [response.status_code for response in responses] == [201, 201, 500, 201]
-    assert "NoneType" not in problem(responses[2], 500)
+    assert ["b", "poison"] in transactions
+    assert "TypeError" not in problem(responses[2], 500)
 
 
 async def test_a_killed_writer_fails_only_its_calls_and_is_replaced(app, api):

@@ -1,7 +1,7 @@
 """Writes to ladders in a second process.
 
-Python's threads take turns, so in the server's own process, rating would hold up every request, and
-requests the one writer that a ladder has. Calls and answers are pickled, on the child's standard streams.
+Python's threads take turns, so in one process rating and answering requests would hold each other up.
+Calls and answers are pickled, on the child's standard streams.
 """
 
 import copyreg
@@ -11,19 +11,20 @@ import pickle
 import signal
 import subprocess
 import sys
-import traceback
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache, partial
+from importlib import import_module
 from itertools import count
 from operator import attrgetter
 from threading import Lock, Thread
-from typing import IO, Any, TypeVar
+from typing import Any, TypeVar
 
-from prowess.errors import ProwessError, StorageError
+from prowess.errors import StorageError
 from prowess.ladder import Database
 from prowess.ladder.results import Change, Move, Recorded
+from prowess.web.sharing import portable
 
 T = TypeVar("T")
 
@@ -35,19 +36,22 @@ class Writer:
         self._location, self._lock, self._numbers = location, Lock(), count()
         self._start()
 
-    def call(self, name: str, action: Callable[..., T], /, *args: Any, **more: Any) -> T:
-        """Runs a method of the ladder, or a module's function that takes it, and waits for the result."""
-        request, answer = pickle.dumps((name, action, args, more)), Future[bytes]()
+    def submit(self, action: Callable[..., T], *arguments: Any) -> Future[T]:
+        """Starts a module's function, with the child's database as its first argument."""
+        request, answer = pickle.dumps((action, arguments)), Future[T]()
+        answer.set_running_or_notify_cancel()  # It cannot be called back.
         with self._lock:
             if self._ended:
                 self._start()
             self._waiting[number := next(self._numbers)] = answer
             with suppress(OSError):  # The listener fails the call.
                 _send(self._child.stdin, (number, request))
-        result: T | Exception = pickle.loads(answer.result())
-        if isinstance(result, Exception):
-            raise result
-        return result
+        return answer
+
+    def call(self, name: str, action: Callable[..., T], /, *arguments: Any, **more: Any) -> T:
+        """Runs a method of the ladder, or a module's function that takes it, and waits for the result."""
+        answer: Future[T] = self.submit(_on_ladder, name, action, arguments, more)
+        return answer.result()
 
     def close(self) -> None:
         """Waits for the calls in progress."""
@@ -56,18 +60,19 @@ class Writer:
         self._listener.join()
 
     def _start(self) -> None:
-        command = [sys.executable, "-P", "-m", __name__]
+        command = [sys.executable, "-P", "-c", f"import {__name__} as writer; writer.serve()"]
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
         self._child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
-        self._waiting: dict[int, Future[bytes]] = {}
+        self._waiting: dict[int, Future[Any]] = {}
         self._ended = False
         self._listener = Thread(target=self._listen, daemon=True)
         self._listener.start()
         _send(self._child.stdin, self._location)  # Not as an argument, which would show its password.
 
     def _listen(self) -> None:
-        for number, answer in _received(self._child.stdout):
-            self._waiting.pop(number).set_result(answer)
+        for number, result in _received(self._child.stdout):
+            answer = self._waiting.pop(number)
+            (answer.set_exception if isinstance(result, Exception) else answer.set_result)(result)
         with self._lock:
             _close(self._child.stdin)
             self._ended, code = True, self._child.wait()
@@ -91,21 +96,34 @@ def _close(pipe: Any) -> None:
         pipe.close()
 
 
-def _serve(calls: Iterator[Any], answers: IO[bytes]) -> None:
-    # It is opened by the first call, so that a database which is away just now fails only that call.
-    location, lock = next(calls, ""), Lock()
-    database = cache(lambda: Database(location))
+def _on_ladder(database: Database, name: str, action: Callable[..., T], arguments: Any, more: Any) -> T:
+    return action(database.ladder(name), *arguments, **more)
+
+
+def serve() -> None:
+    """What the child runs."""
+    # A signal to the whole group must not cut short the writes that a stopping server waits for.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.SIG_IGN)
+    for kind in (Recorded, Change, Move):
+        _pickle_by_fields(kind)
+    calls, answers, lock = _received(sys.stdin.buffer), sys.stdout.buffer, Lock()
+    sys.stdout = sys.stderr
+    # The first call opens it, so that a database which is away just now fails only that call.
+    database = cache(partial(Database, next(calls, "")))
 
     def answer(number: int, request: bytes) -> None:
         try:
-            name, action, args, more = pickle.loads(request)
-            result = pickle.dumps(action(database().ladder(name), *args, **more))
+            action, arguments = pickle.loads(request)
+            result = action(database(), *arguments)
         except Exception as error:
-            plain = error if isinstance(error, ProwessError) else RuntimeError(traceback.format_exc())
-            result = pickle.dumps(plain)
+            result = portable(error)
         with lock, suppress(OSError):
             _send(answers, (number, result))
 
+    import_module("prowess.web.rounds")  # Now, so that the first report need not wait for it.
+    gc.freeze()
+    gc.set_threshold(50_000)
     with ThreadPoolExecutor(64) as threads:
         for call in calls:
             threads.submit(answer, *call)
@@ -113,17 +131,7 @@ def _serve(calls: Iterator[Any], answers: IO[bytes]) -> None:
         database().close()
 
 
-def _by_fields(fields: Callable[[Any], tuple[Any, ...]], result: Any) -> tuple[Any, ...]:
-    return type(result), fields(result)
-
-
-if __name__ == "__main__":
-    # A signal to the whole group must not cut short the writes that a stopping server waits for.
-    for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, signal.SIG_IGN)
-    # Several times faster than a dataclass pickles itself.
-    for kind in (Recorded, Change, Move):
-        copyreg.pickle(kind, partial(_by_fields, attrgetter(*kind.__match_args__)))
-    gc.freeze()
-    gc.set_threshold(50_000)
-    _serve(_received(sys.stdin.buffer), sys.stdout.buffer)
+def _pickle_by_fields(kind: Any) -> None:
+    """Several times faster than a dataclass pickles itself."""
+    fields = attrgetter(*kind.__match_args__)
+    copyreg.pickle(kind, lambda result: (kind, fields(result)))

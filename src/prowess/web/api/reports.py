@@ -94,10 +94,7 @@ async def record_batch(service: Running, ticket: Asking, batch: Batch) -> Json:
     if batch.atomic:
         for bad in _refused(checked):
             raise Refusal(bad.problem.status, f"matches.{bad.position}: {bad.problem.detail}")
-        name = (await service.visit(ticket, "report")).ladder.name
-        outcomes = await service.alone(lambda: service.commit(name, matches, batch.details, atomic=True))
-    else:
-        outcomes = await service.record(ticket, matches, batch.details)
+    outcomes = await service.record(ticket, matches, batch.details, batch.atomic)
     counts, rated = tally(outcomes), iter(outcomes)
     refused = _refused([next(rated) if isinstance(match, Match) else match for match in checked])
     stored = [outcome for outcome in outcomes if isinstance(outcome, Recorded)] if batch.details else None

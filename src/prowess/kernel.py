@@ -104,6 +104,11 @@ def score_of(place: float, other_place: float) -> float:
     return 1.0 if place < other_place else 0.0 if place > other_place else 0.5
 
 
+def places_of(score: Any) -> tuple[Any, Any]:
+    """Both sides' places, for the first side's score or a whole column of such scores."""
+    return 1.0 + (score < 0.5), 1.0 + (score > 0.5)
+
+
 def with_draws(expected: float, draw_rate: float) -> Forecast:
     """The forecast for an expected score, where equals draw at the given rate."""
     return expected, 4.0 * draw_rate * expected * (1.0 - expected)

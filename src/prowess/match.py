@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from numbers import Integral
 from typing import Any, NamedTuple
 
 from prowess.errors import InvalidInputError
-from prowess.names import MAX_NAME_LENGTH, name_key
+from prowess.names import MAX_NAME_LENGTH, is_unicode, name_key
 from prowess.rating import finite_numbers, number
 from prowess.times import Moment, to_datetime
 
@@ -58,7 +59,7 @@ class Match:
         home: bool | None = None,
         duration: float | None = None,
     ) -> None:
-        teams = tuple([_names(side) for side in _listed(sides, "sides")])
+        teams = tuple([_names(side) for side in listed(sides, "sides")])
         check_sizes([len(team) for team in teams])
         places, scored = checked_result(len(teams), ranks, points)
         fill = object.__setattr__
@@ -69,7 +70,7 @@ class Match:
         fill(self, "points", tuple(scored) or None)
         fill(self, "leavers", _names(leavers))
         fill(self, "guests", _names(guests))
-        fill(self, "context", None if context in (None, "") else _text(context, "a context"))
+        fill(self, "context", None if context is None or str(context) == "" else _text(context, "a context"))
         fill(self, "home", None if home is None else bool(home))
         fill(self, "duration", None if duration is None else number(duration, "a duration", 0))
 
@@ -110,28 +111,37 @@ def checked_result(
     return [float(place[value]) for value in scored], scored
 
 
+def checked_games(games: Any) -> list[tuple[Any, float]]:
+    """The opponents and scores of a series or period."""
+    try:
+        pairs = [(opponent, score) for opponent, score in games]
+    except (TypeError, ValueError):
+        raise InvalidInputError("games are a list of pairs: (opponent, score)") from None
+    return [(opponent, number(score, "a score", 0, 1)) for opponent, score in pairs]
+
+
 def _per_side(values: Sequence[float], sides: int, what: str) -> list[float]:
-    numbers = finite_numbers(_listed(values, what), what)
+    numbers = finite_numbers(listed(values, what), what)
     if len(numbers) != sides:
         raise InvalidInputError(f"{sides} sides need {sides} {what}, not {len(numbers)}")
     return numbers
 
 
-def _listed(values: Any, what: str) -> list[Any]:
+def listed(values: Any, what: str) -> list[Any]:
     if isinstance(values, str) or not hasattr(values, "__iter__"):
         raise InvalidInputError(f"{what} must be a list, not {values!r}")
     return list(values)
 
 
 def _names(names: Iterable[str] | str) -> tuple[str, ...]:
-    listed = [names] if isinstance(names, str) else _listed(names, "players")
-    return tuple([_text(name, "a player's name") for name in listed])
+    given = [names] if isinstance(names, str) else listed(names, "players")
+    return tuple([_text(name, "a player's name") for name in given])
 
 
 def _text(value: Any, what: str) -> str:
-    if type(value) is int:
+    if type(value) is not str and isinstance(value, Integral) and not isinstance(value, bool):
         value = str(value)
-    if not isinstance(value, str) or not value.strip():
+    if not isinstance(value, str) or not value.strip() or not (value.isascii() or is_unicode(value)):
         raise InvalidInputError(f"{what} must be some text, not {value!r}")
     if len(value) > MAX_NAME_LENGTH:
         raise InvalidInputError(f"{what} may have {MAX_NAME_LENGTH} characters, not {len(value):,}")

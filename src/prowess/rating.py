@@ -31,6 +31,11 @@ class Odds(NamedTuple):
     draw: float
     loss: float
 
+    @classmethod
+    def of(cls, expected: float, draw: float) -> "Odds":
+        """The odds that an expected score and a chance of a draw come to."""
+        return cls(max(0.0, expected - draw / 2), draw, max(0.0, 1.0 - expected - draw / 2))
+
     @property
     def expected(self) -> float:
         """The expected score, a draw counting as half a win."""
@@ -68,7 +73,7 @@ class Rating:
     """The names of the system's own columns. A subclass lists them, and each reads as an attribute."""
 
     def __init_subclass__(cls) -> None:
-        _BY_OWN_COLUMNS[frozenset(cls.own)] = cls
+        _BY_OWN_COLUMNS.setdefault(frozenset(cls.own), cls)
         for column, name in enumerate(cls.own, OWN):
             setattr(cls, name, property(lambda rating, column=column: rating._row[column]))  # type: ignore[misc]
 
@@ -149,7 +154,9 @@ class Rating:
         """The rating that `to_dict` described, of whichever system made it."""
         if not isinstance(fields, Mapping) or "value" not in fields:
             raise InvalidInputError(f"a stored rating is a mapping with a 'value', not {fields!r}")
-        kind = _BY_OWN_COLUMNS.get(frozenset(fields).difference(COMMON_COLUMNS), cls)
+        kind = cls
+        if cls is Rating:
+            kind = _BY_OWN_COLUMNS.get(frozenset(fields).difference(COMMON_COLUMNS), cls)
         return kind.from_row(kind.blank_row()).replace(**fields)
 
     def __eq__(self, other: object) -> bool:
@@ -162,7 +169,7 @@ class Rating:
         return f"Rating(value={self.value:g}, deviation={self.deviation:g}, games={self.games})"
 
 
-_BY_OWN_COLUMNS: dict[frozenset[str], type[Rating]] = {}
+_BY_OWN_COLUMNS: dict[frozenset[str], type[Rating]] = {frozenset(): Rating}
 
 
 def _checked(name: str, value: Any) -> float:

@@ -20,7 +20,7 @@ from prowess.conduct import (
     line_up,
     tallies,
 )
-from prowess.kernel import Forecast, Kernel, Outcome, Setting, Team, order
+from prowess.kernel import Forecast, Kernel, Outcome, Setting, Team, order, places_of
 from prowess.rating import BOMBS, DEVIATION, GAMES, LAST_PLAYED, LAST_QUIT, VALUE, Row
 from prowess.times import DAY
 
@@ -82,7 +82,7 @@ def referee_for(kernel: Kernel) -> Referee:
 
     def duel(p: Any, learnt: Row, a: Row, b: Row, score: float, margin: float, setting: Setting) -> Forecast:
         forecast = odds(p, learnt, [a], [b], setting)
-        places = [1.0 + (score < 0.5), 1.0 + (score > 0.5)]
+        places = list(places_of(score))
         points = [margin, 0.0][: 0 if isnan(margin) else 2]
         rate(p, learnt, [[a], [b]], Outcome(places, points, 1.0, max(places)), setting)
         return forecast

@@ -2,6 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import fields
+from datetime import datetime
+from functools import partial
+from math import sqrt
 from typing import Any
 
 from prowess import files, systems
@@ -39,7 +42,7 @@ def replay(
     options = read_options(reading)
     first = None if start is None else _start(chosen, start, options.exact_names)
     read = files.read(source, options)
-    return Replay(chosen, read.table, first, notes=read.notes, progress=progress)
+    return Replay(chosen, read.table, first, notes=partial(getattr, read, "notes"), progress=progress)
 
 
 def read_options(keywords: Mapping[str, Any]) -> files.ReadOptions:
@@ -62,8 +65,17 @@ def starting_ratings(system: System, source: Any, exact_names: bool = False) -> 
         # Systems without a deviation write 0, which would freeze a rating in those that have one.
         if not given.get("deviation"):
             given.pop("deviation", None)
-        ratings[row["player"]] = system.rating(**given)
+        rating = system.rating(**given)
+        ratings[row["player"]] = _before_idling(system, rating, row["as_of"]) if row.get("as_of") else rating
     return ratings
+
+
+def _before_idling(system: System, rating: Rating, shown_at: datetime) -> Rating:
+    """Standings show a deviation grown by idle time, which the next match would add again."""
+    growth = system.current(rating.replace(deviation=0), shown_at).deviation
+    if growth >= rating.deviation:
+        return rating
+    return rating.replace(deviation=sqrt(rating.deviation**2 - growth**2))
 
 
 def _start(system: System, start: Any, exact_names: bool) -> Start:

@@ -15,13 +15,14 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 def to_datetime(moment: Moment) -> datetime:
     """The moment in UTC."""
     try:
-        if isinstance(moment, str):
-            moment = datetime.fromisoformat(moment.strip())
+        # NumPy's datetime64 and pandas's NaT are told by their text, so that neither need be imported.
+        if isinstance(moment, str) or type(moment).__name__ in ("datetime64", "NaTType"):
+            moment = datetime.fromisoformat(str(moment).strip())
         if isinstance(moment, datetime):
             return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
         if isinstance(moment, date):
             return datetime(moment.year, moment.month, moment.day, tzinfo=UTC)
-        return _EPOCH + timedelta(seconds=moment)
+        return _EPOCH + timedelta(seconds=float(moment))
     except (ValueError, TypeError, OverflowError):
         raise InvalidInputError(f"{moment!r} is not a date: write it as 2024-03-02 or 2024-03-02T18:30") from None
 

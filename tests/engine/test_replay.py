@@ -165,3 +165,27 @@ def test_guests_appear_nowhere():
 def test_a_replay_is_carried_on_only_by_its_own_system():
     with pytest.raises(prowess.ProwessError, match="cannot be carried on"):
         prowess.replay(DUELS, "glicko", start=prowess.replay(DUELS, "elo"))
+
+
+def test_parts_out_of_order_are_refused():
+    matches = list(invented_matches(4))
+    with pytest.raises(prowess.InvalidInputError, match="in order of time"):
+        prowess.replay(matches[:2], "elo", start=prowess.replay(matches[2:], "elo"))
+
+
+@pytest.mark.parametrize("name", ["glicko", "glicko2", "portal", "thurstone"])
+def test_starting_from_standings_counts_idle_time_once(name):
+    matches = list(invented_matches(300, players=40))
+    first = prowess.replay(matches, name).standings
+    strangers = prowess.Match(sides=[["x"], ["y"]], ranks=[1, 2], date=first["last_played"].max())
+    again = prowess.replay([strangers], name, start=first).standings
+    both = first.join(again, "player")
+    assert both["deviation_right"].to_list() == approx(
+        both["deviation"].to_list(), rel=0.02 if name == "glicko2" else 1e-9
+    )
+
+
+def test_odd_spaces_and_wide_letters_make_no_second_player():
+    names = ["Ann Lee", "Ann\xa0Lee", "Ａｎｎ Lee", "x²", "x2"]
+    result = prowess.replay([prowess.Match(sides=[[name], ["z"]], ranks=[1, 2]) for name in names], "elo")
+    assert sorted(result.standings["games"]) == [1, 1, 3, 5]

@@ -2,9 +2,11 @@
 
 import atexit
 import gc
+import signal
 import sys
 from importlib import import_module
-from typing import Annotated
+from threading import Timer
+from typing import Annotated, Any
 
 import typer
 
@@ -36,12 +38,21 @@ def application(commands: tuple[str, ...] = COMMANDS) -> typer.Typer:
     return app
 
 
+def _keep_interrupt(lost: Any) -> None:
+    """Ctrl-C is lost when it meets a callback from C, as it often does while compiling. This repeats it."""
+    if lost.exc_type is KeyboardInterrupt:
+        Timer(0.01, signal.raise_signal, [signal.SIGINT]).start()
+    else:
+        sys.__unraisablehook__(lost)
+
+
 def main() -> None:
+    sys.unraisablehook = _keep_interrupt
     # Searching freshly imported libraries for garbage, as they load and again at exit, is a sixth of a short run.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     # Names may hold any character, whatever the locale.
-    for stream in (sys.stdout, sys.stderr):
+    for stream in filter(None, (sys.stdout, sys.stderr)):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     called = tuple(command for command in sys.argv[1:2] if command in COMMANDS)
     try:
@@ -49,3 +60,5 @@ def main() -> None:
     except (ProwessError, OSError) as error:
         print("error:", "\n".join(map(printable, str(error).split("\n"))), file=sys.stderr)
         sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(130)

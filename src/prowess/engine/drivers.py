@@ -6,7 +6,7 @@ from math import isnan, nan
 from typing import Any, NamedTuple
 
 from prowess.conduct import RATED, count_game
-from prowess.kernel import Setting, Team
+from prowess.kernel import Setting, Team, places_of
 from prowess.rating import DEVIATION, VALUE, Row
 from prowess.referee import Referee, Report, duel_margin, overwrite
 
@@ -125,7 +125,7 @@ def drivers_for(referee: Referee) -> Drivers:
             time, duration = _optional(when.time, match, nan), _optional(when.duration, match, nan)
             lead, setting = _optional(games.lead, match, nan), _setting(when, match)
             if marks is not None and _is_irregular(p, marks, first, first + 2, duration):
-                pair, places = [marks[first] + 0, marks[first + 1] + 0], [1.0 + (score < 0.5), 1.0 + (score > 0.5)]
+                pair, places = [marks[first] + 0, marks[first + 1] + 0], list(places_of(score))
                 report = Report([0, 1], pair, places, [lead, 0.0], setting, time, duration)
                 judged(p, learnt, [a, b], report, out, match, first)
             else:

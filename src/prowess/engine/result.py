@@ -1,6 +1,6 @@
 """The result of a replay: standings, history and forecasts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
@@ -50,17 +50,27 @@ class Replay:
         table: MatchTable,
         start: Start | None = None,
         *,
-        notes: Sequence[str] = (),
+        notes: Callable[[], list[str]] = list,
         compiled: bool | None = None,
         progress: Progress | None = None,
     ) -> None:
         self.table = table
-        self.notes = list(notes)
-        """How the source was read."""
+        self._notes = notes
+        earliest = table.matches["date"].min() if start and start.date and "date" in table.matches else None
+        if start and start.date and isinstance(earliest, datetime) and earliest < start.date:
+            raise InvalidInputError(
+                f"this part starts on {earliest:%Y-%m-%d %H:%M}, before the last one ended on "
+                f"{start.date:%Y-%m-%d %H:%M}: give the parts in order of time, or replay them together"
+            )
         self._first_system, self._start, self._compiled = system, start, compiled
         self._run = run_table(system, table, self._first_rows(), compiled=compiled, progress=progress)
         self.system = self._run.system
         """The system with what it has learnt about the game."""
+
+    @cached_property
+    def notes(self) -> list[str]:
+        """How the source was read."""
+        return self._notes()
 
     def _first_rows(self) -> pl.DataFrame | None:
         if self._start is None:

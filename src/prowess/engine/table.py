@@ -9,6 +9,7 @@ import polars as pl
 
 from prowess.engine.schedule import Schedule, interleaved, schedule_of
 from prowess.errors import InvalidInputError
+from prowess.kernel import places_of
 from prowess.match import Match
 from prowess.names import name_key
 
@@ -48,10 +49,8 @@ class MatchTable:
         """A row per participant in the columns of `seats`, whichever layout the table has."""
         if self.seats is not None:
             return self.seats
-        score = pl.col("score")
-        duels = self.matches.with_columns(
-            player_a="a", player_b="b", rank_a=1.0 + (score < 0.5), rank_b=1.0 + (score > 0.5)
-        )
+        rank_a, rank_b = places_of(pl.col("score"))
+        duels = self.matches.with_columns(player_a="a", player_b="b", rank_a=rank_a, rank_b=rank_b)
         position = pl.int_range(2 * len(self), dtype=pl.UInt32, eager=True)
         columns = [
             interleaved(duels, name, absent)

@@ -40,6 +40,8 @@ SystemLike = System | str | PathLike[str] | None
 def system(name: SystemLike = None, /, **parameters: Any) -> System:
     """The system of that name, or of that TOML file, with any parameters changed."""
     name = getattr(name, "system", name)
+    if "system" in parameters and name is not None:
+        raise SettingsError("no system has a parameter 'system': the system is named already")
     if isinstance(name, System):
         return name.replace(**parameters) if parameters else name
     if isinstance(name, PathLike) or str(name).lower().endswith(".toml"):

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from math import exp, inf, log, nan
+from math import exp, inf, isnan, log, nan
+from numbers import Integral
 from typing import Any, ClassVar, Self, TypeVar
 from zlib import crc32
 
 from prowess.conduct import GUEST, LEFT, count_game
 from prowess.errors import InvalidInputError, SettingsError, nearest
-from prowess.kernel import Kernel, Setting, Team, bounded
-from prowess.match import check_sizes, checked_result
-from prowess.rating import DEVIATION, Odds, Rating, Row, number
+from prowess.kernel import Kernel, Setting, Team, bounded, places_of
+from prowess.match import check_sizes, checked_games, checked_result, listed
+from prowess.rating import DEVIATION, LAST_PLAYED, Odds, Rating, Row, number
 from prowess.referee import Referee, Report, duel_margin, referee_for
 from prowess.systems.parameters import Parameter, derived, parameter
 from prowess.times import Moment, to_seconds
@@ -19,6 +20,7 @@ Side = Rating | Sequence[Rating]
 Seated = TypeVar("Seated", bound=Rating | None)
 
 _NEUTRAL, _HOME = Setting(0.0, 0.0), Setting(1.0, 0.0)
+_NOBODY = ()
 _new = object.__new__
 _BY_NAME: dict[str, type["System"]] = {}
 
@@ -148,12 +150,13 @@ class System:
 
     def current(self, rating: Rating, at: Moment) -> Rating:
         """The rating as it is shown at a later time, its deviation grown. Store the original."""
-        return rating.replace(deviation=self._team(rating, to_seconds(at))[0][DEVIATION])
+        (row,) = self._team([rating], to_seconds(at))
+        return rating.replace(deviation=row[DEVIATION])
 
     def provisional(self, rating: Rating, at: Moment | None = None) -> bool:
         """Whether too little is known to rank the player: after their last game, or `at` a later time."""
-        deviation = self._team(rating, to_seconds(at))[0][DEVIATION]
-        return bool(self.unsettled(rating.games, deviation))
+        (row,) = self._team([rating], to_seconds(at))
+        return bool(self.unsettled(rating.games, row[DEVIATION]))
 
     def unsettled(self, games: Any, deviation: Any) -> Any:
         """The provisional rule, on numbers or on whole columns of them."""
@@ -169,16 +172,20 @@ class System:
         points: Sequence[float] | None = None,
         home: bool = False,
         context: str | None = None,
-        leavers: Iterable[int] = (),
+        leavers: Iterable[int] = _NOBODY,
         duration: float | None = None,
     ) -> tuple[Rating, Rating]:
         """Both players' ratings after a game. `score` is a's: 1, 0.5 or 0."""
         score = number(score, "a score", 0.0, 1.0)
         kind = self.rating_type
-        if leavers or duration is not None or type(a) is not kind or type(b) is not kind:
+        left = leavers is not _NOBODY and _positions(leavers)
+        too_short = duration is not None and number(duration, "a duration", 0) < self.min_duration
+        if left or too_short or type(a) is not kind or type(b) is not kind:
+            if left and score not in (0.0, 0.5, 1.0):
+                raise InvalidInputError(f"a game that someone left has a score of 1, 0.5 or 0, not {score:g}")
             (a,), (b,) = self.rate(
-                [[a], [b]], [1 + (score < 0.5), 1 + (score > 0.5)],
-                at=at, points=points, home=home, context=context, leavers=leavers, duration=duration,
+                [[a], [b]], places_of(score),
+                at=at, points=points, home=home, context=context, leavers=left or (), duration=duration,
             )  # fmt: skip
             return a, b
         margin = time = nan
@@ -209,7 +216,7 @@ class System:
         points: Sequence[float] | None = None,
         home: bool = False,
         context: str | None = None,
-        leavers: Iterable[int] = (),
+        leavers: Iterable[int] = _NOBODY,
         duration: float | None = None,
     ) -> list[list[Seated]]:
         """Everyone's rating after a match, in the shape of `sides`. A guest is None.
@@ -221,12 +228,13 @@ class System:
         self.check_field(len(seated))
         places, scored = checked_result(len(seated), ranks, points)
         learnt, setting, time = [*self.learnt], setting_of(home, context), to_seconds(at)
-        if leavers or guests or duration is not None:
+        left = leavers is not _NOBODY and _positions(leavers)
+        if left or guests or duration is not None:
             players = [player for side in seated for player in side]
             rows = [row for team in teams for row in team]
             side_of = [index for index, side in enumerate(seated) for _ in side]
             seconds = nan if duration is None else number(duration, "a duration", 0)
-            report = Report(side_of, _marks(players, leavers), places, scored, setting, time, seconds)
+            report = Report(side_of, _marks(players, left or []), places, scored, setting, time, seconds)
             self.referee.settle(self, learnt, rows, report)
             return seated
         if at is not None:
@@ -239,18 +247,15 @@ class System:
     def period(self, rating: Rating, games: Iterable[tuple[Rating, float]], *, at: Moment | None = None) -> Rating:
         """The rating after many games at once, each an opponent and the score against them."""
         time = to_seconds(at)
-        try:
-            pairs = [(opponent, score) for opponent, score in games]
-        except (TypeError, ValueError):
-            raise InvalidInputError("each game of a period is a pair: (opponent, score)") from None
-        results = [(self._team([rival], time)[0], number(score, "a score", 0, 1)) for rival, score in pairs]
+        results = [(self._team([rival], time)[0], score) for rival, score in checked_games(games)]
         (row,) = self._team([rating], time)
-        self.rate_period(row, results)
+        self.rate_period(row, results, dated=not isnan(time - row[LAST_PLAYED]))
         for _, score in results:
             count_game(row, score, time, self.uses_bombs)
         return self.rating_type.from_row(row) if results or at is None else rating
 
-    def rate_period(self, row: Row, results: list[tuple[Row, float]]) -> None:
+    def rate_period(self, row: Row, results: list[tuple[Row, float]], dated: bool) -> None:
+        """`dated` says that the row has been aged by the time since its last game."""
         raise InvalidInputError(f"{self.name} rates game by game: elo, glicko and glicko2 have periods")
 
     def predict(
@@ -265,8 +270,7 @@ class System:
         """The first side's odds. Either side may be a team."""
         time = to_seconds(at)
         teams = self._team(first, time), self._team(second, time)
-        expected, draw = self.kernel.odds(self, [*self.learnt], *teams, setting_of(home, context))
-        return Odds(max(0.0, expected - draw / 2), draw, max(0.0, 1.0 - expected - draw / 2))
+        return Odds.of(*self.kernel.odds(self, [*self.learnt], *teams, setting_of(home, context)))
 
     def chances(
         self,
@@ -278,7 +282,7 @@ class System:
     ) -> list[float]:
         """Each side's chance of first place. Sides that tie for it share it, so the chances sum to 1."""
         time, setting = to_seconds(at), setting_of(home, context)
-        teams = [self._team(side, time) for side in sides]
+        teams = [self._team(side, time) for side in listed(sides, "sides")]
         check_sizes([len(team) for team in teams])
         if len(teams) == 2:
             expected = self.kernel.odds(self, [*self.learnt], teams[0], teams[1], setting)[0]
@@ -335,12 +339,19 @@ class System:
         return team
 
 
-def _marks(players: list[Rating | None], leavers: Iterable[int]) -> list[int]:
+def _positions(leavers: Iterable[int] | None) -> list[int]:
+    given = [] if leavers is None else listed(leavers, "leavers")
+    if not all(isinstance(each, Integral) and not isinstance(each, bool) for each in given):
+        raise InvalidInputError(f"leavers is a list of positions, such as [0], not {leavers!r}")
+    return given
+
+
+def _marks(players: list[Rating | None], leavers: list[int]) -> list[int]:
     marks = [GUEST if player is None else 0 for player in players]
-    for position in leavers if isinstance(leavers, Iterable) else [-1]:
-        if position not in range(len(players)):
+    for position in leavers:
+        if not 0 <= position < len(players):
             raise InvalidInputError(f"leavers is a list of positions from 0 to {len(players) - 1}, not {leavers!r}")
-        marks[int(position)] |= LEFT
+        marks[position] |= LEFT
     return marks
 
 

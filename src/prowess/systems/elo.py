@@ -19,6 +19,7 @@ from prowess.kernel import (
     sigmoid,
     with_draws,
 )
+from prowess.match import checked_games
 from prowess.rating import GAMES, VALUE, Row, number
 from prowess.systems.base import Classic
 from prowess.systems.field import round_robin
@@ -49,8 +50,9 @@ def game(a: int, b: int, score: float, k_a: float, k_b: float) -> tuple[int, int
 def series(rating: int, games: Iterable[tuple[int, float]], k: float) -> int:
     """The whole rating after several games, each an opponent's rating and the score, as one change."""
     scored = expected = 0.0
-    for opponent, score in games:
-        scored = float32(scored + number(score, "a score", 0, 1))
+    number(rating, "a rating")
+    for opponent, score in checked_games(games):
+        scored = float32(scored + score)
         expected = float32(expected + expected_score(rating, opponent))
     return rating + int(_whole_change(number(k, "K", 0), scored, expected))
 
@@ -147,7 +149,7 @@ class Elo(Classic):
     start: float = parameter(1500.0, "A newcomer's rating.")
     k: float = parameter(
         32.0,
-        "The most that one game moves a rating. Higher reacts faster and wanders more.",
+        "The points per unit of surprise, unless k_rule sets them. Higher reacts faster and wanders more.",
         0,
         tune=(2, 200),
     )
@@ -161,7 +163,7 @@ class Elo(Classic):
     def derive(self) -> dict[str, float]:
         return {"k_code": K_RULES.index(self.k_rule), "margin_code": MARGIN_RULES.index(self.margin_rule)}
 
-    def rate_period(self, row: Row, results: list[tuple[Row, float]]) -> None:
+    def rate_period(self, row: Row, results: list[tuple[Row, float]], dated: bool) -> None:
         k = _k(self, row)
         if self.whole:
             row[VALUE] = float(series(round(row[VALUE]), [(round(rival[VALUE]), score) for rival, score in results], k))

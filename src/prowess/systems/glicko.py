@@ -153,5 +153,5 @@ class Glicko(OpenGlicko):
         63.2, "The variance added per idle day: Glickman's c². Higher forgets faster.", 0, tune=(0.1, 2000)
     )
 
-    def rate_period(self, row: Row, results: list[tuple[Row, float]]) -> None:
+    def rate_period(self, row: Row, results: list[tuple[Row, float]], dated: bool) -> None:
         update(self, row, *period_evidence(self, row, results))

@@ -112,10 +112,10 @@ class Glicko2(OpenGlicko):
             raise SettingsError(f"start must lie between {self.lowest:g} and {self.highest:g}")
         return {"tau_squared": self.tau**2}
 
-    def rate_period(self, row: Row, results: list[tuple[Row, float]]) -> None:
+    def rate_period(self, row: Row, results: list[tuple[Row, float]], dated: bool) -> None:
         surprise, information = period_evidence(self, row, results)
         _revise_volatility(self, row, surprise, information)
-        grown = (row[VOLATILITY] * _SCALE) ** 2
+        grown = 0.0 if dated else (row[VOLATILITY] * _SCALE) ** 2
         row[DEVIATION] = widened(row[DEVIATION], grown, inf if results else self.deviation)
         update(self, row, surprise, information)
 

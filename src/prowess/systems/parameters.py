@@ -31,7 +31,9 @@ class Parameter:
             checked = number(value, name, self.low, self.high)
         except InvalidInputError as error:
             raise SettingsError(str(error)) from None
-        if isinstance(value, bool) or type(self.default)(checked) != checked:
+        if isinstance(value, bool):
+            raise SettingsError(f"{name} must be a number, not {value!r}")
+        if type(self.default)(checked) != checked:
             raise SettingsError(f"{name} must be a whole number, not {value!r}")
         return type(self.default)(checked)
 
@@ -45,7 +47,10 @@ def parameter(
     choices: tuple[Any, ...] = (),
     tune: tuple[float, float] | None = None,
 ) -> T:
-    """A field that users set. The doc says what it is, and what raising it does."""
+    """A field that users set. The doc says what it is, and what raising it does.
+
+    It takes values of its default's type, so write 30.0 for a number that may have a fraction.
+    """
     choices = (False, True) if isinstance(default, bool) else choices
     return field(default=default, metadata={"parameter": Parameter(default, doc, low, high, choices, tune)})
 

@@ -19,6 +19,7 @@ from prowess.kernel import (
     sigmoid,
     with_draws,
 )
+from prowess.match import listed
 from prowess.rating import GAMES, VALUE, Rating, Row, number
 from prowess.systems import elo
 from prowess.systems.base import Classic
@@ -37,6 +38,7 @@ def compute_adjustment(score: float, opponent_value: float, rating: Rating) -> f
 
 def compute_rating(seats: Sequence[Rating | None], index: int, score: float) -> int | None:
     """The new rating of the player in seat `index`, or None if every other seat is empty."""
+    seats = listed(seats, "seats")
     if index not in range(len(seats)) or seats[index] is None:
         raise InvalidInputError(f"there is no player in seat {index!r}")
     score = number(score, "a score", 0, 1)

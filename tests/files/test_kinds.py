@@ -144,3 +144,9 @@ def test_hints(reads):
     assert "--lower-wins" in notes(reads("player,score / ann,72 / ben,85"))
     with pytest.raises(FileError, match="a spreadsheet turns 2-1 into a date"):
         reads("home,away,score / ann,ben,0-2 / ann,ben,02-Jan")
+
+
+@pytest.mark.parametrize("option", ["columns", "date_format", "team_separator", "encoding"])
+def test_options_of_the_wrong_type(reads, option):
+    with pytest.raises(FileError, match=option):
+        reads("winner,loser / ann,ben", **{option: 5})

@@ -26,14 +26,16 @@ def test_standings_are_read_back(tmp_path, suffix):
     ratings = read_ratings(path)
     assert ratings.select("player", "games", "last_played").rows() == STANDINGS["player", "games", "last_played"].rows()
     assert ratings["value"].to_list() == pytest.approx(STANDINGS["rating"].to_list(), abs=1e-9)
+    assert set(ratings["as_of"]) == {datetime(2024, 3, 2, 18, 30, tzinfo=UTC)}
     assert os.listdir(tmp_path) == [path.name]
 
 
 def test_a_replay_starts_from_saved_standings(tmp_path):
     first = prowess.replay(TYPED / "clean.csv", "elo")
     write_frame(first.standings, tmp_path / "start.csv")
-    again = prowess.replay(TYPED / "clean.csv", "elo", start=tmp_path / "start.csv")
-    assert again.standings.equals(prowess.replay(TYPED / "clean.csv", "elo", start=first).standings)
+    more = pl.DataFrame({"date": ["2024-06-01"], "winner": ["Dev Shah"], "loser": ["Ben Okoro"]})
+    again = prowess.replay(more, "elo", start=tmp_path / "start.csv")
+    assert again.standings.equals(prowess.replay(more, "elo", start=first).standings)
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from prowess.errors import FileError
+
 
 @dataclass(frozen=True)
 class ReadOptions:
@@ -24,3 +26,10 @@ class ReadOptions:
     """What stands between team-mates in one cell, such as `&`."""
     encoding: str | None = None
     """The encoding of a text file, such as `cp1250`, where the one detected is wrong."""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.columns, Mapping) or not all(isinstance(role, str) for role in self.columns):
+            raise FileError(f"columns maps roles to names, such as {{'winner': 'Champion'}}, not {self.columns!r}")
+        for name in ("date_format", "team_separator", "encoding"):
+            if not isinstance(value := getattr(self, name), str | None):
+                raise FileError(f"{name} must be text, not {value!r}")

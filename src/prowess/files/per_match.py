@@ -24,6 +24,7 @@ from prowess.files.roles import VENUES, Roles
 from prowess.files.roster import Names, Roster
 from prowess.files.rows import Numbers, Rows, both, either
 from prowess.files.words import words
+from prowess.kernel import places_of
 from prowess.match import MAX_PLAYERS
 
 Columns = dict[str, pl.Series]
@@ -70,8 +71,7 @@ class _Reader:
             own = self._two_sides(stated, margins, ranks, quits)
             if self.duels:
                 return self._part(self._duel_frame(found | own), None)
-            score = own["score"]
-            places = [1.0 + (score < 0.5), 1.0 + (score > 0.5)]
+            places = list(places_of(own["score"]))
             margins = [own[name] for name in ("points_a", "points_b") if name in own]
             quits = {side: own[name] for side, name in enumerate(("quit_a", "quit_b")) if name in own}
         else:

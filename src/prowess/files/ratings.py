@@ -34,8 +34,8 @@ _COUNTS = ("games", "wins", "draws", "losses", "bombs")
 def read_ratings(source: Source, options: ReadOptions | None = None) -> pl.DataFrame:
     """The columns `player` and `value`, and those of a rating's other fields that the source has.
 
-    A missing cell in another column is null. The options that name columns or sheets are for results,
-    and are not used here.
+    A missing cell in another column is null. Prowess's own standings also give `as_of`, the moment up to
+    which their deviations have grown. The options that name columns or sheets are not used here.
     """
     options = options or ReadOptions()
     if not is_table(source):
@@ -48,6 +48,8 @@ def read_ratings(source: Source, options: ReadOptions | None = None) -> pl.DataF
         frame = _read(Rows(sheet, sheet.load(dict.fromkeys(columns.values(), pl.String)), report), columns, options)
         if bad := report.bad_lines():
             raise FileError("\n".join(["the ratings cannot be read:", *bad]))
+    if "provisional" in sheet.head and "last_played" in frame:
+        return frame.with_columns(as_of=pl.col("last_played").max())
     return frame
 
 

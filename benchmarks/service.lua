@@ -23,7 +23,7 @@ function request()
     for index = 1, 1000 do matches[index] = match() end
     return wrk.format("POST", nil, nil, '{"matches":[' .. table.concat(matches, ",") .. "]}")
   elseif kind == "player" then
-    return wrk.format("GET", wrk.path .. "/p" .. (math.random(players) - 1))
+    return wrk.format("GET", wrk.path .. "p" .. (math.random(players) - 1))
   end
   return wrk.format("GET")
 end

@@ -110,11 +110,13 @@ def measure(location, orm_url, matches, players):
             yield Figure("POST of one match from one connection", alone.rate, "/s")
             top = warm_wrk(f"{url}standings", "get", players, key)
             yield Figure("top 100", top.rate, "/s", "bare endpoint", bare.rate, at_least=1 / 3)
-            player = warm_wrk(f"{url}players", "player", players, key)
+            player = warm_wrk(f"{url}players/", "player", players, key)
             yield Figure("a player with rank", player.rate, "/s", "bare endpoint", bare.rate, at_least=1 / 3)
-            for page, path in (("the leaderboard page", ""), ("a player's page", "/player?id=p1")):
-                yield Figure(page, wrk(f"{server.url}/ladders/game{path}", "get", 0, seconds=2).rate, "/s")
+            pages = f"{server.url}/ladders/game"
+            yield Figure("the leaderboard page", wrk(pages, "get", 0, seconds=2).rate, "/s")
+            yield Figure("players' pages", wrk(f"{pages}/player?id=", "player", players, seconds=2).rate, "/s")
 
+            client.get(f"{pages}/player?id=p0").raise_for_status()  # The pages that wrk left waiting are done.
             yield from reads_during_a_void(client, key, matches * 9 // 10, ladder.info().matches)
 
             before, started = ladder.info().matches, time.perf_counter()

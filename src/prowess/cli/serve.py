@@ -17,6 +17,8 @@ def serve(
     db: DbOption = DEFAULT_DB,
 ) -> None:
     """Serve every ladder in a database: a JSON API for game servers, and pages for players."""
+    from ipaddress import ip_address
+
     from prowess.ladder import Database
     from prowess.web import server
 
@@ -26,6 +28,8 @@ def serve(
             count = len(database.ladders())
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         note(f"Serving {count:,} ladder{'s' * (count != 1)} at {url} (API docs at {url}/docs). Ctrl+C stops.")
+        if not ip_address(listener.getsockname()[0]).is_loopback:
+            note("Other machines can reach it at this one's address. Keys travel unencrypted unless a proxy adds TLS.")
         if not count:
             note("`prowess ladder create NAME` makes a ladder, which is served at once.")
         server.serve(db, listener, workers, access_log)

@@ -47,7 +47,7 @@ def _scores(name: str, size: float) -> Scores:
     games = history(name, size)
     large = len(games.participants) > _LARGE
     classics = {} if large else CLASSICS | ({"thurstone": "thurstone"} if name in FREE_FOR_ALL else {})
-    if not games.participants["points"].count():
+    if "points" not in games.participants:
         classics.pop("elo with margin", None)
     plain = _figures(prowess.compare(games, ["elo", "adaptive"]))
     tuned = _figures(

@@ -43,8 +43,7 @@ def test_from_a_file_to_standings_and_on_to_another_database(database, tmp_path)
     table = json.loads(ladder("standings", "club", "--format", "json").stdout)
     expected = json.loads(run("rate", CLUB, "--system", "elo", "--set", "k=20", "--format", "json").stdout)
     assert table == expected
-    (tmp_path / "club.jsonl").write_text(ladder("export", "club").stdout, "utf-8")
-    ladder("import", "copy", tmp_path / "club.jsonl", "--db", tmp_path / "other.db")
+    run("ladder", "import", "copy", "-", "--db", tmp_path / "other.db", input=ladder("export", "club").stdout)
     ladder("backup", tmp_path / "backup.db", "--db", tmp_path / "other.db")
     assert "200 matches" in ladder("verify", "copy", "--db", tmp_path / "backup.db").stdout
 
@@ -87,6 +86,12 @@ def test_reading(command, tmp_path):
     assert "cy" not in command("standings", "--as-of", "2024-01-01").stdout
     command("site", tmp_path / "site")
     assert "ann" in (tmp_path / "site" / "index.html").read_text("utf-8")
+
+
+def test_a_name_does_nothing_to_a_terminal(club, command):
+    club.rename("ann", "\x1b[2J")
+    for step in (["player", "ann"], ["standings"], ["audit"]):
+        assert "\x1b" not in command(*step).stdout
 
 
 def test_an_import_points_out_what_changed(command, tmp_path):

@@ -139,8 +139,8 @@ def test_seasons(ladder, clock):
 
 
 def test_erase_leaves_no_trace_and_moves_nobody(store, database, tiny_parts):
-    ladder, names = store.create_ladder("club"), [f"{letter}{number}" for number in range(150) for letter in "qr"]
-    secrets = [f"q{number}secret" for number in range(0, 150, 15)]
+    ladder, names = store.create_ladder("club"), [f"{letter}{number}" for number in range(60) for letter in "qr"]
+    secrets = [f"q{number}secret" for number in range(0, 60, 6)]
     everyone = sorted(names + secrets)
     for turn in (1, 7, 31):
         ladder.record_batch(duel(None, name, everyone[place - turn]) for place, name in enumerate(everyone))

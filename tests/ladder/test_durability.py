@@ -194,9 +194,20 @@ def test_a_backup_holds_every_ladder_and_key(store, ladder, tmp_path):
 
 
 @pytest.mark.parametrize("method", ["backup", "export"])
-def test_nothing_is_written_over_the_database(tmp_path, method):
-    with Ladder.create(tmp_path / "club.db", "club") as ladder, pytest.raises(FileError, match="itself"):
-        getattr(ladder, method)(tmp_path / "club.db")
+def test_only_an_earlier_copy_is_written_over(tmp_path, method):
+    Ladder.create(tmp_path / "other.db", "other").close()
+    (tmp_path / "games.csv").write_text("winner,loser\n")
+    with Ladder.create(tmp_path / "club.db", "club") as ladder:
+        ladder.record(duel("g1", "ann", "ben"))
+        for name in ("club.db", "club.db-wal", "other.db", "games.csv"):
+            before = (tmp_path / name).read_bytes()
+            with pytest.raises(FileError, match="another file"):
+                getattr(ladder, method)(tmp_path / name)
+            assert (tmp_path / name).read_bytes() == before
+        getattr(ladder, method)(tmp_path / "copy")
+        ladder.record(duel("second match", "ann", "ben"))
+        getattr(ladder, method)(tmp_path / "copy")
+    assert b"second match" in (tmp_path / "copy").read_bytes()
 
 
 def test_a_newer_database_is_refused_untouched(database):

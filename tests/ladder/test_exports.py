@@ -1,3 +1,4 @@
+import gzip
 import json
 
 import pytest
@@ -36,6 +37,13 @@ def test_an_export_fills_an_empty_ladder_which_stays_private(ladder, export):
     with pytest.raises(ConflictError, match="empty"):
         ladder.import_matches(export)
     assert values(ladder) == before
+
+
+def test_a_packed_export(ladder, store, tmp_path):
+    ladder.record(duel("g1", "ann", "ben"))
+    ladder.export(packed := tmp_path / "club.jsonl.gz")
+    assert gzip.decompress(packed.read_bytes()).decode() == "".join(ladder.export_lines())
+    assert store.create_ladder("copy").import_matches(packed).added == 1
 
 
 def edited(kind, **fields):

@@ -5,6 +5,7 @@ from polars.testing import assert_frame_equal
 
 import prowess
 from prowess import InvalidInputError, Match, NotFoundError
+from prowess.systems import SYSTEMS
 from tests.ladder.model import NOW, duel, replayed, values
 from tests.support import invented_matches
 
@@ -65,6 +66,14 @@ def test_eligibility_is_judged_when_reading(store, clock):
     assert statuses == [("ranked", 2, 2), ("provisional", 0, 2), ("inactive", 0, 0)]
     ladder.record(duel("back", "ann", "cy"))
     assert values(ladder).keys() == {"ann", "cy"}
+
+
+@pytest.mark.parametrize("name", SYSTEMS)
+def test_idle_time_does_not_depend_on_other_peoples_matches(name):
+    matches = list(invented_matches(400, shapes=[(1, 1)]))
+    early, late = prowess.replay(matches[:100], name), prowess.replay(matches, name)
+    rating = early.rating("p1")
+    assert early.system.current(rating, NOW).deviation == late.system.current(rating, NOW).deviation
 
 
 def test_standings_as_of_a_date(store, tiny_parts):

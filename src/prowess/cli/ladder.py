@@ -173,7 +173,7 @@ def backup(
 @on_ladder
 def site(
     ladder: "Ladder",
-    directory: Annotated[Path, typer.Argument(metavar="DIR")],
+    directory: Annotated[Path, typer.Argument(metavar="DIR", help="The folder to write.")],
     title: Annotated[str | None, typer.Option(help="By default, the ladder's name.")] = None,
 ) -> None:
     """Write the public pages as a static site."""

@@ -62,14 +62,24 @@ def unban(ladder: "Ladder", player: PlayerId, **why: Any) -> Correction:
 
 @command
 @correcting
-def merge(ladder: "Ladder", duplicate: str, into: str, **why: Any) -> Correction:
+def merge(
+    ladder: "Ladder",
+    duplicate: Annotated[str, typer.Argument(help="The id that is given up.")],
+    into: Annotated[str, typer.Argument(help="The id that stays.")],
+    **why: Any,
+) -> Correction:
     """Make one account's matches count for another. This cannot be undone."""
     return ladder.merge(duplicate, into, **why)
 
 
 @command
 @correcting
-def rename(ladder: "Ladder", player: PlayerId, display_name: str, **why: Any) -> Correction:
+def rename(
+    ladder: "Ladder",
+    player: PlayerId,
+    display_name: Annotated[str, typer.Argument(help="What tables and pages show.")],
+    **why: Any,
+) -> Correction:
     """Give a player a display name. Their id stays."""
     return ladder.rename(player, display_name, **why)
 
@@ -113,7 +123,13 @@ def season(
 
 @command
 @correcting
-def seed(ladder: "Ladder", ratings: Annotated[str, typer.Argument(metavar="FILE")], **why: Any) -> Correction:
+def seed(
+    ladder: "Ladder",
+    ratings: Annotated[
+        str, typer.Argument(metavar="FILE", help="Columns: player, rating; optionally deviation, games.")
+    ],
+    **why: Any,
+) -> Correction:
     """Load ratings and game counts from another service as starting points."""
     return ladder.seed(ratings, **why)
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The ladder.")]
 PlayerId = Annotated[str, typer.Argument(metavar="PLAYER", help="A player's id.")]
-MatchId = Annotated[str, typer.Argument(metavar="MATCH_ID")]
+MatchId = Annotated[str, typer.Argument(metavar="MATCH_ID", help="As `prowess ladder matches` lists it.")]
 By = Annotated[str, typer.Option(metavar="WHO", help="Who does it, for the audit trail; your login by default.")]
 Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why, for the audit trail.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would happen, and change nothing.")]

@@ -13,6 +13,7 @@ from prowess.cli.ladder_options import PlayerId, decimals_for, on_ladder
 from prowess.cli.options import DEFAULT_DB, DbOption, Format, FormatOption
 from prowess.cli.output import TABLE_ROWS, note, print_frame, print_standings, print_table
 from prowess.ladder.results import Entry, Player, RatedMatch
+from prowess.names import printable
 
 if TYPE_CHECKING:
     from prowess.ladder import Ladder
@@ -66,17 +67,13 @@ def player(
     found = ladder.player(player)
     history = ladder.history(player, top or (10 if style is Format.TABLE else None))
     if style is Format.JSON:
-        print(
-            json.dumps(
-                asdict(found) | {"history": asdict(history)["entries"], "refunds": asdict(history)["refunds"]},
-                default=datetime.isoformat,
-                ensure_ascii=False,
-            )
-        )
+        told = asdict(history)
+        fields = asdict(found) | {"history": told["entries"], "refunds": told["refunds"]}
+        print(json.dumps(fields, default=datetime.isoformat, ensure_ascii=False))
         return
     decimals = decimals_for(found.rating)
     if style is Format.TABLE:
-        print_table([_summary(found, decimals)], [])
+        print(printable(_summary(found, decimals)))
         near = [(each.rank, each.name, each.rating) for each in ladder.neighbours(player, 2)]
         refunds = [(each.date, each.kind, each.match, each.before, each.after) for each in history.refunds]
         for headings, rows in (
@@ -106,7 +103,12 @@ def matches(ladder: "Ladder", top: Top = None, style: FormatOption = Format.TABL
 
 @command
 @on_ladder
-def versus(ladder: "Ladder", player: PlayerId, opponent: str, top: Top = None) -> None:
+def versus(
+    ladder: "Ladder",
+    player: PlayerId,
+    opponent: Annotated[str, typer.Argument(help="The other player's id.")],
+    top: Top = None,
+) -> None:
     """Show one player's record and odds against another."""
     record = ladder.head_to_head(player, opponent, top or TABLE_ROWS)
     print(f"Won {record.wins}, drew {record.draws}, lost {record.losses}.", end=" ")

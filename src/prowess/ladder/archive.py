@@ -3,13 +3,15 @@
 import json
 import os
 import struct
+import sys
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import replace
-from itertools import islice
 from typing import Any
 
 from prowess.errors import FileError, InvalidInputError, ProwessError
+from prowess.files.opening import File
 from prowess.files.whole import PathName
 from prowess.ladder import checks
 from prowess.ladder.instants import BEGINNING, END, FIRST, LAST, datetime_of, instant_of
@@ -28,6 +30,7 @@ FORMAT, VERSION = "prowess-ladder", 1
 _OPTIONS = ("public", "home", "exact_names", "inactive_days")
 _LONGEST_LINE = 32 * 2**20
 _PART = 20_000
+_DAMAGE = ProwessError, ValueError, LookupError, TypeError, AttributeError, RecursionError, struct.error
 
 Record = dict[str, Any]
 
@@ -40,10 +43,13 @@ def lines(view: View) -> Iterator[str]:
 def export_in(source: Any) -> PathName | None:
     """The path, if the source is one file that is an export."""
     path = source[0] if isinstance(source, list | tuple) and len(source) == 1 else source
-    if not isinstance(path, str | os.PathLike) or not os.path.isfile(path) or not os.access(path, os.R_OK):
+    if isinstance(path, str) and path == "-":
+        start = sys.stdin.buffer.peek(64)  # type: ignore[union-attr]
+    elif isinstance(path, str | os.PathLike) and os.path.isfile(path) and os.access(path, os.R_OK):
+        start = File.named(path, ExitStack()).head()
+    else:
         return None
-    with open(path, "rb") as file:
-        return path if f'"format":"{FORMAT}"'.encode() in file.read(64).replace(b" ", b"") else None
+    return path if f'"format":"{FORMAT}"'.encode() in start[:64].replace(b" ", b"") else None
 
 
 def restore(write: Write, path: PathName, by: str, public: bool | None) -> int:
@@ -51,27 +57,16 @@ def restore(write: Write, path: PathName, by: str, public: bool | None) -> int:
     restoring = _Restoring(write, public)
     write.sql.run("DELETE FROM events WHERE ladder = ?", write.head.id)
     write.head.events = 0
-    try:
-        with open(path, "rb") as file:
-            numbered = enumerate(iter(lambda: file.readline(_LONGEST_LINE), b""), 1)
-            while part := list(islice(numbered, _PART)):
-                for position, line in part:
-                    try:
-                        restoring.take(json.loads(line) if line.strip() else {"type": "blank"}, position == 1)
-                    except (
-                        ProwessError,
-                        ValueError,
-                        LookupError,
-                        TypeError,
-                        AttributeError,
-                        RecursionError,
-                        struct.error,
-                    ) as error:
-                        cause = f"{error} is missing" if type(error) is KeyError else error
-                        raise FileError(f"{path}, line {position}: {cause}") from None
-                restoring.flush()
-    except OSError as error:
-        raise FileError(f"cannot read {path}: {error.strerror}") from None
+    for position, line in enumerate(_lines_of(path), 1):
+        try:
+            if line.strip():
+                restoring.take(json.loads(line))
+        except _DAMAGE as error:
+            cause = f"{error} is missing" if type(error) is KeyError else error
+            raise FileError(f"{path}, line {position}: {cause}") from None
+        if position % _PART == 0:
+            restoring.flush()
+    restoring.flush()
     if not restoring.ended:
         raise FileError(f"{path} is cut short: an export's last line is of the type 'end'")
     if restoring.revision != write.settings.revision:
@@ -80,6 +75,14 @@ def restore(write: Write, path: PathName, by: str, public: bool | None) -> int:
         write.note("switch", by, reason, before=parameters, after=parameters, revisions=revisions)
     write.rerate_everything()
     return write.head.matches
+
+
+def _lines_of(path: PathName) -> Iterator[bytes]:
+    try:
+        with ExitStack() as stack, File.named(path, stack).unpacked().path.open("rb") as file:
+            yield from iter(lambda: file.readline(_LONGEST_LINE), b"")
+    except OSError as error:
+        raise FileError(f"cannot read {path}: {error.strerror}") from None
 
 
 def _records(view: View) -> Iterator[Record]:
@@ -130,18 +133,19 @@ class _Restoring:
 
     def __init__(self, write: Write, public: bool | None) -> None:
         self.write, self.public = write, public
-        self.ended, self.revision = False, 0
+        self.ended = False
+        self.revision: int | None = None
         self._waiting: dict[str, list[Any]] = defaultdict(list)
         self._ids: set[str] = set()
         self._numbers: set[int] = set()
 
-    def take(self, record: Record, first: bool) -> None:
+    def take(self, record: Record) -> None:
         takers = {"player": self._player, "match": self._match, "event": self._event, "end": self._end}
-        if first:
+        if self.revision is None:
             self._header(record)
-        elif record["type"] != "blank":
-            if self.ended or record["type"] not in takers:
-                raise InvalidInputError(f"a line of the type {record['type']!r} does not belong here")
+        elif self.ended or record["type"] not in takers:
+            raise InvalidInputError(f"a line of the type {record['type']!r} does not belong here")
+        else:
             takers[record["type"]](record)
 
     def flush(self) -> None:
@@ -166,7 +170,7 @@ class _Restoring:
         settings = Settings.of(System.from_dict(record["system"])).with_options(**options)
         self.write.configure(replace(settings, resets=resets))
         self.write.head.latest = max(starts, default=BEGINNING)
-        self.revision, self._starts = record["revision"], Starts(settings.system)
+        self.revision, self._starts = checks.count(record["revision"], "a revision"), Starts(settings.system)
 
     def _player(self, record: Record) -> None:
         name = checks.text(record["id"], "a player's id")

@@ -47,6 +47,7 @@ class Handle:
 
     @property
     def public(self) -> bool:
+        """Whether anyone may read it over HTTP."""
         return self.info().public
 
     @property
@@ -56,6 +57,7 @@ class Handle:
 
     @property
     def exact_names(self) -> bool:
+        """Whether ids that differ in case, Unicode form or surrounding space are different players."""
         return self.info().exact_names
 
     @property
@@ -99,6 +101,6 @@ class Handle:
                 yield write
                 if not dry_run:
                     write.finish()
-            self._storage.checkpoint_soon()
+            self._storage._committed()
         finally:
             self._turn.release()

@@ -1,9 +1,12 @@
 """Whole logs in and out. The modules that need Polars are loaded when they are called for."""
 
+import gzip
+import os
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from prowess.errors import ConflictError
+from prowess.errors import ConflictError, FileError
 from prowess.files.whole import PathName, whole_file
 from prowess.ladder import archive
 from prowess.ladder.results import Imported, Verification
@@ -44,9 +47,11 @@ class Keeping(StandingsReads):
             return Import(write, table, by, reason).run(amend, notes)
 
     def export(self, path: PathName) -> None:
-        """Writes the whole log, as JSON Lines, to a file that `import_matches` restores."""
-        self._storage.check_output(path)
-        with whole_file(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        """Writes the whole log, as JSON Lines, to a file that `import_matches` restores. A .gz file is packed."""
+        if os.path.isfile(path) and os.path.getsize(path) and not archive.export_in(os.path.abspath(path)):
+            raise FileError(f"{path} is not an earlier export, and would be lost: write to another file")
+        opener: Any = partial(gzip.open, compresslevel=3) if os.fspath(path).endswith(".gz") else open
+        with whole_file(path) as draft, opener(draft, "wt", encoding="utf-8", newline="") as file:
             file.writelines(self.export_lines())
 
     def export_lines(self) -> Iterator[str]:

@@ -65,9 +65,11 @@ class Database(Storage):
         self._ladders: dict[str, Ladder] = {}
 
     def ladders(self) -> list[LadderInfo]:
+        """Every ladder's settings and size, by name."""
         return sorted((Head(*row).info() for row in self.query(HEADS)), key=lambda info: info.name)
 
     def ladder(self, name: str) -> Ladder:
+        """An existing ladder, which shares this database's connections."""
         if name not in self._ladders:
             ladder = Ladder(self, name)
             ladder.info()

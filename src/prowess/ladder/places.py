@@ -14,7 +14,6 @@ from prowess.ladder.instants import DAY, END, SECOND
 from prowess.ladder.roster import Member
 from prowess.ladder.settings import Settings
 from prowess.rating import DEVIATION, GAMES, LAST_PLAYED, VALUE, Row
-from prowess.systems.base import System
 
 RANKED, PROVISIONAL = b"\0", b"\1"
 LEVEL_SIZE = 9
@@ -31,9 +30,10 @@ def level_of(tier: bytes, value: float) -> bytes:
 
 
 class Judge:
-    """Eligibility at one instant."""
+    """Eligibility at one instant. It leaves out what the system has learnt, or each match could move anyone."""
 
-    def __init__(self, settings: Settings, system: System, now: int) -> None:
+    def __init__(self, settings: Settings, now: int) -> None:
+        system = settings.system
         self.now, self._system, self._unpack = now, system, settings.row.unpack
         self._patience = settings.inactive_days and round(settings.inactive_days * DAY)
         self._lapses = system.kernel.age is not keep and system.provisional_deviation < inf

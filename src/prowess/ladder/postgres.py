@@ -24,6 +24,10 @@ class Postgres(Sql):
     on_connect = (
         f"SET lock_timeout = '{WAIT_SECONDS}s'",
         "SET client_encoding = 'UTF8'",
+        # A host that vanishes during a write loses its lock within a minute.
+        "SET tcp_keepalives_idle = 15",
+        "SET tcp_keepalives_interval = 5",
+        "SET tcp_keepalives_count = 6",
         "SET jit = off",
         # Every query has an index made for it; stale statistics must not argue otherwise.
         "SET enable_seqscan = off",

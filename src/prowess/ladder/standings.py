@@ -166,7 +166,7 @@ def _table(
         )
     judge = view.judge
     if last is not None:
-        judge = Judge(view.settings, view.system, last)
+        judge = Judge(view.settings, last)
         by_id, members = {member.id: member for member in members if member.state}, []
         for (player, _, _), step in view.trails.last_before([(player, last + 1, 0) for player in by_id]):
             # A player's last step in a season is its reset, unless they played in it.

@@ -12,13 +12,14 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.exc import ArgumentError, DBAPIError, SQLAlchemyError
 
-from prowess.errors import FileError, InvalidInputError, NotFoundError, StorageError
+from prowess.errors import FileError, InvalidInputError, NotFoundError, ProwessError, StorageError
 from prowess.files.whole import PathName, whole_file
 from prowess.ladder.schema import REVISION, TABLES, VERSION_TABLE, columns_of
 from prowess.ladder.sql import WAIT_SECONDS, Sql, Sqlite
 
 _ALEMBIC = Lock()  # it keeps its context in module globals
-_CHECKPOINT_SECONDS = 0.2
+_CHECKPOINT_COMMITS, _CHECKPOINT_SECONDS = 8, 0.2
+"""The least between two checkpoints in the background."""
 
 
 class Storage:
@@ -32,7 +33,7 @@ class Storage:
         if self.path and not create and not os.path.exists(self.path):
             raise NotFoundError(f"there is no database at {self.path}: `prowess ladder create` makes one")
         self._checkpointer: Thread | None = None
-        self._checkpoint_due = monotonic() + _CHECKPOINT_SECONDS
+        self._commits, self._checkpoint_due = 0, monotonic() + _CHECKPOINT_SECONDS
         self._dialect = Sqlite if self.path else _postgres()
         self._engine = _engine_for(url)
         self._errors = (self._engine.dialect.loaded_dbapi.Error, SQLAlchemyError)
@@ -81,9 +82,10 @@ class Storage:
 
     def backup(self, path: PathName) -> None:
         """Copies every ladder and key, as of one moment, to a SQLite file. Writers need not stop."""
-        self.check_output(path)
-        if os.path.exists(f"{path}-wal"):
+        if os.path.exists(f"{os.path.realpath(path)}-wal"):
             raise FileError(f"{path} is a database that is in use: back up to another file")
+        if os.path.isfile(path) and os.path.getsize(path) and not self._is_ahead_of(path):
+            raise FileError(f"{path} is not an earlier backup of this database, and would be lost: name another file")
         with whole_file(path) as draft, closing(Storage(draft)) as copy:
             with self.reading() as source, copy.writing() as target:
                 for table in TABLES:
@@ -92,17 +94,22 @@ class Storage:
             with copy.connected() as target:
                 target.purge()
 
-    def check_output(self, path: PathName) -> None:
-        """Refuses to write over the database itself."""
-        for ending in ("", "-wal", "-shm") if self.path else ():
-            own = f"{self.path}{ending}"
-            if os.path.exists(path) and os.path.exists(own) and os.path.samefile(path, own):
-                raise FileError(f"{path} is the database itself: write to another file")
+    def _is_ahead_of(self, path: PathName) -> bool:
+        """Whether a file is a database with only this one's ladders, none of them newer."""
+        versions = "SELECT name, version FROM ladders"
+        try:
+            with closing(Storage(path, create=False)) as other:
+                theirs = other.query(versions)
+        except ProwessError:
+            return False
+        ours = dict(self.query(versions))
+        return all(version <= ours.get(name, -1) for name, version in theirs)
 
-    def checkpoint_soon(self) -> None:
-        """Copies SQLite's write-ahead log back in another thread, so that no commit stalls for doing all of it."""
-        if self.path and monotonic() > self._checkpoint_due:
-            self._checkpoint_due = inf
+    def _committed(self) -> None:
+        """Now and then copies SQLite's write-ahead log back in another thread, so that no commit stalls for it."""
+        self._commits += 1
+        if self.path and self._commits >= _CHECKPOINT_COMMITS and monotonic() > self._checkpoint_due:
+            self._commits, self._checkpoint_due = 0, inf
             checkpointer = Thread(target=self._checkpoint, daemon=True)
             checkpointer.start()
             self._checkpointer = checkpointer

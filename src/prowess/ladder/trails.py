@@ -62,10 +62,7 @@ class Step(NamedTuple):
 
     @property
     def odds(self) -> Odds | None:
-        if isnan(self.expected):
-            return None
-        half = self.draw / 2
-        return Odds(max(0.0, self.expected - half), self.draw, max(0.0, 1.0 - self.expected - half))
+        return None if isnan(self.expected) else Odds.of(self.expected, self.draw)
 
 
 class Trails:

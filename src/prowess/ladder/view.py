@@ -37,7 +37,7 @@ class View:
 
     @cached_property
     def judge(self) -> Judge:
-        return Judge(self.settings, self.system, self.now)
+        return Judge(self.settings, self.now)
 
     @cached_property
     def board(self) -> Board:

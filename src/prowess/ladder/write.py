@@ -139,7 +139,7 @@ class Write(View):
         head, board = self.head, self.stored_board()
         overdue = head.recheck <= self.now
         self.touch(self.due(self.rechecks))
-        place = Judge(self.settings, head.system(), self.now).place
+        place = Judge(self.settings, self.now).place
         rescheduled: list[Member] = []
         others: list[Member] = []
         for member in self.touched:

@@ -120,7 +120,7 @@ def measure(location, orm_url, matches, players):
             yield from reads_during_a_void(client, key, matches * 9 // 10, ladder.info().matches)
 
             before, started = ladder.info().matches, time.perf_counter()
-            wrk(f"{url}matches/batch", "batch", players, key)
+            wrk(f"{url}matches/batch", "batch", players, key, seconds=12)  # A round of them takes seconds.
             # wrk leaves batches in the queue. They are done when an empty one behind them is.
             client.post("/matches/batch", json={"matches": []}).raise_for_status()
             batches = "batches of 1,000", (ladder.info().matches - before) / (time.perf_counter() - started)

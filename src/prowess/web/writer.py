@@ -24,6 +24,7 @@ from typing import Any, TypeVar
 from prowess.errors import StorageError
 from prowess.ladder import Database
 from prowess.ladder.results import Change, Move, Recorded
+from prowess.match import Match
 from prowess.web.sharing import portable
 
 T = TypeVar("T")
@@ -105,8 +106,6 @@ def serve() -> None:
     # A signal to the whole group must not cut short the writes that a stopping server waits for.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.SIG_IGN)
-    for kind in (Recorded, Change, Move):
-        _pickle_by_fields(kind)
     calls, answers, lock = _received(sys.stdin.buffer), sys.stdout.buffer, Lock()
     sys.stdout = sys.stderr
     # The first call opens it, so that a database which is away just now fails only that call.
@@ -123,7 +122,7 @@ def serve() -> None:
 
     import_module("prowess.web.rounds")  # Now, so that the first report need not wait for it.
     gc.freeze()
-    gc.set_threshold(50_000)
+    gc.set_threshold(1_000_000)  # A round of batches keeps about as many objects alive.
     with ThreadPoolExecutor(64) as threads:
         for call in calls:
             threads.submit(answer, *call)
@@ -131,7 +130,20 @@ def serve() -> None:
         database().close()
 
 
-def _pickle_by_fields(kind: Any) -> None:
+def _pickle_by_fields(kind: Any, make: Callable[..., Any]) -> None:
     """Several times faster than a dataclass pickles itself."""
     fields = attrgetter(*kind.__match_args__)
-    copyreg.pickle(kind, lambda result: (kind, fields(result)))
+    copyreg.pickle(kind, lambda value: (make, fields(value)))
+
+
+def _checked_match(*values: Any) -> Match:
+    match = object.__new__(Match)
+    for fill, value in zip(_FILLERS, values, strict=True):
+        fill(match, value)
+    return match
+
+
+_FILLERS = [getattr(Match, name).__set__ for name in Match.__match_args__]
+_pickle_by_fields(Match, _checked_match)
+for result in (Recorded, Change, Move):
+    _pickle_by_fields(result, result)

@@ -72,8 +72,8 @@ class Sqlite(Sql):
         "PRAGMA synchronous = FULL",  # an acknowledged match survives a power cut
         "PRAGMA secure_delete = ON",  # an erased name does not linger in free space
         "PRAGMA cache_size = -65536",
-        "PRAGMA wal_autocheckpoint = 16000",
-        f"PRAGMA journal_size_limit = {128 * 2**20}",
+        "PRAGMA wal_autocheckpoint = 60000",
+        f"PRAGMA journal_size_limit = {256 * 2**20}",
     )
     begin_reading = "BEGIN"
     begin_writing = "BEGIN IMMEDIATE"

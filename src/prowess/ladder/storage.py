@@ -18,7 +18,7 @@ from prowess.ladder.schema import REVISION, TABLES, VERSION_TABLE, columns_of
 from prowess.ladder.sql import WAIT_SECONDS, Sql, Sqlite
 
 _ALEMBIC = Lock()  # it keeps its context in module globals
-_CHECKPOINT_COMMITS, _CHECKPOINT_SECONDS = 8, 0.2
+_CHECKPOINT_COMMITS, _CHECKPOINT_SECONDS = 8, 0.1
 """The least between two checkpoints in the background."""
 
 

@@ -84,8 +84,12 @@ def read_dates(column: pl.Series, date_format: str | None) -> Dates:
 
 def with_clock(moments: pl.Series, column: pl.Series) -> pl.Series:
     """The dates that have no time of day yet, at the times in another column."""
-    cells = Distinct.of(column).plain()
-    clocks = cells.spread([round((parse_clock(text) or 0) * 1e6) for text in cells.texts], pl.Int64)
+    cells = Distinct.of(column)
+    # A day has too many seconds to read each in Python.
+    clocks = cells.values.str.to_time("%H:%M:%S", strict=False).to_physical() // 1000
+    others = clocks.is_null().arg_true()
+    clocks = clocks.scatter(others, [_ticks(parse_clock(plain(text)) or 0) for text in cells.values.gather(others)])
+    clocks = clocks.gather(cells.codes)
     ticks = moments.to_physical()
     return (ticks + clocks * (ticks % round(DAY * 1e6) == 0)).cast(UTC_TIME)
 
@@ -192,8 +196,8 @@ def _parse_day(text: str, order: str) -> float | None:
     if len(text) > 60:
         return None
     try:
-        if len(text) == 10 and text[4] == text[7] == "-" and "1" <= text[0] <= "9" and "?" not in text:
-            return to_seconds(date.fromisoformat(text))
+        if len(text) == 10 and text[4] == text[7] in "-./" and "1" <= text[0] <= "9" and "?" not in text:
+            return to_seconds(date.fromisoformat(text.replace(text[4], "-")))
         if re.fullmatch(r"\d+(?:[.,]\d+)?(?:e\+?\d\d?)?", text) and not re.fullmatch(r"\d\d?\.\d+", text):
             return _numbered_day(float(text.replace(",", ".")))
         if re.fullmatch(r"\d{8}t\d{4,6}(?:z|[-+]\d+)?", text):

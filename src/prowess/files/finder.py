@@ -7,11 +7,11 @@ from collections.abc import Callable, Mapping, Sequence
 from prowess.errors import FileError
 from prowess.files.cells import NO_VALUE, is_flag, is_number, mostly, parse_finish, parse_number, parse_place
 from prowess.files.dates import is_date, parse_clock
-from prowess.files.inference import inferred_roles, scorecard_columns
+from prowess.files.inference import inferred_roles, is_unmistakable, scorecard_columns
 from prowess.files.results import DRAWS, OWN_RESULTS, Outcome, parse_result
 from prowess.files.roles import VENUES, Roles, given_columns, listing
 from prowess.files.sheet import Sheet
-from prowess.files.sides import MarkedColumns, Sides, named_side, side_words
+from prowess.files.sides import MarkedColumns, Sides, id_columns, named_side, side_words
 from prowess.files.words import RESULT, SINGLES, TALLIES, is_known, squashed, words
 
 Test = Callable[[str], object]
@@ -31,9 +31,12 @@ def find_roles(sheet: Sheet, wanted: Mapping[str, str | Sequence[str]]) -> Roles
         given = inferred_roles(sheet) | given
     finder = _Finder(sheet, given)
     if roles := finder.per_match() or finder.per_participant():
+        finder.add_ids(roles)
         return roles
-    advice = _ADVICE
-    if guess := inferred_roles(sheet):
+    advice, guess = _ADVICE, inferred_roles(sheet)
+    if not wanted and is_unmistakable(sheet, guess) and (roles := _Finder(sheet, guess).per_match()):
+        return roles
+    if guess:
         advice = f"Its contents suggest {' '.join(_option(role, names) for role, names in guess.items())}"
     elif 1 < len(cards := [column for column in scorecard_columns(sheet) if not is_known(column)]) < 60:
         advice += f". If each player has a column of points, give {_option('points', cards)}"
@@ -58,6 +61,8 @@ class _Finder:
         self.named: dict[str, list[str]] = {}
         for column in self.free:
             self.named.setdefault(squashed(column), []).append(column)
+            if column.endswith(".1") and column[:-2] not in sheet.head and squashed(column) in ("winner1", "winners1"):
+                self.named.setdefault("winner", []).append(column)  # One of the winners tells the side.
         self.unscored = ""
         """Sides for which no result was found."""
 
@@ -163,7 +168,7 @@ class _Finder:
             roles.columns["score"] = self.given["score"]
             return
         names = {text for side in roles.sides for column in side for text in self.sheet.sample(column)}
-        ids = self.marked.ids(roles.sides)
+        ids = id_columns([column for side in roles.sides for column in side], self.free)
         names |= {text for column in ids for text in self.sheet.sample(column)}
         known = side_words(roles.sides)
 
@@ -248,6 +253,14 @@ class _Finder:
         if "time" in self.given:
             self._add(roles, "time")
         return roles
+
+    def add_ids(self, roles: Roles) -> None:
+        names = [columns[0] if len(columns) == 1 else "name" for columns in roles.name_columns()]
+        free = [c for c in self.free if c not in roles.used() or c in roles.columns.get("side_ids", ())]
+        if ids := self.given.get("player_id", id_columns(names, free)):
+            if len(ids) != len(names):
+                raise FileError(f"--column player_id needs a column for each of {listing(names)}")
+            roles.columns["player_id"] = ids
 
     def _add_finish(self, roles: Roles) -> None:
         """How each participant did: a place, a result, points or a time."""

@@ -37,6 +37,14 @@ def inferred_roles(sheet: Sheet) -> dict[str, list[str]]:
     return sides | {"score": scores} | found if len(scores) == 1 else {}
 
 
+def is_unmistakable(sheet: Sheet, roles: dict[str, list[str]]) -> bool:
+    """Whether inferred roles hold whatever the headings say. Numbers under an unknown one could be anything."""
+    if "points_a" in roles:
+        return all(column.isdigit() for column in roles["points_a"] + roles["points_b"])
+    scores = [text for column in roles.get("score", ()) for text in sheet.distinct(column)]
+    return "winner" in roles or {"1-0", "0-1"} <= {*scores}
+
+
 def scorecard_columns(sheet: Sheet) -> list[str]:
     """The columns that could each hold one player's points."""
     kinds = {column: _kind(sheet, column) for column in sheet.columns}

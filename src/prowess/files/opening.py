@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
@@ -95,15 +96,22 @@ class File:
                 raise FileError(f"{self.name} is not text, nor in any format that Prowess reads")
         return replace(self, encoding=(encoding or "utf-8").lower())
 
+    @property
+    def _is_utf8(self) -> bool:
+        return self.encoding in ("utf-8", "utf-8-sig")
+
     def utf8_blocks(self, size: int = BLOCK) -> Iterator[bytes]:
         try:
-            yield from map(str.encode, codecs.iterdecode(self.blocks(size), self.encoding))
+            decode = codecs.getincrementaldecoder(self.encoding)().decode
+            for block in chain(self.blocks(size), [b""]):
+                text = decode(block, not block)
+                yield block if self._is_utf8 else text.encode()
         except (UnicodeError, LookupError) as error:
             raise FileError(f"{self.name} cannot be read as {self.encoding} ({error}): give --encoding") from None
 
     def in_utf8(self) -> "File":
         """A plain file of the text, which is copied only if it has to change."""
-        if self._packer() or self.encoding not in ("utf-8", "utf-8-sig"):
+        if self._packer() or not self._is_utf8:
             return replace(self.holding(self.utf8_blocks()), encoding="utf-8")
         deque(self.utf8_blocks(), maxlen=0)
         return self

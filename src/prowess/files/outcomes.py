@@ -174,7 +174,8 @@ def read_winners(rows: Rows, roles: Roles, options: ReadOptions) -> Stated:
 def _side_by_name(rows: Rows, roles: Roles, column: str, options: ReadOptions) -> pl.Series:
     """For each row, the side with the player or team that the column names."""
     members = [(side, member) for side, columns in enumerate(roles.sides) for member in columns]
-    members = list(enumerate(roles.columns.get("side_ids", ()))) or members
+    if ids := roles.columns.get("side_ids"):
+        members = [(side, own) for (side, _), own in zip(members, ids, strict=True)]
     named, *players = Distinct.sharing([rows.frame[name] for name in (column, *[member for _, member in members])])
     keys: dict[frozenset[str], int] = {}
 
@@ -189,7 +190,9 @@ def _side_by_name(rows: Rows, roles: Roles, column: str, options: ReadOptions) -
         pl.when(pl.lit(winner == numbers.gather(cells.codes))).then(pl.lit(side, pl.Int64))
         for (side, _), cells in zip(members, players, strict=True)
     ]
-    return pl.select(pl.coalesce(hits)).to_series()
+    # A name that namesakes on both sides bear says nothing.
+    plainly = pl.min_horizontal(hits) == pl.max_horizontal(hits) if rows.renamed else pl.lit(True)
+    return pl.select(pl.when(plainly).then(pl.coalesce(hits))).to_series()
 
 
 def draws_by_status(rows: Rows, roles: Roles) -> pl.Series | None:

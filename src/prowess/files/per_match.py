@@ -1,5 +1,8 @@
 """The layout with a row per match: two sides or more, each in one column or several."""
 
+import re
+from dataclasses import replace
+
 import polars as pl
 
 from prowess.files.cells import as_text, parse_finish, parse_number, parse_place, positions, replaced
@@ -34,6 +37,13 @@ _FEW_UPSETS, _UPSET_SHARE = 5, 0.2
 
 
 def read_per_match(rows: Rows, roles: Roles, roster: Roster, options: ReadOptions) -> Part:
+    columns = [column for side in roles.sides for column in side]
+    texts = [text for column in columns for text in rows.sheet.distinct(column)]
+    if texts and all(re.fullmatch(r"""\[['"].*['"]\]""", text) for text in texts):
+        # Lists that were saved as text, as pandas does in CSV.
+        names = pl.col(columns).cast(pl.String).str.replace_all(r"""^\[['"]?|['"]?\]$""", "")
+        rows.frame = rows.frame.with_columns(names.str.replace_all(r"""['"], ?['"]""", "\t"))
+        options = replace(options, team_separator="\t")
     return _Reader(rows, roles, roster, options).read()
 
 
@@ -43,7 +53,10 @@ class _Reader:
         self.two = len(roles.sides) == 2
         columns = [column for side in roles.sides for column in side]
         self.duels = self.two and len(columns) == 2 and not options.team_separator and roles.family != "scorecard"
-        cells = [_owner(rows, column) if roles.family == "scorecard" else rows.frame[column] for column in columns]
+        cells = [
+            _owner(rows, column) if roles.family == "scorecard" else rows.renamed.get(column, rows.frame[column])
+            for column in columns
+        ]
         # With a separator, the players are the cells' parts, and whole cells only show what is empty.
         whole = Roster(options.exact_names) if options.team_separator else roster
         self.names: dict[str, Names] = dict(zip(columns, whole.number(cells, roles.has("winner")), strict=True))

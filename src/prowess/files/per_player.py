@@ -30,7 +30,8 @@ _SECOND_TEAMS = ["away", "black", "visitor", "visitors", "guest"]
 
 def read_per_player(rows: Rows, roles: Roles, roster: Roster, options: ReadOptions) -> Part:
     player = roles.columns["player"]
-    (names,) = roster.number([rows.frame[player[0]] if len(player) == 1 else labels(rows, player)])
+    written = rows.frame[player[0]] if len(player) == 1 else labels(rows, player)
+    (names,) = roster.number([rows.renamed.get(player[0], written)])
     results = _results(rows, roles)
     deciding, result = next(iter(results.values()))
     rows.leave_out(both(names.missing, result.absent), None)

@@ -12,13 +12,17 @@ from prowess.files.limits import MAX_GAME_BYTES
 from prowess.files.opening import File
 from prowess.files.sheet import Sheet, frame_sheet
 
-_TAGS = "White Black Result Date UTCDate UTCTime Time Round Termination Site Link GameId".split()  # noqa: SIM905
+_OPTIONAL = {"round": "Round", "time": "Time", "status": "Termination"}
+_TAGS = ("Event", "White", "Black", "Result", "Date", "UTCDate", "UTCTime", "Site", "Link", "GameId")
+_TAGS_AS_THEY_ARE = ("Round", "Termination", "WhiteFideId", "BlackFideId")
 _TAG = re.compile(r'\[\s*(\w+)\s+"(.*?)"\s*\](?=\s*(?:\[|$|[;{\d*]))')
 _AT_ONCE = 2
 _GAME_ADDRESS = r"^https?://lichess\.org/\w{8}$"
 
-_Tags = tuple[pl.DataFrame, int]
-"""The wanted tags in a chunk, and the number of its lines."""
+_RESULT = r"(?:1-0|0-1|1/2|\*)\s*[\r\n]"
+
+_Games = tuple[pl.DataFrame, int]
+"""The games in a chunk, and the number of its lines."""
 
 
 def is_pgn(head: bytes) -> bool:
@@ -27,24 +31,22 @@ def is_pgn(head: bytes) -> bool:
 
 def read_pgn(file: File, head: bytes, expected: Collection[str]) -> Sheet:
     """`expected` may name more tags to keep, in lower case."""
-    present = dict.fromkeys(re.findall(r'\[(\w+) "', head.decode()))
-    more = [tag for tag in present if tag.lower() in expected and tag not in _TAGS]
-    names = pl.Enum([f"[{tag} " for tag in dict.fromkeys(["Event", *_TAGS, *more])])
+    present = dict.fromkeys(map(bytes.decode, re.findall(rb'\[(\w+) "', head)))
+    more = [*_TAGS_AS_THEY_ARE, *[tag for tag in present if tag.lower() in expected]]
+    more = [tag for tag in dict.fromkeys(more) if tag not in ("White", "Black", "Result", "Date", "Time", "Link")]
     parts, line = [], 0
-    for tags, lines in _in_turn(partial(_tags, names=names), _whole_games(file)):
-        parts.append(tags.with_columns(pl.col("number") + line))
+    for games, lines in _in_turn(partial(_games, more=more), _whole_games(file)):
+        parts.append(games.with_columns(games["number"] + line))
         line += lines
-    games = _games(pl.concat(parts), more)
-    sheet = frame_sheet(file.name, games.drop("number"), "line", games["number"])
-    sheet.roles = {"a": "White", "b": "Black", "score": "Result", "date": "Date"}
-    optional = {"round": "Round", "time": "Time", "status": "Termination", "id": "Link"}
-    unused = [tag for tag in optional.values() if games[tag].null_count() == games.height]
-    sheet.head = {tag: cells for tag, cells in sheet.head.items() if tag not in unused}
-    sheet.roles |= {role: tag for role, tag in optional.items() if tag not in unused and role != "id"}
+    games = pl.concat(parts)
+    roles = {"a": "White", "b": "Black", "score": "Result", "date": "Date"}
+    kept = [tag for tag in games.columns[1:] if tag in roles.values() or games[tag].null_count() < games.height]
+    sheet = frame_sheet(file.name, games[kept], "line", games["number"])
+    sheet.roles = roles | {role: tag for role, tag in _OPTIONAL.items() if tag in kept}
     return sheet
 
 
-def _in_turn(work: Callable[[bytes], _Tags], chunks: Iterator[bytes]) -> Iterator[_Tags]:
+def _in_turn(work: Callable[[bytes], _Games], chunks: Iterator[bytes]) -> Iterator[_Games]:
     """Works on a few chunks at once, and reads no further ahead."""
     from concurrent.futures import ThreadPoolExecutor
 
@@ -56,39 +58,38 @@ def _in_turn(work: Callable[[bytes], _Tags], chunks: Iterator[bytes]) -> Iterato
 
 
 def _whole_games(file: File) -> Iterator[bytes]:
+    """Chunks that each start with a line like a game's end, which also keeps Polars from taking one for packed."""
     rest = b""
     for block in file.utf8_blocks():
-        text = rest + block
-        cut = _last_game(text)
-        if cut:
-            yield text[:cut]
-        rest = text[cut:]
+        if cut := _last_game(block):
+            yield b"".join([b'""*\n', rest, memoryview(block)[:cut]])
+            rest = b""
+        rest += block[cut:]
         if len(rest) > MAX_GAME_BYTES:
             raise FileError(f"{file.name} has a game of over {MAX_GAME_BYTES >> 20} MB, which is the limit")
-    if rest.strip():
-        yield rest
+    yield b'""*\n' + rest
 
 
 def _last_game(text: bytes) -> int:
     """Where the last game starts that follows a result, or failing that an empty line."""
-    for start in (max(0, len(text) - 50_000), 0):
-        for before in (rb"(?:1-0|0-1|1/2|\*)\s*[\r\n]", rb"\n\r?\n"):
+    for start in (max(0, len(text) - 20_000), 0):
+        for before in (_RESULT.encode(), rb"\n\r?\n"):
             for found in reversed(list(re.compile(before + rb'(?=\[\w+ ")').finditer(text, start))[-50:]):
                 if text.rfind(b"{", start, found.end()) <= text.rfind(b"}", start, found.end()):
                     return found.end()
     return 0
 
 
-def _tags(chunk: bytes, names: pl.Enum) -> _Tags:
-    if not chunk.isascii():
+def _tags(chunk: bytes, names: pl.Enum) -> tuple[pl.DataFrame, int]:
+    """The wanted tags with their line and whether they start a game; and the number of lines."""
+    if b"\xef" in chunk:
         # Files that were joined end to end each bring a byte-order mark.
         chunk = chunk.replace("\ufeff".encode(), b"")
-    if b"\n" not in chunk:
+    if chunk.find(b"\n", 4) < 0:
         chunk = chunk.replace(b"\r", b"\n")
-    # Cut at quotation marks, a tag's line is `[Name `, the value and `]`. A leading line keeps Polars from
-    # taking the text for a packed file.
+    # Cut at quotation marks, a tag's line is `[Name `, the value and `]`.
     lines = pl.read_csv(
-        b'""\n' + chunk,
+        chunk,
         has_header=False,
         separator='"',
         quote_char=None,
@@ -97,21 +98,18 @@ def _tags(chunk: bytes, names: pl.Enum) -> _Tags:
     ).with_row_index("number")[1:]
     name = lines["name"].cast(names, strict=False)
     start = name.to_physical().eq_missing(0)
-    if _is_regular(lines, start):
-        return lines.select("number", name, "value", start=start).filter(name.is_not_null()), lines.height
-    tags = _any_tags(chunk.decode().split("\n")).cast({"name": names}, strict=False)
-    return tags.filter(tags["start"] | tags["name"].is_not_null()), lines.height
+    if _is_regular(chunk, lines, start):
+        return lines.select("number", name, "value", start=start), lines.height
+    return _any_tags(chunk.decode().split("\n")[1:]).cast({"name": names}, strict=False), lines.height
 
 
-def _is_regular(lines: pl.DataFrame, start: pl.Series) -> bool:
+def _is_regular(chunk: bytes, lines: pl.DataFrame, start: pl.Series) -> bool:
     """Whether each tag has a line of its own, and each game starts with Event right after a result."""
-    text, tag = lines["name"], lines["end"].eq_missing("]")
-    if not start.any() or (tag & ~tag.shift(fill_value=False) != start).any():
+    tag = lines["end"].eq_missing("]")
+    bracketed = lines["name"].str.starts_with("[").fill_null(False) & lines["end"].is_not_null()
+    if not (tag & ~tag.shift(fill_value=False)).equals(start) or not bracketed.equals(tag):
         return False
-    filled = text.is_not_null().arg_true()
-    ends = text.gather(filled.gather(filled.search_sorted(start.arg_true()[1:]) - 1))
-    ended = ends.str.contains(r"(?:1-0|0-1|1/2|\*) *$").all()
-    return bool(ended and start[filled[0]] and (text.str.starts_with("[").fill_null(False) == tag).all())
+    return bool(pl.Series([chunk]).cast(pl.String).str.count_matches(_RESULT + r'\[Event "')[0] == start.sum())
 
 
 def _any_tags(lines: list[str]) -> pl.DataFrame:
@@ -139,23 +137,24 @@ def _any_tags(lines: list[str]) -> pl.DataFrame:
     return pl.DataFrame(tags, schema, orient="row")
 
 
-def _games(tags: pl.DataFrame, more: list[str]) -> pl.DataFrame:
+def _games(chunk: bytes, more: list[str]) -> _Games:
+    wanted = list(dict.fromkeys([*_TAGS, "Time", *more]))
+    tags, lines = _tags(chunk, pl.Enum([f"[{tag} " for tag in wanted]))
     numbers = tags["number"].filter(tags["start"])
-    columns = {name: pl.repeat(None, len(numbers), dtype=pl.String, eager=True) for name in ("Event", *_TAGS, *more)}
+    columns = {name: pl.repeat(None, len(numbers), dtype=pl.String, eager=True) for name in wanted}
     found = tags.select("name", "value", game=pl.col("start").cum_sum() - 1).drop_nulls("name")
     for (name,), own in found.partition_by("name", as_dict=True).items():
         columns[name[1:-1]].scatter(own["game"], own["value"])
     utc = pl.col("UTCDate").is_not_null() & ~pl.col("UTCDate").str.starts_with("?")
     address = pl.when(pl.col("Site").str.contains(_GAME_ADDRESS)).then("Site")
     unknown = (pl.col("White") == "?") | (pl.col("Black") == "?")
-    return pl.DataFrame(columns).select(
+    games = pl.DataFrame(columns).select(
         numbers,
         pl.col("White", "Black").str.replace_many(['\\"', "\\\\"], ['"', "\\"]),
-        "Round",
-        "Termination",
         *more,
         Result=pl.when(unknown).then(pl.lit("*")).otherwise("Result"),
         Date=pl.when(utc).then("UTCDate").otherwise("Date"),
         Time=pl.coalesce("UTCTime", "Time"),
         Link=pl.coalesce(address, "Link", "GameId"),
     )
+    return games, lines

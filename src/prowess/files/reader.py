@@ -13,6 +13,7 @@ from prowess.files.assembly import assemble
 from prowess.files.cells import fresh_categories
 from prowess.files.finder import find_roles
 from prowess.files.groups import group_notes
+from prowess.files.namesakes import name_by_ids
 from prowess.files.options import ReadOptions
 from prowess.files.part import Part
 from prowess.files.per_match import read_per_match
@@ -20,8 +21,8 @@ from prowess.files.per_player import read_per_player
 from prowess.files.roles import Roles
 from prowess.files.roster import Roster
 from prowess.files.rows import Report, Rows, counted
-from prowess.files.sheet import Sheet
-from prowess.files.sources import Opener, Source, is_table, reading_files
+from prowess.files.sheet import Sheet, with_pairing_split
+from prowess.files.sources import Opened, Opener, Source, is_table, reading_files
 from prowess.files.words import LIKELY_CONTEXTS, squashed
 from prowess.names import printable
 
@@ -46,11 +47,10 @@ def read(source: Source, options: ReadOptions | None = None) -> Reading:
     options = options or ReadOptions()
     report, roster = Report(), Roster(options.exact_names)
     with reading_files() as stack:
-        opener, parts = Opener(options, stack), []
+        opener = Opener(options, stack)
         sources, matches = _sorted_out(source)
-        for opened in (one for each in sources for one in opener.open(each)):
-            sheets = [sheet for sheet in opened if isinstance(sheet, Sheet)]
-            parts.append(_sheet_part(sheets, roster, report, options) if sheets else _match_part(opened, roster))
+        loaded = [_loaded(opened, report, options) for each in sources for opened in opener.open(each)]
+        parts = _parts(loaded, roster, options)
         whole = assemble(parts or [_match_part(matches, roster)], report)
         bad = report.bad_lines()
     if bad and not options.skip_bad_rows:
@@ -84,7 +84,22 @@ def _match_part(matches: Iterable[Any], roster: Roster) -> Part:
     return Part(table.matches, seats.with_columns(player=names.players))
 
 
-def _sheet_part(sheets: list[Sheet], roster: Roster, report: Report, options: ReadOptions) -> Part:
+def _parts(loaded: list[tuple[Rows, Roles] | Opened], roster: Roster, options: ReadOptions) -> list[Part]:
+    if not options.team_separator:
+        tables = [one for one in loaded if isinstance(one, tuple)]
+        name_by_ids(tables, options.exact_names, stated="player_id" in options.columns)
+    parts = []
+    while loaded:  # Each table's cells are let go once it is read.
+        if isinstance(one := loaded.pop(0), tuple):
+            parts.append((read_per_match if one[1].sides else read_per_player)(*one, roster, options))
+        else:
+            parts.append(_match_part(one, roster))
+    return parts
+
+
+def _loaded(opened: Opened, report: Report, options: ReadOptions) -> tuple[Rows, Roles] | Opened:
+    if not (sheets := [sheet for sheet in opened if isinstance(sheet, Sheet)]):
+        return opened
     sheet, roles = _chosen(sheets, options)
     rows = Rows(sheet, sheet.load(_kinds(sheet, roles)), report)
     rows.note(f"{'read' if sheet.headed else 'no header; read the columns as'} {roles.describe()}")
@@ -96,13 +111,13 @@ def _sheet_part(sheets: list[Sheet], roster: Roster, report: Report, options: Re
     for mark in "&/+,":
         if teams and all(mark in text for text in teams) and (mark != "," or "team" in roles.sides[0][0].lower()):
             rows.note(f"each cell is one player; if {mark} stands between team-mates, give --team-separator '{mark}'")
-    return (read_per_match if roles.sides else read_per_player)(rows, roles, roster, options)
+    return rows, roles
 
 
 def _chosen(sheets: list[Sheet], options: ReadOptions) -> tuple[Sheet, Roles]:
     """The one sheet of a workbook that holds results."""
     readable, errors = [], []
-    for sheet in sheets:
+    for sheet in sheets if options.columns.keys() & {"a", "loser", "player"} else map(with_pairing_split, sheets):
         try:
             readable.append((sheet, find_roles(sheet, options.columns)))
         except FileError as error:

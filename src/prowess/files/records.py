@@ -11,15 +11,37 @@ import polars as pl
 from prowess.errors import FileError
 from prowess.files.limits import MAX_NESTING, check_width
 from prowess.files.opening import File
-from prowess.files.sheet import SAMPLE_ROWS, Grid, Sheet, labelled
+from prowess.files.sheet import SAMPLE_ROWS, Grid, Sheet, frame_sheet, labelled
 from prowess.files.words import is_known
 
 Record = dict[str, Any]
 Path = tuple[str | int, ...]
 
+# Polars would turn half of an escaped character into another, so such a line does not count as flat.
+_FLAT = r'(?i)^\{(?:[^"\[{]|"(?:[^"\\]|\\(?:[^u]|u[^d]|ud[0-7]|ud[89ab]..\\ud))*")*\}\s*$'
 _LINE_UPS = ("players", "participants", "teams", "sides")
-_LISTS_OF_PLAYERS = ("players", "participants", "results", "standings", "entries", "scores")
+_ORDERS = ("ranking", "order", "finish_order", "placements")
+_LISTS_OF_PLAYERS = ("players", "participants", "results", "standings", "entries", "scores", *_ORDERS)
 _LISTS_OF_ROWS = ("matches", "games", "fixtures", "rounds", *_LISTS_OF_PLAYERS)
+
+
+def flat_lines_sheet(file: File) -> Sheet | None:
+    """JSON Lines with one flat record to a line, which Polars reads. None for any other JSON."""
+    try:
+        lines = pl.scan_lines(file.path, row_index_name="number", row_index_offset=1, glob=False)
+        lines = lines.filter(pl.col("line") != "").select("number", pl.col("line").str.contains(_FLAT))
+        numbers, flat = lines.collect(engine="streaming")
+        if len(numbers) < 2 or not flat.all():
+            return None
+        # As an open file, a name such as games[1].jsonl is no pattern.
+        with file.path.open("rb") as data:
+            keys = pl.scan_ndjson(data, infer_schema_length=None).collect_schema().names()
+            check_width(file.name, len(keys))
+            frame = pl.read_ndjson(data, schema=dict.fromkeys(keys, pl.String))
+    except pl.exceptions.PolarsError:
+        return None
+    frame.columns = labelled(keys)
+    return frame_sheet(file.name, frame, "line", numbers) if frame.height == len(numbers) else None
 
 
 def parse_json(file: File) -> tuple[list[Any], Sequence[int] | None]:
@@ -99,7 +121,7 @@ def record_sheet(name: str, records: list[Any], lines: Sequence[int] | None, exp
     wrapper = list(records[0]) if records else []
     if len(wrapper) == 1 and all(list(record) == wrapper and type(record[wrapper[0]]) is dict for record in records):
         records = [record[wrapper[0]] for record in records]
-    while key := next((k for k in _LISTS_OF_ROWS if any(_holds_records(r.get(k)) for r in records[:50])), None):
+    while key := next((k for k in _LISTS_OF_ROWS if any(_entries(r, k) for r in records[:50])), None):
         rows = [(number, row) for n, number in enumerate(numbers) for row in _inner_rows(records[n], key, n)]
         numbers, records = [number for number, _ in rows], [row for _, row in rows]
     paths = _paths(name, records, ())
@@ -116,6 +138,16 @@ def record_sheet(name: str, records: list[Any], lines: Sequence[int] | None, exp
     return Sheet(name, head, load, lambda rows: [f"{unit} {numbers[row]}" for row in rows], headed)
 
 
+def _entries(record: Record, key: str) -> list[Any]:
+    """The rows in a field: a list of records, names in the order of finishing, or each name's points."""
+    value = record.get(key)
+    if key == "scores" and isinstance(value, dict) and not any(map(is_known, value)):
+        return [{"player": name, "points": points} for name, points in value.items()]
+    if key in _ORDERS and isinstance(value, list) and not _holds_records(value):
+        return [{"player": name, "place": place} for place, name in enumerate(value, 1)]
+    return value if isinstance(value, list) and _holds_records(value) else []
+
+
 def _inner_rows(record: Record, key: str, number: int) -> Iterator[Record]:
     """The entries of a list in a record, each with the record's other fields."""
     outer = {field: value for field, value in record.items() if field != key}
@@ -124,8 +156,7 @@ def _inner_rows(record: Record, key: str, number: int) -> Iterator[Record]:
         outer["record"] = number
     else:
         outer.pop("id", None)
-    entries = record.get(key)
-    for entry in entries if isinstance(entries, list) and entries else [{}]:
+    for entry in _entries(record, key) or [{}]:
         fields = entry if isinstance(entry, dict) else {"player": entry}
         yield outer | ({"round": fields.get("name")} if key == "rounds" else {}) | fields
 

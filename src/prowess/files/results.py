@@ -66,7 +66,9 @@ def parse_result(text: str, words: dict[str, float]) -> Outcome | None:
         return Outcome(left_out=WALKOVER)
     if text in ("abandoned", "nc"):
         return Outcome(left_out=UNPLAYED)
-    stated = re.sub(r" (?:wins?|won|victory)$", "", text)
+    # A spreadsheet keeps '2-1 and ="2-1" from becoming dates.
+    text = text.strip("'=\"")
+    stated = re.sub(r" (?:wins?|won|victory)$|(?<=^[wld])[-/][wld]$", "", text)
     return Outcome(words[stated]) if stated in words else _scoreline(text)
 
 

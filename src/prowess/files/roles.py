@@ -1,6 +1,7 @@
 """What each column of a sheet is for, and the user's say in that."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from prowess.errors import FileError, nearest
@@ -9,14 +10,14 @@ from prowess.files.sheet import Sheet
 from prowess.files.sides import Sides
 
 _NAMES = "a b winner loser score points_a points_b quit_a quit_b player team rank points quit guest match date time"
-_ROLES = [*_NAMES.split(), "round", "neutral", "context", "duration", "status"]
+_ROLES = [*_NAMES.split(), "round", "neutral", "context", "duration", "status", "player_id"]
 VENUES = dict.fromkeys(("home", "h", "white", "w"), 1) | {"neutral": 0, "n": 0}
 VENUES |= dict.fromkeys(("away", "a", "@", "black", "b"), -1)
 """Whether the side named first is at home (1), away (-1) or neither."""
 
 _ALIASES = {"home": "a", "white": "a", "away": "b", "black": "b", "result": "score", "id": "match"}
 _ALIASES |= {"place": "rank", "position": "rank", "players": "player", "name": "player"}
-_SEVERAL = {"a", "b", "winner", "loser", "score", "player", "rank", "points", "match", "date", "status"}
+_SEVERAL = {"a", "b", "winner", "loser", "score", "player", "rank", "points", "match", "date", "status", "player_id"}
 
 
 @dataclass
@@ -41,6 +42,10 @@ class Roles:
         """Whether any of the roles has a column."""
         return not self.columns.keys().isdisjoint(roles)
 
+    def name_columns(self) -> list[list[str]]:
+        """For each player in a row, the columns that make up the name."""
+        return [[column] for side in self.sides for column in side] or [self.columns["player"]]
+
     def used(self) -> list[str]:
         listed = [*self.sides, *self.columns.values(), self.quits.values()]
         return list(dict.fromkeys(column for columns in listed for column in columns))
@@ -50,7 +55,8 @@ class Roles:
         names = two if len(self.sides) == 2 else [f"side {n + 1}" for n in range(len(self.sides))]
         shown = {"id": "match", "gathering": "match", "strokes": "points", "won": "rank"}
         pairs = [*zip(names, self.sides, strict=True), *self.columns.items(), ("quit", sorted(self.quits.values()))]
-        return listing([f"{shown.get(role, role)}={'+'.join(columns)}" for role, columns in pairs if columns], 200)
+        pairs = [(shown.get(role, role), columns) for role, columns in pairs if columns and role != "side_ids"]
+        return listing([f"{role}={'+'.join(columns)}" for role, columns in pairs], 200)
 
 
 def given_columns(sheet: Sheet, wanted: Mapping[str, str | Sequence[str]]) -> dict[str, list[str]]:
@@ -68,6 +74,7 @@ def given_columns(sheet: Sheet, wanted: Mapping[str, str | Sequence[str]]) -> di
             names = [",".join(names)]
         elif len(names) == 1:
             names = names[0].split(",")
+        names = [member for one in names for member in _members(sheet, one, by_plain)]
         if missing := [one for one in names if one not in sheet.head and plain(one) not in by_plain]:
             raise FileError(
                 f"{sheet.name} has no column {missing[0]!r}.{nearest(missing[0], sheet.columns)} "
@@ -77,6 +84,12 @@ def given_columns(sheet: Sheet, wanted: Mapping[str, str | Sequence[str]]) -> di
             raise FileError(f"--column {role} takes one column, not {len(names)}")
         given[role] = [one if one in sheet.head else by_plain[plain(one)] for one in names]
     return given
+
+
+def _members(sheet: Sheet, name: str, columns: Container[str]) -> list[str]:
+    """The columns that a list was spread over, or else the name itself."""
+    spread = [column for column in sheet.columns if re.fullmatch(rf"{re.escape(plain(name))}\.\d+", plain(column))]
+    return spread if spread and plain(name) not in columns else [name]
 
 
 def listing(columns: list[str], width: int = 60) -> str:

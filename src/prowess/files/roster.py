@@ -39,7 +39,7 @@ class Roster:
         """`among_others` says that the columns share their categories with text that may name nobody."""
         cells = Distinct.sharing([column.fill_nan(None) if column.dtype.is_float() else column for column in columns])
         spelt = cells[0].values
-        keys = self._keyed(spelt).cast(self._keys)
+        keys = keyed(spelt, self.exact).cast(self._keys)
         self._spellings.append((pl.DataFrame({"spelling": spelt, "key": keys}), cells))
         too_long = spelt.str.len_chars() > MAX_NAME_LENGTH
         maybe = spelt.filter(spelt.str.contains_any(BYE_WORDS, ascii_case_insensitive=True))
@@ -56,14 +56,6 @@ class Roster:
             )
             for column in cells
         ]
-
-    def _keyed(self, spelt: pl.Series) -> pl.Series:
-        """Null for a blank. Only names with more than case to ignore need to go through Python."""
-        keys = spelt.clone() if self.exact else spelt.str.to_lowercase()
-        if len(unusual := spelt.str.contains("^$|^ | $|[^ -~]").arg_true()):
-            found = [name_key(text, self.exact) if text.strip() else None for text in spelt.gather(unusual)]
-            keys.scatter(unusual, pl.Series(found, dtype=pl.String))
-        return keys
 
     def finish(self, seated: pl.DataFrame, notes: list[str]) -> tuple[pl.DataFrame, pl.Series]:
         """The players whose numbers are `seated`, in the order of their keys, and for each number its place there."""
@@ -116,11 +108,25 @@ class Roster:
         return pl.concat([spellings.filter(~several), joined.select(spelling=name, key="key")])
 
 
+def keyed(spelt: pl.Series, exact: bool) -> pl.Series:
+    """Null for a blank. Only names with more than case to ignore need to go through Python."""
+    keys = spelt.clone() if exact else spelt.str.to_lowercase()
+    if len(unusual := spelt.str.contains("^$|^ | $|[^ -~]").arg_true()):
+        found = [name_key(text, exact) if text.strip() else None for text in spelt.gather(unusual)]
+        keys.scatter(unusual, pl.Series(found, dtype=pl.String))
+    return keys
+
+
+def bare(keys: pl.Series) -> pl.Series:
+    """Names without accents, punctuation and inner space."""
+    return keys.str.normalize("NFKD").str.replace_all(r"[\x00-\x20\x7f\u0300-\u036f\u200b-\u200f.,'’_-]", "")
+
+
 def _lookalikes(players: pl.DataFrame) -> list[str]:
-    """Names that differ only in accents, punctuation or inner space may or may not be one player."""
-    bare = players["key"].str.normalize("NFKD").str.replace_all(r"[\x00-\x20\x7f\u0300-\u036f\u200b-\u200f.,'’_-]", "")
-    if bare.n_unique() == players.height:
+    """Names that are the same when bare may or may not be one player."""
+    letters = bare(players["key"]).alias("bare")
+    if letters.n_unique() == players.height:
         return []
-    groups = players.group_by(bare.alias("bare"), maintain_order=True).agg("name")["name"].to_list()
+    groups = players.group_by(letters, maintain_order=True).agg("name")["name"].to_list()
     alike = [" and ".join(map(quoted, names[:3])) for names in groups if len(names) > 1]
     return [f"{counted(len(alike), 'set')} of similar names kept apart: {'; '.join(alike[:5])}"]

@@ -69,6 +69,8 @@ class Rows:
         self.sheet, self.frame, self.report = sheet, frame, report
         self.out: pl.Series | None = None
         self.bad: pl.Series | None = None
+        self.renamed: dict[str, pl.Series] = {}
+        """The players of a column of names, where their ids tell them apart or join them."""
         for column in frame.select(cs.string(), cs.categorical()):
             texts = column if column.dtype == pl.String else Distinct.of(column).values
             if (texts.str.len_bytes() > MAX_CELL_LENGTH).any():

@@ -1,25 +1,28 @@
 """A table from any source, before its columns have a meaning."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise, takewhile, zip_longest
 from typing import Any
 
 import polars as pl
 
 from prowess.errors import FileError
-from prowess.files.cells import is_number, plain
+from prowess.files.cells import is_number, mostly, plain
 from prowess.files.dates import is_date
 from prowess.files.limits import check_width
 from prowess.files.results import parse_result
-from prowess.files.words import is_known, squashed
+from prowess.files.words import SINGLES, is_known, marks, squashed
 
 SAMPLE_ROWS = 300
 OVERFLOW = "\0overflow"
 """A column that `load` may add: whether the row goes on past the header's last cell."""
 
 _TITLE_ROWS = 50
+_PAIRINGS = ("match", "fixture", "game", "pairing", "players", "teams", "matchup", "spiel", "paarung", "begegnung")
+_PAIRING = r"(?i)^(?P<a>.*[^\W\d].*?) (?:vs?\.?|versus|[-–]) (?P<b>.*[^\W\d].*)$"
 
 
 @dataclass
@@ -74,6 +77,25 @@ def frame_sheet(name: str, frame: pl.DataFrame, unit: str, numbers: int | Sequen
 
     head = frame.head(SAMPLE_ROWS).to_dict(as_series=False)
     return Sheet(name, head, lambda kinds: pl.DataFrame([frame[column] for column in kinds]), places)
+
+
+def with_pairing_split(sheet: Sheet) -> Sheet:
+    """The sheet with `a` and `b` in place of a column such as Fixture that holds `Ann v Ben`."""
+    named = [column for column in sheet.columns if squashed(column) in _PAIRINGS and sheet.distinct(column)]
+    pairing = next((one for one in named if mostly(sheet.distinct(one), re.compile(_PAIRING).match)), None)
+    others = [column for column in sheet.columns if column != pairing]
+    if pairing is None or any(marks(one) or squashed(one) in SINGLES["player"].split() for one in others):
+        return sheet
+
+    def sides(cells: pl.Series) -> pl.DataFrame:
+        return cells.cast(pl.String).str.extract_groups(_PAIRING).struct.unnest()
+
+    def load(kinds: dict[str, Any]) -> pl.DataFrame:
+        frame = sheet.load({name: kind for name, kind in kinds.items() if name in sheet.head} | {pairing: pl.String})
+        return frame.drop(pairing).hstack(sides(frame[pairing]))
+
+    head = {column: cells for column, cells in sheet.head.items() if column != pairing}
+    return replace(sheet, head=head | sides(pl.Series(sheet.sample(pairing))).to_dict(as_series=False), load=load)
 
 
 def labelled(header: Sequence[str]) -> list[str]:

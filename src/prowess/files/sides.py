@@ -91,6 +91,9 @@ class MarkedColumns:
         person = any(word in PERSON - {"name", "names"} for word in rest)
         return (
             self.holds_numbers(columns[0]),
+            # Sides that are only called Red and Blue give way to their line-ups.
+            all(text in ("red", "blue") or text[:5] == "team " for text in self.sheet.distinct(columns[0]))
+            and len(self.sheet.distinct(columns[0])) < 3,
             "id" in rest,
             rest != _stem(rest),
             not person,
@@ -112,9 +115,6 @@ class MarkedColumns:
 
     def ranks(self, sides: Sides) -> list[str]:
         return self._paired(sides, _one_of(vocabulary.PLACE), lambda text: parse_place(text) is not None)
-
-    def ids(self, sides: Sides) -> list[str]:
-        return self._paired(sides, lambda rest: 0 if "id" in rest and all(map(_may_name, rest)) else None, bool)
 
     def of_one_side(self, sides: Sides, kind: frozenset[str]) -> Iterator[tuple[int, str]]:
         """Columns such as `home_win` or `quit_b`, which need no partner, with their side."""
@@ -180,6 +180,22 @@ def _one_of(kind: frozenset[str]) -> Callable[[Rest], int | None]:
         return 0 if len(said) == 1 and said[0] in kind else None
 
     return fit
+
+
+def id_columns(names: list[str], free: list[str]) -> list[str]:
+    """The column of ids that goes with each column of names, such as `winner_id` with `winner_name`; or none."""
+
+    def owner(column: str, unsaid: frozenset[str]) -> Rest:
+        return tuple(word for word in words(column) if word not in unsaid)
+
+    offered = sorted((column for column in free if "id" in words(column)), key=lambda one: words(one) == ("id",))
+    people = any(word in PERSON - {"name"} for name in names for word in words(name))
+    for unsaid in (PERSON | FILLER, PERSON | FILLER | GROUP)[: 2 - people]:
+        owned = {owner(column, unsaid): column for column in reversed(offered)}
+        found = [owned.get(owner(name, unsaid), "") for name in names]
+        if all(found) and len({*found}) == len(found):
+            return found
+    return []
 
 
 def side_words(sides: Sides) -> dict[str, int]:

@@ -15,7 +15,7 @@ from prowess.files.frames import FRAME, is_pandas, pandas_sheet, polars_sheet
 from prowess.files.opening import HEAD, File
 from prowess.files.options import ReadOptions
 from prowess.files.pgn import is_pgn, read_pgn
-from prowess.files.records import parse_json, record_sheet
+from prowess.files.records import flat_lines_sheet, parse_json, record_sheet
 from prowess.files.sheet import Sheet
 from prowess.files.trf import is_trf, read_trf
 from prowess.match import Match
@@ -86,7 +86,8 @@ class Opener:
         if is_trf(head):
             return [read_trf(file)]
         if re.match(rb'\s*(?:\{\s*["}]|\[\s*[\[{\]"])', head) or re.search(r"(?i)\.(?:nd)?jsonl?$", file.name):
-            return self._records(file.name, *parse_json(file))
+            flat = flat_lines_sheet(file) if re.match(rb"\{[^\n{[]*\}\s*\n", head) else None
+            return [flat] if flat else self._records(file.name, *parse_json(file))
         if re.match(rb"(?i)\s*<(?:!doctype|html|\?xml)|%PDF", head):
             raise FileError(f"{file.name} is a web page or a document: save its table as CSV or xlsx")
         return [read_delimited(file, self.expected)]

@@ -49,7 +49,7 @@ PERSON = _set(
     "horse golfer skier swimmer spieler joueur jugador giocatore gracz speler jogador zawodnik nom nombre"
 )
 GROUP = _set("team teams t tm side sides club squad pair mannschaft equipe equipo squadra druzyna")
-FILLER = _set("id api full display tie tag abbr abbreviation code")
+FILLER = _set("id api fide full display tie tag abbr abbreviation code")
 MEMBER = _set("partner mate teammate offense offence defense defence attack attacker striker goalie front back")
 _POINTS = "sets frames legs score scores goals goal tore buts goles gols runs points pts point punkte vp"
 POINTS = [*_POINTS.split(), "games", "g", "wins"]
@@ -150,7 +150,9 @@ def words(header: str) -> tuple[str, ...]:
     found = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", text)
     if len(found) > 1 and short.isalpha() and (short in _NOUNS or short in _MARKS):
         return (short,)
-    return tuple([part for word in found for part in _unglued(word.lower())])
+    parts = [part for word in found for part in _unglued(word.lower())]
+    # A nested field may repeat its parent's name, as in home_team.home_team_name.
+    return tuple([part for at, part in enumerate(parts) if len(part) < 4 or part not in parts[:at]])
 
 
 def _unglued(word: str) -> tuple[str, ...]:
@@ -186,7 +188,7 @@ def marks(header: str) -> list[Mark]:
     # `winner 2` may be the second of the winners, or say whether side 2 won.
     return [
         Mark(family, side, parts[:place] + parts[place + 1 :])
-        for place in sorted({max(places, key=weight), *[0] * (parts[0] in _MARKS.keys() & RESULT)})
+        for place in sorted({max(places, key=weight), *[0] * (parts[0] in _MARKS.keys() & (RESULT | QUIT))})
         for family, side in ([("1", int(parts[place]) - 1)] if parts[place].isdigit() else _MARKS[parts[place]])
     ]
 

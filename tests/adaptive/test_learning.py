@@ -213,3 +213,10 @@ def test_a_replay_in_parts_equals_one_replay():
         part = prowess.replay(chunk, start=part)
     assert part.system.learnt == approx(whole.system.learnt, abs=1e-9)
     assert expected_scores(part) == approx(expected_scores(whole)[610:], abs=1e-9)
+
+
+def test_an_idle_players_deviation_owes_nothing_to_the_matches_of_others():
+    """A ladder relies on this to know beforehand when a player turns provisional."""
+    result = replay(duels(2000))
+    idle = result.rating("p0")
+    assert result.system.current(idle, "2022-01-01") == prowess.Adaptive().current(idle, "2022-01-01")

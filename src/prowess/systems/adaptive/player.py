@@ -12,13 +12,14 @@ from typing import TYPE_CHECKING
 
 from prowess.kernel import bounded
 from prowess.rating import DEVIATION, GAMES, LAST_PLAYED, OWN, VALUE, Rating, Row
-from prowess.systems.adaptive.game import PACE, START
+from prowess.systems.adaptive import game
 
 if TYPE_CHECKING:
     from prowess.systems.adaptive import Adaptive
 
 CONTEXTS = 4
-HELD, FORM, FORM_SHARE, FORM_VARIANCE, TREND, OPPOSITION, ACTIVITY, CAREER, PRACTICE, FIRST_SLOT = range(OWN, OWN + 10)
+HELD, FORM, FORM_SHARE, FORM_VARIANCE, PACE, TREND, OPPOSITION, ACTIVITY, CAREER, PRACTICE = range(OWN, OWN + 10)
+FIRST_SLOT = OWN + 10
 _OFFSET, _KNOWN, _SLOT_WIDTH = 1, 2, 3
 """A context's slot holds its code, the player's offset there, and the share of the doubt that is gone."""
 _END = FIRST_SLOT + CONTEXTS * _SLOT_WIDTH
@@ -42,7 +43,7 @@ _LEAST_VARIANCE = 1e-9
 class AdaptiveRating(Rating):
     __slots__ = ()
     own = (
-        "held", "form", "form_share", "form_variance", "trend", "opposition", "activity", "career", "practice",
+        "held", "form", "form_share", "form_variance", "pace", "trend", "opposition", "activity", "career", "practice",
         *(f"context_{slot + 1}{part}" for slot in range(CONTEXTS) for part in ("", "_offset", "_known")),
     )  # fmt: skip
 
@@ -54,6 +55,8 @@ class AdaptiveRating(Rating):
     """The share of the next change that is put down to form."""
     form_variance: float
     """The doubt about the form that would be left if the value were certain."""
+    pace: float
+    """The game's pace at the last match, so that an idle player's deviation owes nothing to others' matches."""
     trend: float
     """The recent changes: about how far the value would move per log of the game's pace."""
     opposition: float
@@ -67,22 +70,22 @@ class AdaptiveRating(Rating):
 
 
 def debut(p: Adaptive, learnt: Row, row: Row) -> None:
-    row[VALUE], row[DEVIATION] = p.start + learnt[START], p.deviation
+    row[VALUE], row[DEVIATION], row[PACE] = p.start + learnt[game.START], p.deviation, learnt[game.PACE]
     row[FORM_SHARE] = (p.form / p.deviation) ** 2
     row[FORM_VARIANCE] = p.form * p.form * (1.0 - row[FORM_SHARE])
 
 
 def age(p: Adaptive, learnt: Row, row: Row, days: float) -> None:
-    variance = _let_pass(p, learnt, row, row[DEVIATION] * row[DEVIATION], days)
+    variance = _let_pass(p, row, row[DEVIATION] * row[DEVIATION], days)
     gone = min(days * (1.0 / _FORGOTTEN_DAYS), 1.0)
     variance += (p.deviation * gone * gone) ** 2
     row[DEVIATION] = max(row[DEVIATION], min(p.deviation, sqrt(variance)))
     if p.rust > 0.0:
         absence = days / (days + _RUST_DAYS)
-        row[VALUE] -= p.rust * absence * absence * (row[VALUE] - p.start - learnt[START])
+        row[VALUE] -= p.rust * absence * absence * (row[VALUE] - p.start - learnt[game.START])
 
 
-def _let_pass(p: Adaptive, learnt: Row, row: Row, variance: float, days: float) -> float:
+def _let_pass(p: Adaptive, row: Row, variance: float, days: float) -> float:
     """Fades the form, and gives the variance of the strength once skill and form have wandered."""
     row[CAREER] += days
     row[ACTIVITY] *= _ACTIVITY_DAYS / (_ACTIVITY_DAYS + days)
@@ -93,8 +96,8 @@ def _let_pass(p: Adaptive, learnt: Row, row: Row, variance: float, days: float) 
 
     covariance = row[FORM_SHARE] * variance
     form_variance = row[FORM_VARIANCE] + row[FORM_SHARE] * covariance
-    fresh = learnt[PACE] * p.form * p.form * (1.0 - kept * kept)
-    grown = variance + lost * (lost * form_variance - 2.0 * covariance) + fresh + learnt[PACE] * p.daily_variance * days
+    fresh = row[PACE] * p.form * p.form * (1.0 - kept * kept)
+    grown = variance + lost * (lost * form_variance - 2.0 * covariance) + fresh + row[PACE] * p.daily_variance * days
     grown = max(variance, min(grown, p.deviation * p.deviation), _LEAST_VARIANCE)
     covariance = kept * (covariance - lost * form_variance) + fresh
     row[FORM_SHARE] = bounded(covariance / grown, 0.0, 1.0)
@@ -153,13 +156,14 @@ def learn(p: Adaptive, learnt: Row, row: Row, context: float, push: float, infor
     row[FORM] += row[FORM_SHARE] * change
     row[OPPOSITION] -= change
     row[ACTIVITY] += 1.0
+    row[PACE] = learnt[game.PACE]
     doubt_left = 1.0 - variance * information
     # A novice's changes are owed to the prior, and a regular's go as the root of the pace.
     row[TREND] = doubt_left * row[TREND] + 0.5 * (1.0 - novice(row)) * change
     variance *= doubt_left
     if isnan(row[LAST_PLAYED]) and row[GAMES] > 0.0:
         shown = row[VALUE]
-        variance = _let_pass(p, learnt, row, variance, _UNDATED_DAYS)
+        variance = _let_pass(p, row, variance, _UNDATED_DAYS)
         row[VALUE], row[HELD] = shown, row[HELD] + row[VALUE] - shown
     row[DEVIATION] = sqrt(max(variance, min(variance + p.step * p.step, p.deviation * p.deviation), 0.0))
 

@@ -90,6 +90,7 @@ async def record_match(service: Running, ticket: Asking, report: Report) -> Json
 async def record_batch(service: Running, ticket: Asking, batch: Batch) -> Json:
     """Rates many matches in one transaction. A bad one fails alone, unless `atomic` is set."""
     checked = list(map(_match_or_error, batch.matches))
+    batch.matches.clear()  # They would double what the batch holds while it waits.
     matches = [match for match in checked if isinstance(match, Match)]
     if batch.atomic:
         for bad in _refused(checked):

@@ -43,7 +43,28 @@ class Postgres(Sql):
     lock_row_unless_busy = " FOR UPDATE NOWAIT"
     list_tables = "SELECT tablename FROM pg_tables WHERE schemaname = current_schema()"
 
+    def __init__(self, connection: Any) -> None:
+        super().__init__(connection)
+        self._waiting: dict[str, tuple[str, Values]] = {}
+
+    def change(self, table: str, statement: str, *values: Any) -> None:
+        if table in self._waiting:
+            self._send_changes()
+        self._waiting[table] = statement, values
+
+    def commit(self) -> None:
+        self._send_changes()
+        super().commit()
+
+    def _send_changes(self) -> None:
+        """Changes to different tables go as one statement, in one trip to the server."""
+        if waiting := self._waiting:
+            self._waiting = {}
+            parts = ", ".join(f"change_{table} AS ({statement})" for table, (statement, _) in waiting.items())
+            self.run(f"WITH {parts} SELECT", *[value for _, values in waiting.values() for value in values])
+
     def run(self, statement: str, *values: Any) -> list[Any]:
+        self._send_changes()
         cursor = self.connection.execute(_for_psycopg(statement), values, binary=True)
         return cursor.fetchall() if cursor.rownumber is not None else []
 
@@ -58,18 +79,21 @@ class Postgres(Sql):
         first = list(islice(rest, 9))
         target = f"{table} ({columns_of(table)})"
         if len(first) == 9:
+            self._send_changes()
             with self.connection.cursor().copy(f"COPY {target} FROM STDIN (FORMAT BINARY)") as copy:
                 copy.set_types(list(TABLES[table].values()))
                 for row in chain(first, rest):
                     copy.write_row(row)
         elif first:
             statement = with_values(f"INSERT INTO {target} VALUES {{}}", len(first[0]), len(first))
-            self.run(statement, *chain.from_iterable(first))
+            self.change(table, statement, *chain.from_iterable(first))
 
     def update(self, table: str, columns: tuple[str, ...], rows: Sequence[Values]) -> None:
         changes = ", ".join(f"{name} = w.column{index}" for index, name in enumerate(columns, 2))
         types = tuple([TABLES[table][name] for name in ("id", *columns)])
-        self._over(rows, f"UPDATE {table} SET {changes} FROM {{}} WHERE id = w.column1", types)
+        statement = _with_arrays(f"UPDATE {table} SET {changes} FROM {{}} WHERE id = w.column1", types)
+        for arrays in _as_arrays(rows, types):
+            self.change(table, statement, *arrays)
 
     def lookup(self, columns: str, table: str, where: str, keys: Sequence[Values]) -> list[Any]:
         # OFFSET keeps the planner from turning the look-ups into another kind of join.
@@ -86,16 +110,19 @@ class Postgres(Sql):
     def purge(self) -> None:
         self.run("VACUUM players, events, fences")
 
-    def _over(self, rows: Sequence[Values], template: str, types: tuple[str, ...] = ()) -> list[Any]:
+    def _over(self, rows: Sequence[Values], template: str) -> list[Any]:
         """Runs a statement on rows that are sent as one array for each column."""
         if not rows:
             return []
-        types = types or tuple([_TYPES[type(value)] for value in rows[0]])
-        statement, found = _with_arrays(template, types), []
-        for start in range(0, len(rows), 20_000):
-            columns = zip(*rows[start : start + 20_000], strict=True)
-            found += self.run(statement, *[_ARRAYS[kind](each) for kind, each in zip(types, columns, strict=True)])
-        return found
+        types = tuple([_TYPES[type(value)] for value in rows[0]])
+        statement = _with_arrays(template, types)
+        return [row for arrays in _as_arrays(rows, types) for row in self.run(statement, *arrays)]
+
+
+def _as_arrays(rows: Sequence[Values], types: tuple[str, ...]) -> Iterator[list[Any]]:
+    for start in range(0, len(rows), 20_000):
+        columns = zip(*rows[start : start + 20_000], strict=True)
+        yield [_ARRAYS[kind](each) for kind, each in zip(types, columns, strict=True)]
 
 
 @lru_cache(maxsize=512)

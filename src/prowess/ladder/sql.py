@@ -37,6 +37,13 @@ class Sql(ABC):
     def run(self, statement: str, *values: Any) -> list[Any]:
         """Runs a statement and gives its rows."""
 
+    def change(self, table: str, statement: str, *values: Any) -> None:
+        """Runs a statement that changes one table and reads no other, now or before the next that could tell."""
+        self.run(statement, *values)
+
+    def commit(self) -> None:
+        self.connection.commit()
+
     @abstractmethod
     def stream(self, statement: str, *values: Any) -> Iterator[Any]:
         """The rows of a query, with only a few in memory at a time."""

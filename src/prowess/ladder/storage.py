@@ -211,7 +211,7 @@ class Transaction:
         errors = self._storage._errors
         try:
             if error is None and self.keep:
-                self._sql.connection.commit()
+                self._sql.commit()
             else:
                 self._sql.connection.rollback()
         except BaseException as failure:

@@ -155,7 +155,7 @@ class Write(View):
         if overdue:
             soonest = "SELECT min(recheck) FROM players WHERE ladder = ? AND recheck IS NOT NULL"
             head.recheck = self.sql.run(soonest, head.id)[0][0] or END
-        self.sql.run(_SAVE_HEAD, *[getattr(head, name) for name in _CHANGING], head.id)
+        self.sql.change("ladders", _SAVE_HEAD, *[getattr(head, name) for name in _CHANGING], head.id)
 
 
 def insert_head(sql: Sql, name: str, settings: Settings) -> None:

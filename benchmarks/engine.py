@@ -107,6 +107,7 @@ def single_calls() -> Iterator[Figure]:
     peers = {
         "weng-lin": ("openskill", openskill, openskill.rating, 2),
         "thurstone": ("trueskill", true, true.create_rating, 10),
+        DEFAULT: ("openskill", openskill, openskill.rating, None),
     }
     for name, (peer, model, make, target) in peers.items():
         system = prowess.system(name)

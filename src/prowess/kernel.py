@@ -55,7 +55,10 @@ class Kernel(NamedTuple):
     """rate(p, learnt, teams, outcome, setting): learn from a match of any shape."""
 
     age: Callable[[Any, Row, Row, float], None] = keep
-    """age(p, learnt, row, days): let idle days pass. Called only with days > 0."""
+    """age(p, learnt, row, days): let idle days pass. Called only with days > 0.
+
+    The deviation that it gives may not depend on `learnt`: a ladder indexes when each idle player turns provisional.
+    """
 
     duel: Callable[[Any, Row, Row, Row, float, float, Setting], Forecast] | None = None
     """duel(p, learnt, a, b, score, margin, setting): `odds`, then `rate`, for one against one.

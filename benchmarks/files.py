@@ -54,26 +54,40 @@ def tables(count: int, folder: Path) -> Iterator[Figure]:
         yield Figure(f"Reading {count:,} matches: {name}", ours, "s", "Polars reading it", floor, within=2)
 
 
+def json_lines(count: int, folder: Path) -> Iterator[Figure]:
+    path = folder / "games.jsonl"
+    invented_games(count).select("a", "b", "score", date=pl.col("moment").dt.date()).write_ndjson(path)
+    floor = seconds(lambda: pl.read_ndjson(path))
+    yield Figure(f"Reading {count:,} matches: JSON Lines", seconds(lambda: read(path)), "s", "Polars reading it", floor)
+
+
 def chess_games(count: int, folder: Path) -> Iterator[Figure]:
-    """The published games over and over, under new addresses."""
-    text = (SHARED / "files/public/lichess_chess960.pgn").read_text("utf-8")
-    copies = max(1, count // text.count("[Event "))
+    """The published games over and over under new addresses: as they are, cut down, and with a comment to each move."""
+    published = (SHARED / "files/public/lichess_chess960.pgn").read_text("utf-8")
+    kinds = {
+        "as published": (published, count),
+        "seven tags": (re.sub(r'\[(?!(?:Event|Site|Date|Round|White|Black|Result) )\w+ ".*\n', "", published), count),
+        "annotated": (re.sub(r" (?=\d+\.\s)", ' { [%clk 0:03:00] A "quiet"\nmove. } ', published), count // 4),
+    }
     path = folder / "games.pgn"
-    with path.open("w", encoding="utf-8") as out:
-        out.writelines(re.sub(r"(?<=lichess\.org/)\w{3}", f"{copy:03}", text) for copy in range(copies))
 
     def headers() -> None:
         with path.open(encoding="utf-8") as stream:
             while chess.pgn.read_headers(stream) is not None:
                 pass
 
-    work = f"Reading {len(read(path).table):,} games of PGN"
-    yield Figure(work, seconds(lambda: read(path)), "s", "python-chess's headers", seconds(headers, 1), 10)
-    yield Figure(f"{work}: peak memory of `prowess rate`", process([*PROWESS, "rate", path], 1)[1], "MB")
+    for kind, (text, games) in kinds.items():
+        copies = range(max(1, games // text.count("[Event ")))
+        with path.open("w", encoding="utf-8") as out:
+            out.writelines(re.sub(r"(?<=lichess\.org/)\w{3}", f"{copy:03}", text) for copy in copies)
+        work = f"Reading {len(read(path).table):,} games of PGN, {kind}"
+        yield Figure(work, seconds(lambda: read(path)), "s", "python-chess's headers", seconds(headers, 1), 10)
+        yield Figure("… peak memory of `prowess rate`", process([*PROWESS, "rate", path], 1)[1], "MB")
 
 
 def run(size: float) -> Iterator[Figure]:
     with TemporaryDirectory() as folder:
         yield from tables(int(10_000_000 * size), Path(folder))
+        yield from json_lines(int(1_000_000 * size), Path(folder))
         if SHARED.is_dir():
             yield from chess_games(int(300_000 * size), Path(folder))

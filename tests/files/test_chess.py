@@ -36,12 +36,19 @@ INNER = game("no", "body")
         GAMES.replace('[Event "Club"]\n', ""),
         "%escape\n" + GAMES,
         GAMES.replace('"ann"]', '"ann"] '),
+        GAMES.replace('"ann"]\n', '"ann"] [WhiteElo "1500"]\n'),
+        GAMES + game("cy").replace("[", "  [").replace("]\n", "]  \n") + GAMES,
+        GAMES + game('The \\"Rook\\"', Round="3", WhiteTitle="GM") + GAMES,
         GAMES + game(moves='1. e4 { "best", he said, "by test" }\ne5') + GAMES,
         GAMES + game(moves="1. e4 {\n[%clk 0:03:00] } e5 ; {\n2. d4") + GAMES,
         GAMES + game(moves=f"1. e4 {{ as in\n\n{INNER} }} e5") + GAMES,
     ],
 )
-def test_tags_agree_with_python_chess(reads, text):
+@pytest.mark.parametrize("large", [False, True])
+def test_tags_agree_with_python_chess(reads, text, large):
+    if large:
+        long_game = game(moves="1. e4 e5 " * 40_000)
+        text += long_game.replace("\n", "\r") if "\n" not in text else long_game
     assert played(reads(text.encode())) == oracle(text)
 
 

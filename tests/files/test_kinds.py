@@ -73,6 +73,38 @@ KINDS = {
     "places and a winner": ("match,player,place,won / 1,ann,1,yes / 1,ben,2,no / 1,cy,3,no", ["ann > ben > cy"]),
     "seasons, newest first": ("season,a,b,score / 2023/24,cy,ben,0 / 2022/23,ann,ben,1", TWO),
     "votes": ("model_a,model_b,preference / ann,ben,A is better / cy,ben,B is better", TWO),
+    "both sides in one cell": ("Fixture,Score / ann v ben,2-0 / cy vs. ben,0-1", TWO),
+    "points with no heading": ("Home,,,Away / ann,3,1,ben / cy,0,2,ben", TWO),
+    "unknown headings over plain results": ("Белые;Чёрные;Итог / ann;ben;1-0 / cy;ben;0-1", TWO),
+    "results guarded from a spreadsheet": ('a,b,result / ann,ben,\'2-1 / cy,ben,"=""0-3"""', TWO),
+    "both sides' letters": ("fighter1,fighter2,result / ann,ben,W/L / cy,ben,L/W", TWO),
+    "lists saved as text": ("team1,team2,score / \"['ann', 'cy']\",\"['ben', 'dee']\",1", DOUBLES),
+    "a list of winners": (
+        json.dumps([{"left": ["ann", "cy"], "right": ["ben", "dee"], "winner": ["cy", "ann"]}]),
+        DOUBLES,
+    ),
+    "an order of finishing": (
+        json.dumps([{"ranking": ["ann", "ben"]}, {"ranking": ["ben", "cy"]}]),
+        ["ann > ben", "ben > cy"],
+    ),
+    "points by name": (json.dumps([{"scores": {"ann": 5, "ben": 3}}, {"scores": {"cy": 1, "ben": 3}}]), TWO),
+    "line-ups of red and blue": (
+        json.dumps(
+            [
+                {
+                    "teams": [
+                        {"name": "Red", "players": ["ann", "cy"], "score": 9},
+                        {"name": "Blue", "players": ["ben", "dee"], "score": 4},
+                    ]
+                }
+            ]
+        ),
+        DOUBLES,
+    ),
+    "a field that repeats its parent": (
+        json.dumps([{"home_team": {"home_team_name": "ann"}, "away_team": {"away_team_name": "ben"}, "result": "H"}]),
+        TWO[:1],
+    ),
     "wrapped records": (
         json.dumps([{"match": {"player1_id": 7, "player2_id": 8, "winner_id": 8, "scores_csv": "1-3"}}]),
         ["7 < 8"],
@@ -106,6 +138,26 @@ def test_kinds(reads, kind):
 )
 def test_dates_under_other_names(reads, header, day):
     assert dates(reads(f"{header};a;b;score / {day};ann;ben;1")) == ["2024-03-14 00:00"]
+
+
+def test_a_list_may_be_given_as_a_side(reads):
+    text = json.dumps([{"champs": ["ann", "cy"], "rest": ["ben", "dee"]}])
+    assert played(reads(text, columns={"winner": "champs", "loser": "rest"})) == DOUBLES
+
+
+def test_flat_json_lines(reads):
+    lines = [json.dumps({"winner": "007", "loser": 7})] * 400 + [
+        "",
+        '{"winner": "\\ud83d\\ude00", "loser": "{x}", "context": "clay"}',
+    ]
+    reading = reads("\n".join(lines))
+    assert (played(reading)[-2:], column(reading, "context")[-1]) == (["007 > 7", "😀 > {x}"], "clay")
+    with pytest.raises(FileError, match="line 403: winner 'x'"):
+        reads("\n".join([*lines, '{"winner": "x", "loser": "x"}']))
+    with pytest.raises(FileError, match="half of a character"):
+        reads("\n".join([*lines, '{"winner": "\\ud83d", "loser": "x"}']))
+    with pytest.raises(FileError, match="nested more than"):
+        reads("\n".join([*lines, '{"winner": "y", "loser": "x", "log": ' + "[" * 40 + "]" * 40 + "}"]))
 
 
 def test_a_birthday_is_no_date_of_play(reads):

@@ -1,9 +1,11 @@
 import polars as pl
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from prowess.errors import FileError
 from prowess.files.groups import components
 from tests.files.reading import notes, played
 
@@ -23,6 +25,46 @@ def test_spellings_are_joined_under_the_commonest(reads):
     assert played(reads(text)) == ["Zoë > ben"] * 3
     assert "'ZOË '" in notes(reads(text))
     assert reads(text, exact_names=True).table.players.height == 4
+
+
+IDS = "winner_id,winner_name,loser_id,loser_name / "
+WITH_IDS = {
+    "namesakes": (IDS + "1,jo,2,al / 3,Jo,2,al", "jo (1) > al; Jo (3) > al"),
+    "namesakes who meet": ("a_id,a,b_id,b,winner_id / 1,jo,2,jo,2", "jo (1) < jo (2)"),
+    "a winner by name": ("a_id,a,b_id,b,winner / 1,jo,2,al,jo / 3,jo,2,al,al", "jo (1) > al; jo (3) < al"),
+    "participants": ("match,player_id,name,rank / 1,7,jo,1 / 1,8,jo,2 / 1,9,al,3", "jo (7) > jo (8) > al"),
+    "no id": (IDS + "1,jo,,al / 3,jo,0,bo / 1.0,jo,0,cy", "jo (1) > al; jo (3) > bo; jo (1) > cy"),
+    "two spellings": (IDS + "1,Jon Roy,2,al / 1,John Roy,2,al", "John Roy > al; John Roy > al"),
+    "a new name": (IDS + "u1,Shadow,u2,al / u1,Blaze,u2,al", "Blaze > al; Blaze > al"),
+    "seeds": (IDS + "1,ann,2,ben / 1,ben,2,ann", "ann > ben; ben > ann"),
+    "a seed that passes on": (IDS + "1,ann,2,ben / 1,ann,2,cy", "ann > ben; ann > cy"),
+    "entries": (IDS + "11,ann,12,ben / 11,ann,13,cy / 21,ben,22,ann", "ann > ben; ann > cy; ben > ann"),
+    "row numbers": ("player_id,match,name,rank / 1,1,ann,1 / 2,1,ben,2 / 3,2,cy,1 / 4,2,ben,2", "ann > ben; cy > ben"),
+    "the id of a team": ("a,a_team_id,b,b_team_id,score / ann,5,ben,6,1 / cy,5,ben,6,1", "ann > ben; cy > ben"),
+}
+
+
+@pytest.mark.parametrize("kind", WITH_IDS)
+def test_ids_say_who_is_who(reads, kind):
+    text, expected = WITH_IDS[kind]
+    assert "; ".join(played(reads(text))) == expected
+
+
+def test_namesakes_in_different_files(reads):
+    files = IDS + "1,jo,2,al", IDS + "3,jo,2,al"
+    assert "2 namesakes kept apart" in notes(reads(*files))
+    assert played(reads(*files, columns={"player_id": ""})) == ["jo > al"] * 2
+
+
+def test_the_user_may_vouch_for_ids(reads):
+    text = IDS + "1,ann,2,ben / 1,ann,2,cy"
+    assert "--column player_id=winner_id,loser_id" in notes(reads(text))
+    assert played(reads(text, columns={"player_id": "winner_id,loser_id"})) == ["ann > cy"] * 2
+
+
+def test_a_namesake_cannot_be_named_as_the_winner(reads):
+    with pytest.raises(FileError, match="line 2: winner 'jo'"):
+        reads("a_id,a,b_id,b,winner / 1,jo,2,jo,jo")
 
 
 def test_similar_names_are_pointed_out(reads):

@@ -149,8 +149,8 @@ def _uniform(column: pl.Series) -> pl.Series | None:
 def _read_texts(texts: pl.Series, order: str | None) -> Dates:
     """Days and times of day are read apart, since each has few distinct values."""
     if not texts.str.contains_any([":", "m", "M"]).any():
-        return _read_days(Distinct.of(texts).plain(), order)
-    moments, bad, found = _read_days(Distinct.of(texts.str.replace(_CLOCK_IN_DATE, " ")).plain(), order)
+        return _read_days(Distinct.of(texts), order)
+    moments, bad, found = _read_days(Distinct.of(texts.str.replace(_CLOCK_IN_DATE, " ")), order)
     clocks = Distinct.of(texts.str.extract(_CLOCK_IN_DATE)).plain()
     seconds = [parse_clock(text) if text else 0.0 for text in clocks.texts]
     moments = (moments.to_physical() + clocks.spread(map(_ticks, seconds), pl.Int64)).cast(UTC_TIME)
@@ -159,14 +159,20 @@ def _read_texts(texts: pl.Series, order: str | None) -> Dates:
     return Dates(moments, bad, found)
 
 
-def _read_days(cells: Distinct, order: str | None) -> Dates:
+def _read_days(days: Distinct, order: str | None) -> Dates:
+    """Polars reads the days that start with their year, and leaves the others blank for Python."""
+    usual = days.values.str.extract(r"^([1-9]\d{3}[-./]\d\d[-./]\d\d)$").str.replace_all("[./]", "-")
+    known = usual.str.to_date("%Y-%m-%d", strict=False).cast(UTC_TIME)
+    others = Distinct.of(days.values.set(known.is_not_null(), "")).plain()
+    cells = Distinct(others.values, others.codes.gather(days.codes))
     unordered = [text for text in cells.texts if re.match(r"\D*\d\d?(\W+\d\d?\W+)\d", text)]
     if not unordered:
         order = None
     elif order is None:
         order = _decided_order(cells, unordered)
     letters = ORDERS[order or "year-first"]
-    return _spread(cells, [_parse_day(text, letters) for text in cells.texts])._replace(order=order)
+    moments, bad, _ = _spread(cells, [_parse_day(text, letters) for text in cells.texts])
+    return Dates(known.gather(days.codes).fill_null(moments), bad, order)
 
 
 def _decided_order(cells: Distinct, texts: list[str]) -> str:
@@ -196,8 +202,6 @@ def _parse_day(text: str, order: str) -> float | None:
     if len(text) > 60:
         return None
     try:
-        if len(text) == 10 and text[4] == text[7] in "-./" and "1" <= text[0] <= "9" and "?" not in text:
-            return to_seconds(date.fromisoformat(text.replace(text[4], "-")))
         if re.fullmatch(r"\d+(?:[.,]\d+)?(?:e\+?\d\d?)?", text) and not re.fullmatch(r"\d\d?\.\d+", text):
             return _numbered_day(float(text.replace(",", ".")))
         if re.fullmatch(r"\d{8}t\d{4,6}(?:z|[-+]\d+)?", text):

@@ -18,8 +18,6 @@ _SEVERAL_NAMES = pl.col("key").n_unique().over("id") > 1
 def name_by_ids(tables: list[tuple[Rows, Roles]], exact: bool, stated: bool) -> None:
     """Gives namesakes their ids, and each id one name. `stated` says that the user vouches for the ids."""
     seats = list(_seats(tables))
-    if not seats:
-        return
     found = [_pairs(names, ids, start, exact) for _, _, names, ids, start in seats]
     pairs = pl.concat(found).drop_nulls(["id", "key"])
     # Nought stands for no id in some lists.

@@ -21,7 +21,7 @@ HEAD = 1 << 16
 
 _PACKERS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstandard", b"\xfd7zXZ": "lzma", b"BZh9": "bz2"}
 _PACKERS[b"\x50\x2a\x4d\x18"] = "zstandard"
-_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp932 gb18030 big5 cp949"
+_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp932 gb18030 big5 cp949"
 _ENCODINGS += " cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257"
 
 
@@ -85,16 +85,16 @@ class File:
         return next((packer for magic, packer in _PACKERS.items() if start.startswith(magic)), None)
 
     def as_text(self, encoding: str | None) -> "File":
-        """The file with its encoding, if that is not given."""
-        start = next(self.blocks(), b"")
-        # Loading the detector takes longer than rating a club's season.
-        if encoding is None and (b"\0" in start or not start.isascii()):
-            import chardet
+        """The file with its encoding. UTF-8 is also the one for ASCII, with or without control characters."""
+        import chardet
 
-            encoding = chardet.detect(start, max_bytes=BLOCK, include_encodings=_ENCODINGS.split())["encoding"]
-            if encoding is None:
-                raise FileError(f"{self.name} is not text, nor in any format that Prowess reads")
-        return replace(self, encoding=(encoding or "utf-8").lower())
+        found = (
+            encoding
+            or chardet.detect(next(self.blocks(), b""), max_bytes=BLOCK, include_encodings=_ENCODINGS.split())[
+                "encoding"
+            ]
+        )
+        return replace(self, encoding="utf-8" if found is None or found == "ascii" else found.lower())
 
     @property
     def _is_utf8(self) -> bool:
@@ -107,7 +107,9 @@ class File:
                 text = decode(block, not block)
                 yield block if self._is_utf8 else text.encode()
         except (UnicodeError, LookupError) as error:
-            raise FileError(f"{self.name} cannot be read as {self.encoding} ({error}): give --encoding") from None
+            raise FileError(
+                f"{self.name} is not text in {self.encoding} ({error}): if it is text, give --encoding"
+            ) from None
 
     def in_utf8(self) -> "File":
         """A plain file of the text, which is copied only if it has to change."""

@@ -35,9 +35,9 @@ class Stated:
 def read_scores(rows: Rows, roles: Roles, options: ReadOptions) -> Stated:
     """A column of results for two sides, or a column for each set."""
     column, *sets = roles.columns["score"]
-    scores = rows.frame[column].cast(pl.Float64) if rows.frame[column].dtype.is_numeric() else None
-    if scores is not None and not scores.has_nulls() and ((scores == 1) | (scores == 0) | (scores == 0.5)).all():
-        stated = Stated(column, scores, None)
+    scores = rows.frame[column]
+    if _are_scores(scores):
+        stated = Stated(column, scores.cast(pl.Float64), None)
     else:
         stated = _written_scores(rows, roles, column, sets, options)
     if other := roles.one("other_score"):
@@ -45,6 +45,13 @@ def read_scores(rows: Rows, roles: Roles, options: ReadOptions) -> Stated:
     if roles.score_side:
         stated.values = 1 - stated.values
     return stated
+
+
+def _are_scores(cells: pl.Series) -> bool:
+    if cells.has_nulls() or not (cells.dtype.is_float() or cells.dtype.is_integer()):
+        return False
+    whole = (cells == 1) | (cells == 0)
+    return whole.all() or (whole | (cells == 0.5)).all()
 
 
 def _written_scores(rows: Rows, roles: Roles, column: str, sets: list[str], options: ReadOptions) -> Stated:

@@ -1,8 +1,9 @@
 """Chess games in PGN. The file is streamed, and only a few tags of each game are kept."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
+from io import BytesIO
 from itertools import islice
 
 import polars as pl
@@ -13,16 +14,19 @@ from prowess.files.opening import File
 from prowess.files.sheet import Sheet, frame_sheet
 
 _OPTIONAL = {"round": "Round", "time": "Time", "status": "Termination"}
-_TAGS = ("Event", "White", "Black", "Result", "Date", "UTCDate", "UTCTime", "Site", "Link", "GameId")
+_TAGS = ("White", "Black", "Result", "Date", "UTCDate", "UTCTime", "Time", "Site", "Link", "GameId")
 _TAGS_AS_THEY_ARE = ("Round", "Termination", "WhiteFideId", "BlackFideId")
 _TAG = re.compile(r'\[\s*(\w+)\s+"(.*?)"\s*\](?=\s*(?:\[|$|[;{\d*]))')
 _AT_ONCE = 2
+_CHUNK_BYTES = 2 << 20
 _GAME_ADDRESS = r"^https?://lichess\.org/\w{8}$"
 
-_RESULT = r"(?:1-0|0-1|1/2|\*)\s*[\r\n]"
+_SMALL_BYTES = 300_000
+"""Below this, loading NumPy takes longer than it saves."""
+_BEFORE, _AFTER = b"\n1-0\n", b"\n" + b" " * 256
 
-_Games = tuple[pl.DataFrame, int]
-"""The games in a chunk, and the number of its lines."""
+_Games = tuple[bytes, Iterable[int], int]
+"""Of a chunk: a row for each game with a NUL between its tags' values, each game's line, and the count of lines."""
 
 
 def is_pgn(head: bytes) -> bool:
@@ -34,14 +38,17 @@ def read_pgn(file: File, head: bytes, expected: Collection[str]) -> Sheet:
     present = dict.fromkeys(map(bytes.decode, re.findall(rb'\[(\w+) "', head)))
     more = [*_TAGS_AS_THEY_ARE, *[tag for tag in present if tag.lower() in expected]]
     more = [tag for tag in dict.fromkeys(more) if tag not in ("White", "Black", "Result", "Date", "Time", "Link")]
-    parts, line = [], 0
-    for games, lines in _in_turn(partial(_games, more=more), _whole_games(file)):
-        parts.append(games.with_columns(games["number"] + line))
+    wanted = list(dict.fromkeys([*_TAGS, *more]))
+    text, numbers, line = BytesIO(), [], 0
+    text.write("\0".join(wanted).encode() + b"\n")
+    for rows, starts, lines in _in_turn(partial(_games, wanted=wanted), _whole_games(file)):
+        text.write(rows)
+        numbers.append(pl.Series(starts, dtype=pl.Int64) + line)
         line += lines
-    games = pl.concat(parts)
+    games = _tidied(pl.read_csv(text.getvalue(), separator="\0", quote_char=None, infer_schema=False), more)
     roles = {"a": "White", "b": "Black", "score": "Result", "date": "Date"}
-    kept = [tag for tag in games.columns[1:] if tag in roles.values() or games[tag].null_count() < games.height]
-    sheet = frame_sheet(file.name, games[kept], "line", games["number"])
+    kept = [tag for tag in games.columns if tag in roles.values() or games[tag].null_count() < games.height]
+    sheet = frame_sheet(file.name, games[kept], "line", pl.concat(numbers))
     sheet.roles = roles | {role: tag for role, tag in _OPTIONAL.items() if tag in kept}
     return sheet
 
@@ -58,98 +65,70 @@ def _in_turn(work: Callable[[bytes], _Games], chunks: Iterator[bytes]) -> Iterat
 
 
 def _whole_games(file: File) -> Iterator[bytes]:
-    """Chunks that each start with a line like a game's end, which also keeps Polars from taking one for packed."""
     rest = b""
-    for block in file.utf8_blocks():
+    for block in file.utf8_blocks(_CHUNK_BYTES):
         if cut := _last_game(block):
-            yield b"".join([b'""*\n', rest, memoryview(block)[:cut]])
+            yield b"".join([_BEFORE, rest, memoryview(block)[:cut], _AFTER])
             rest = b""
         rest += block[cut:]
         if len(rest) > MAX_GAME_BYTES:
             raise FileError(f"{file.name} has a game of over {MAX_GAME_BYTES >> 20} MB, which is the limit")
-    yield b'""*\n' + rest
+    yield _BEFORE + rest + _AFTER
 
 
 def _last_game(text: bytes) -> int:
     """Where the last game starts that follows a result, or failing that an empty line."""
     for start in (max(0, len(text) - 20_000), 0):
-        for before in (_RESULT.encode(), rb"\n\r?\n"):
+        for before in (rb"(?:1-0|0-1|1/2|\*)\s*[\r\n]", rb"\n\r?\n"):
             for found in reversed(list(re.compile(before + rb'(?=\[\w+ ")').finditer(text, start))[-50:]):
                 if text.rfind(b"{", start, found.end()) <= text.rfind(b"}", start, found.end()):
                     return found.end()
     return 0
 
 
-def _tags(chunk: bytes, names: pl.Enum) -> tuple[pl.DataFrame, int]:
-    """The wanted tags with their line and whether they start a game; and the number of lines."""
-    if b"\xef" in chunk:
+def _games(chunk: bytes, wanted: list[str]) -> _Games:
+    if b"\xef" in chunk or b"\0" in chunk:
         # Files that were joined end to end each bring a byte-order mark.
-        chunk = chunk.replace("\ufeff".encode(), b"")
-    if chunk.find(b"\n", 4) < 0:
+        chunk = chunk.replace("\ufeff".encode(), b"").replace(b"\0", b"")
+    if chunk.find(b"\n", len(_BEFORE), -len(_AFTER)) < 0:
         chunk = chunk.replace(b"\r", b"\n")
-    # Cut at quotation marks, a tag's line is `[Name `, the value and `]`.
-    lines = pl.read_csv(
-        chunk,
-        has_header=False,
-        separator='"',
-        quote_char=None,
-        schema=dict.fromkeys(("name", "value", "end"), pl.String),
-        truncate_ragged_lines=True,
-    ).with_row_index("number")[1:]
-    name = lines["name"].cast(names, strict=False)
-    start = name.to_physical().eq_missing(0)
-    if _is_regular(chunk, lines, start):
-        return lines.select("number", name, "value", start=start), lines.height
-    return _any_tags(chunk.decode().split("\n")[1:]).cast({"name": names}, strict=False), lines.height
+    if len(chunk) > _SMALL_BYTES:
+        from prowess.files.pgn_lines import regular_games
+
+        if found := regular_games(chunk, wanted):
+            return found
+    lines = chunk.decode().split("\n")[2:-1]
+    games = _any_games(lines)
+    rows = ["\0".join([tags.get(name, "") for name in wanted]) + "\n" for _, tags in games]
+    return "".join(rows).encode(), [number for number, _ in games], len(lines) - 1
 
 
-def _is_regular(chunk: bytes, lines: pl.DataFrame, start: pl.Series) -> bool:
-    """Whether each tag has a line of its own, and each game starts with Event right after a result."""
-    tag = lines["end"].eq_missing("]")
-    bracketed = lines["name"].str.starts_with("[").fill_null(False) & lines["end"].is_not_null()
-    if not (tag & ~tag.shift(fill_value=False)).equals(start) or not bracketed.equals(tag):
-        return False
-    return bool(pl.Series([chunk]).cast(pl.String).str.count_matches(_RESULT + r'\[Event "')[0] == start.sum())
-
-
-def _any_tags(lines: list[str]) -> pl.DataFrame:
-    """The tags, past comments, escapes and odd spacing."""
-    tags: list[tuple[int, str, str, bool]] = []
-    seen: set[str] = set()
+def _any_games(lines: list[str]) -> list[tuple[int, dict[str, str]]]:
+    """Each game's line and tags, past comments, escapes and odd spacing."""
+    games: list[tuple[int, dict[str, str]]] = []
     in_comment, moved = False, True
     for number, text in enumerate(map(str.strip, lines), 1):
         if not text or (not in_comment and text[0] in "%;"):
             continue
         if not in_comment and text[0] == "[":
-            for found in _TAG.finditer(text):
-                if moved := moved or (found[1] in seen and found[1] in ("Event", "White", "Black")):
-                    seen.clear()
-                tags.append((number, f"[{found[1]} ", found[2], moved))
-                seen.add(found[1])
-                moved = False
+            for name, value in _TAG.findall(text):
+                if moved or (name in games[-1][1] and name in ("Event", "White", "Black")):
+                    games.append((number, {}))
+                games[-1][1][name], moved = value, False
             continue
         moved = True
         for mark in re.findall("[{};]", text):
             if mark == ";" and not in_comment:
                 break
             in_comment = mark == "{" or (in_comment and mark != "}")
-    schema = {"number": pl.UInt32, "name": pl.String, "value": pl.String, "start": pl.Boolean}
-    return pl.DataFrame(tags, schema, orient="row")
+    return games
 
 
-def _games(chunk: bytes, more: list[str]) -> _Games:
-    wanted = list(dict.fromkeys([*_TAGS, "Time", *more]))
-    tags, lines = _tags(chunk, pl.Enum([f"[{tag} " for tag in wanted]))
-    numbers = tags["number"].filter(tags["start"])
-    columns = {name: pl.repeat(None, len(numbers), dtype=pl.String, eager=True) for name in wanted}
-    found = tags.select("name", "value", game=pl.col("start").cum_sum() - 1).drop_nulls("name")
-    for (name,), own in found.partition_by("name", as_dict=True).items():
-        columns[name[1:-1]].scatter(own["game"], own["value"])
+def _tidied(games: pl.DataFrame, more: list[str]) -> pl.DataFrame:
     utc = pl.col("UTCDate").is_not_null() & ~pl.col("UTCDate").str.starts_with("?")
     address = pl.when(pl.col("Site").str.contains(_GAME_ADDRESS)).then("Site")
     unknown = (pl.col("White") == "?") | (pl.col("Black") == "?")
-    games = pl.DataFrame(columns).select(
-        numbers,
+    return games.select(
         pl.col("White", "Black").str.replace_many(['\\"', "\\\\"], ['"', "\\"]),
         *more,
         Result=pl.when(unknown).then(pl.lit("*")).otherwise("Result"),
@@ -157,4 +136,3 @@ def _games(chunk: bytes, more: list[str]) -> _Games:
         Time=pl.coalesce("UTCTime", "Time"),
         Link=pl.coalesce(address, "Link", "GameId"),
     )
-    return games, lines

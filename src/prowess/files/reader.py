@@ -13,13 +13,12 @@ from prowess.files.assembly import assemble
 from prowess.files.cells import fresh_categories
 from prowess.files.finder import find_roles
 from prowess.files.groups import group_notes
-from prowess.files.namesakes import name_by_ids
 from prowess.files.options import ReadOptions
 from prowess.files.part import Part
 from prowess.files.per_match import read_per_match
 from prowess.files.per_player import read_per_player
 from prowess.files.roles import Roles
-from prowess.files.roster import Roster
+from prowess.files.roster import Roster, lookalikes
 from prowess.files.rows import Report, Rows, counted
 from prowess.files.sheet import Sheet, with_pairing_split
 from prowess.files.sources import Opened, Opener, Source, is_table, reading_files
@@ -34,10 +33,11 @@ class Reading:
 
     @cached_property
     def notes(self) -> list[str]:
-        """How the source was read, in short lines that are safe to print. Finding the groups waits until here."""
+        """How the source was read, in short lines that are safe to print. Those on the players wait until here."""
         if self._remarks is None:
             return []
-        return [printable(note) for note in (*self._remarks, *group_notes(self.table), _summary(self.table))]
+        alike = [] if self.table.exact_names else lookalikes(self.table.players)
+        return [printable(note) for note in (*self._remarks, *alike, *group_notes(self.table), _summary(self.table))]
 
 
 def read(source: Source, options: ReadOptions | None = None) -> Reading:
@@ -85,9 +85,12 @@ def _match_part(matches: Iterable[Any], roster: Roster) -> Part:
 
 
 def _parts(loaded: list[tuple[Rows, Roles] | Opened], roster: Roster, options: ReadOptions) -> list[Part]:
-    if not options.team_separator:
-        tables = [one for one in loaded if isinstance(one, tuple)]
+    tables = [one for one in loaded if isinstance(one, tuple)]
+    if any(roles.has("player_id") for _, roles in tables) and not options.team_separator:
+        from prowess.files.namesakes import name_by_ids
+
         name_by_ids(tables, options.exact_names, stated="player_id" in options.columns)
+    del tables
     parts = []
     while loaded:  # Each table's cells are let go once it is read.
         if isinstance(one := loaded.pop(0), tuple):
@@ -152,7 +155,7 @@ def _table(whole: Part, roster: Roster, notes: list[str], by_position: bool) -> 
     matches, seats = whole.matches, whole.seats
     numbered = matches.select("a", "b") if seats is None else seats.select("player")
     players, places = roster.finish(numbered, notes)
-    renumbered = [places.gather(column).alias(column.name) for column in numbered]
+    renumbered = [pl.lit(places).gather(pl.col(column)).alias(column) for column in numbered.columns]
     if seats is None:
         matches = matches.with_columns(renumbered)
         first_loses = (matches["score"] == 0).any()

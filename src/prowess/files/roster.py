@@ -76,8 +76,6 @@ class Roster:
             players = players.filter(places == 1)
         players = players.sort("key")
         places.scatter(players["index"], positions(players.height))
-        if not self.exact and players.height <= _LOOKALIKES_UP_TO:
-            notes += _lookalikes(players)
         return players.drop("index"), places
 
     def _tidy(self, spellings: pl.Series) -> pl.Series:
@@ -122,8 +120,10 @@ def bare(keys: pl.Series) -> pl.Series:
     return keys.str.normalize("NFKD").str.replace_all(r"[\x00-\x20\x7f\u0300-\u036f\u200b-\u200f.,'’_-]", "")
 
 
-def _lookalikes(players: pl.DataFrame) -> list[str]:
+def lookalikes(players: pl.DataFrame) -> list[str]:
     """Names that are the same when bare may or may not be one player."""
+    if players.height > _LOOKALIKES_UP_TO:
+        return []
     letters = bare(players["key"]).alias("bare")
     if letters.n_unique() == players.height:
         return []

@@ -29,17 +29,17 @@ def team_sums(p: Gaussian, teams: list[Team], setting: Setting) -> tuple[list[fl
     Uneven teams are weighted up or down to their mean size. Plain sums would favour the larger
     team by an amount that depends on where the scale's zero lies.
     """
-    size = 0.0
+    sides, players = len(teams), 0
     for team in teams:
-        size += len(team)
-    size /= len(teams)
-    step = p.tau * p.tau
-    means, variances, weights = [0.0] * len(teams), [0.0] * len(teams), [0.0] * len(teams)
+        players += len(team)
+    size, step = players / sides, p.tau * p.tau
+    means, variances, weights = [0.0] * sides, [0.0] * sides, [0.0] * sides
     for side, team in enumerate(teams):
         mean = variance = 0.0
         for row in team:
             mean += row[VALUE]
-            variance += row[DEVIATION] * row[DEVIATION] + step
+            deviation = row[DEVIATION]
+            variance += deviation * deviation + step
         weight = size / len(team)
         means[side], variances[side], weights[side] = weight * mean, weight * weight * variance, weight
     means[0] += setting.home * p.advantage
@@ -48,7 +48,8 @@ def team_sums(p: Gaussian, teams: list[Team], setting: Setting) -> tuple[list[fl
 
 def learn(p: Gaussian, row: Row, push: float, shrink: float, least_share: float) -> None:
     """Moves a belief by the first and second derivatives of the log evidence: Weng and Lin's Ω and Δ."""
-    variance = row[DEVIATION] * row[DEVIATION] + p.tau * p.tau
+    deviation, tau = row[DEVIATION], p.tau
+    variance = deviation * deviation + tau * tau
     share = 1.0 - variance * shrink
     row[VALUE] += variance * push
     row[DEVIATION] = sqrt(variance * (share if share > least_share else least_share))

@@ -22,20 +22,20 @@ def _plackett_luce(
     """Each side's push and shrink. Running sums over the places replace the paper's double loop."""
     sides = len(means)
     scale = sqrt(sum(variances) + sides * p.beta * p.beta)
-    top = max(means)
-    # The limit keeps the squares of the sums below from underflowing.
-    strengths = [exp((mean - top) / scale if mean - top > -300.0 * scale else -300.0) for mean in means]
-    ranked = order(places)
-    remaining = [0.0] * (sides + 1)
+    top, ranked = max(means), order(places)
+    strengths, remaining, total = [0.0] * sides, [0.0] * (sides + 1), 0.0
     for position in range(sides - 1, -1, -1):
-        remaining[position] = remaining[position + 1] + strengths[ranked[position]]
+        lag = (means[ranked[position]] - top) / scale
+        # The limit keeps the squares of the sums below from underflowing.
+        strengths[position] = strength = exp(lag if lag > -300.0 else -300.0)
+        remaining[position] = total = total + strength
 
     updates = [(0.0, 0.0)] * sides
     cube = scale * scale * scale
     passed = passed_squares = stages = stage_squares = pool = typical = exposure = 0.0
     stop = 0
     for position, side in enumerate(ranked):
-        strength = strengths[side]
+        strength = strengths[position]
         if position == stop:
             passed += stages
             passed_squares += stage_squares

@@ -1,4 +1,5 @@
 import re
+from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 from urllib.parse import quote
 
@@ -358,3 +359,21 @@ def test_bad_input_gets_a_page_that_says_why(club):
         response = http.get(club.path + path, follow_redirects=True)
         assert response.status_code in (200, 404, 422), path
         assert response.headers["content-type"].startswith("text/html")
+
+
+@pytest.mark.parametrize("hours_ahead", [1, 14])
+def test_a_result_dated_today_follows_the_day_s_earlier_games_in_any_time_zone(club, hours_ahead):
+    http, token = client(club, club.keys["report"])
+    http.post(f"{club.path}/report", data=result(token, id="earlier"))
+    today = (datetime.now(UTC) + timedelta(hours=hours_ahead)).date()
+    assert http.post(f"{club.path}/report", data=result(token, id="later", date=str(today))).status_code == 303
+    assert [match.id for match in club.ladder.matches(2).matches] == ["later", "earlier"]
+
+
+def test_one_evening_s_games_are_charted_by_number(club):
+    for minute in range(3):
+        club.ladder.record(Match(sides=["Eve", "Ann"], ranks=[1, 2], date=f"2024-06-01T19:0{minute}"))
+    http, _ = client(club)
+    by_number = '"x-label">Games<'
+    assert by_number in http.get(f"{club.path}/player?id=Eve").text
+    assert by_number not in http.get(f"{club.path}/player?id=..").text

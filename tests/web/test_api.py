@@ -58,6 +58,8 @@ def test_ids_may_be_numbers_and_a_side_one_name(api):
         (duel("g", ranks=None), "ranks"),
         (duel("g", date="yesterday"), "yesterday"),
         (duel("g", date="2999-01-01"), "future"),
+        (duel("g", date="0001-01-01T00:00:00Z"), "looks unset"),
+        (duel("g", date=0), "looks unset"),
         (duel("g", "a\0b"), "NUL"),
         (duel("g", "a" * 201), "sides.0: Input should be a player"),
         ({"sides": [["ann"], ["ben"]], "ranks": [1, 2]}, "id"),
@@ -243,3 +245,16 @@ def test_create_import_and_export(site, api):
     problem(owner.post("/api/v1/ladders", json=new), 409)
     ok(owner.post("/api/v1/ladders/copy/import?filename=log.jsonl", content=api.get("/export").content))
     assert ratings(site.client(site.database.ladder("copy"), "read")) == ratings(api)
+
+
+def test_a_seed_takes_the_names_that_standings_use_and_a_season_needs_no_body(api):
+    ok(api.post("/seed", json={"ratings": {"ann": {"rating": 1700, "games": 40}}}))
+    ok(api.post("/seasons"))
+    assert ratings(api) == {"ann": 1600}
+
+
+@pytest.mark.parametrize("path", ["/matches", "/matches/g1/amend"])
+def test_every_route_words_a_bad_body_alike(api, path):
+    cut = api.post(path, content=b'{"id":', headers={"Content-Type": "application/json"})
+    assert problem(cut, 422).startswith("the body is not valid JSON: ")
+    assert problem(api.post(path, json={"id": "g1"}), 422) == "sides: Field required"

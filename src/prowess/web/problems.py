@@ -79,5 +79,7 @@ def _explain(error: Exception) -> tuple[int, str]:
 def _fault(fault: Mapping[str, Any]) -> str:
     if fault["loc"] == ("body",) and isinstance(fault["input"], bytes):
         return "send the body with `Content-Type: application/json`"
-    place = ".".join(map(str, fault["loc"]))[:100]
+    if fault["type"] == "json_invalid":
+        return f"the body is not valid JSON: {fault['ctx']['error']}"
+    place = ".".join(map(str, fault["loc"])).removeprefix("body.")[:100]
     return f"{place}: {fault['msg']}" if place else str(fault["msg"])

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from prowess.errors import InvalidInputError
 from prowess.ladder import Ladder
 from prowess.ladder.results import Correction
+from prowess.rating import Rating
 from prowess.systems.base import System
 from prowess.web.api.callers import Admin, Running, router_for
 from prowess.web.api.readings import MATCH, PLAYER
@@ -94,7 +95,7 @@ class Switch(Note):
 
 
 class Seeding(Note):
-    ratings: dict[Text, float | dict[str, Any]] = Field(examples=[{"ann": {"value": 1700, "games": 40}, "ben": 1450}])
+    ratings: dict[Text, float | dict[str, Any]] = Field(examples=[{"ann": {"rating": 1700, "games": 40}, "ben": 1450}])
 
 
 class Configuration(Note):
@@ -155,8 +156,9 @@ async def erase_player(fix: Correcting, player: str, note: Note | None = None) -
 
 
 @router.post("/seasons")
-async def start_season(fix: Correcting, season: NewSeason) -> Corrected:
+async def start_season(fix: Correcting, season: NewSeason | None = None) -> Corrected:
     """Starts a season with a soft reset. Give it a name, so that a repeated request starts no second one."""
+    season = season or NewSeason.model_validate({})
     return await fix.apply(season, Ladder.start_season, season.name, at=season.at, keep=season.keep)
 
 
@@ -184,5 +186,10 @@ def _switch(ladder: Ladder, system: str | None, parameters: dict[str, Any], **au
 
 def _seed(ladder: Ladder, starts: dict[str, Any], **audit: Any) -> Correction:
     newcomer = ladder.system.rating()
-    ratings = {name: newcomer.replace(**start) if isinstance(start, dict) else start for name, start in starts.items()}
+
+    def rating(fields: dict[str, Any]) -> Rating:
+        """Standings call it `rating`, and `Rating.to_dict` calls it `value`."""
+        return newcomer.replace(**{"value" if name == "rating" else name: given for name, given in fields.items()})
+
+    ratings = {name: rating(start) if isinstance(start, dict) else start for name, start in starts.items()}
     return ladder.seed(ratings, **audit)

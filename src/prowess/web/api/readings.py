@@ -29,7 +29,7 @@ class Table(BaseModel):
     limit: Limit = 100
     offset: int = Field(0, ge=0, description="How many rows to skip.")
     after: str | None = Field(None, description="The `next` of the page before.")
-    among: tuple[Text, ...] = Field((), max_length=MAX_PAGE, description="Only these players.")
+    among: tuple[Text, ...] = Field((), max_length=MAX_PAGE, description="Only these players: `among=ann&among=ben`.")
     as_of: str | None = Field(None, description="The table as it stood at this ISO 8601 date or time.")
     season: str | None = Field(None, description="The table at the end of a season, by number or name.")
 

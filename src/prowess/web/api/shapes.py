@@ -80,6 +80,9 @@ class Result(Body):
             duration=self.duration,
         )
         check_players(sum(map(len, match.sides)))
+        if self.date == 0 or (isinstance(self.date, str) and self.date.startswith("0001-01-01")):
+            # Go and C# send these for a time that was never set. Each would rate the whole log again.
+            raise InvalidInputError(f"the date {self.date} looks unset: give the real one, or leave it out")
         return match
 
 

@@ -60,7 +60,7 @@ def correct(visitor: Visiting, name: str, kind: Kind, id: str, form: SignedForm)
 
 def _action(ladder: Ladder, kind: Kind, id: str, form: FormData) -> Callable[..., Correction]:
     if kind == "amend":
-        return partial(Ladder.amend, match=described_match(ladder, form, id))
+        return partial(Ladder.amend, match=described_match(ladder, posted(form), id))
     if kind == "ban":
         return partial(Ladder.ban, player=id, since=field(form, "since") or None)
     if kind == "unban":

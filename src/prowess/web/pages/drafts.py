@@ -34,6 +34,8 @@ class Draft:
     home: bool = False
     leavers: list[str] = field(default_factory=list)
     guests: list[str] = field(default_factory=list)
+    new: list[str] = field(default_factory=list)
+    """The unknown names that were confirmed as new players."""
 
     @classmethod
     def of_fields(cls, fields: ImmutableMultiDict[str, str]) -> Self:
@@ -54,6 +56,7 @@ class Draft:
             home="home" in fields,
             leavers=_filled(fields.get("leavers", "").splitlines()),
             guests=_filled(fields.get("guests", "").splitlines()),
+            new=fields.getlist("new"),
         )
 
     @classmethod

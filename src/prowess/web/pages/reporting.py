@@ -1,6 +1,7 @@
 """Entering a result."""
 
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 from difflib import get_close_matches
 from secrets import token_hex
 from typing import Any
@@ -21,6 +22,7 @@ router = APIRouter()
 _SUGGESTED = 300
 _CHIPS = 16
 _RECENT_MATCHES = 30
+_FURTHEST_ZONE = timedelta(hours=14)
 
 
 class NewPlayersError(InvalidInputError):
@@ -43,26 +45,32 @@ def report_form(visitor: Visiting, name: str) -> Response:
 def report(visitor: Visiting, name: str, form: SignedForm) -> Response:
     """The form carries the match's id from the start, so that sending it twice counts once."""
     ladder, site = visitor.open(name, "report")
-    match_id = field(form, "id")
+    match_id, draft = field(form, "id"), posted(form)
     try:
-        recorded = visitor.writer.call(name, Ladder.record, described_match(ladder, form, match_id))
+        recorded = visitor.writer.call(name, Ladder.record, described_match(ladder, _undated_today(draft), match_id))
     except ConflictError:
         error = InvalidInputError("this form has already saved another result: save again to add this one too")
-        return visitor.page("report", site, form_context(ladder, posted(form), token_hex(8), error), 409)
+        return visitor.page("report", site, form_context(ladder, draft, token_hex(8), error), 409)
     except InvalidInputError as error:
-        return visitor.page("report", site, form_context(ladder, posted(form), match_id, error), 422)
+        return visitor.page("report", site, form_context(ladder, draft, match_id, error), 422)
     return redirect(address(name, "match", id=recorded.id, saved="new" if recorded.new else "again"))
+
+
+def _undated_today(draft: Draft) -> Draft:
+    """Today means now. Its midnight in UTC would come before the day's other games, or be still to come."""
+    now = datetime.now(UTC)
+    today = {moment.date().isoformat() for moment in (now, now + _FURTHEST_ZONE)}
+    return replace(draft, date="") if draft.date in today else draft
 
 
 def posted(form: FormData) -> Draft:
     return Draft.of_fields(ImmutableMultiDict([(name, str(text)) for name, text in form.multi_items()]))
 
 
-def described_match(ladder: Ladder, form: FormData, match_id: str) -> Match:
-    draft = posted(form)
-    draft.to_match(match_id)
+def described_match(ladder: Ladder, draft: Draft, match_id: str) -> Match:
+    draft.to_match(match_id)  # An incomplete form is told so before its names are questioned.
     ids = {name: find(ladder, name) for name in draft.players + draft.leavers}
-    expected = {name_key(name) for name in [*draft.guests, *map(str, form.getlist("new"))]}
+    expected = {name_key(name) for name in [*draft.guests, *draft.new]}
     unknown = [name for name in draft.players if not ids[name]]
     if any(name_key(name) not in expected for name in unknown):
         guests = set(map(name_key, draft.guests))

@@ -123,7 +123,8 @@ def _rating_chart(site: Site, player: Player, curve: list[Point]) -> Markup:
         return Markup()
     times = [point.date.timestamp() for point in curve if point.date]
     # A few club nights on a time axis would stack their games on top of each other.
-    dated = len(times) == len(curve) and len(set(times)) >= min(len(curve), _FEW_POINTS // 3)
+    days = {day(point.date) for point in curve}
+    dated = len(times) == len(curve) and len(days) >= min(len(curve), _FEW_POINTS // 3)
     ratings = [point.rating for point in curve]
     band = [p.rating - p.deviation for p in curve], [p.rating + p.deviation for p in curve]
     line = Series(

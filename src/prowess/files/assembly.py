@@ -32,10 +32,9 @@ def _name(part: Part) -> str:
 def _with_true_ids(part: Part, report: Report) -> Part:
     if "id" not in part.matches:
         return part
-    ids = part.matches["id"].drop_nulls()
-    if len(ids) and (not part.ids_in_doubt or ids.n_unique() == len(ids) or not _repeats(part)["differs"].any()):
-        return part
-    if len(ids):
+    if part.matches["id"].null_count() < part.matches.height:
+        if not part.ids_in_doubt or not _repeats(part)["differs"].any():
+            return part
         report.note(_name(part), f"{part.ids_in_doubt} repeats for different matches, so it is no match id")
     return replace(part, matches=part.matches.drop("id"))
 
@@ -88,7 +87,12 @@ def _seated(part: Part) -> Part:
 def _repeats(part: Part) -> pl.DataFrame:
     """The matches whose id is an earlier one's: their position `at`, and whether their content `differs`."""
     ids = part.matches["id"]
-    at = (ids.is_duplicated() & ids.is_not_null()).arg_true()
+    # Sorting hashes is the quickest way to the few ids that may repeat.
+    hashes = ids.hash()
+    ordered = hashes.sort()
+    at = (hashes.is_in(ordered.filter(ordered == ordered.shift()).unique().implode()) & ids.is_not_null()).arg_true()
+    if at.is_empty():
+        return pl.DataFrame(schema={"differs": pl.Boolean})
     shared = _seated(part.take(at))
     assert shared.seats is not None
     # The order of the sides, and of the players on a side, makes no difference.
@@ -101,10 +105,8 @@ def _repeats(part: Part) -> pl.DataFrame:
 
 
 def _once_each(whole: Part, parts: list[Part], report: Report) -> Part:
-    ids = whole.matches["id"].drop_nulls()
-    if ids.n_unique() == len(ids):
+    if (repeats := _repeats(whole)).is_empty():
         return whole
-    repeats = _repeats(whole)
     conflicts = repeats.filter("differs")
     if _numbering_restarts(whole.matches, repeats, parts):
         report.note(_name(parts[0]), "the numbers of the matches start again, so they are no match ids")

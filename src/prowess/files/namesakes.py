@@ -8,7 +8,7 @@ import polars as pl
 from prowess.files.cells import NO_VALUE, Distinct, trimmed
 from prowess.files.part import labels
 from prowess.files.roles import Roles
-from prowess.files.roster import bare, keyed
+from prowess.files.roster import bare, byes_among, keyed
 from prowess.files.rows import Rows, counted, quoted
 
 _SEVERAL_IDS = pl.col("id").n_unique().over("key") > 1
@@ -21,7 +21,9 @@ def name_by_ids(tables: list[tuple[Rows, Roles]], exact: bool, stated: bool) -> 
     found = [_pairs(names, ids, start, exact) for _, _, names, ids, start in seats]
     pairs = pl.concat(found).drop_nulls(["id", "key"])
     # Nought stands for no id in some lists.
-    pairs = pairs.filter(~(pl.col("id").is_in(["0", "-1"]) & _SEVERAL_NAMES))
+    pairs = pairs.filter(
+        ~(pl.col("id").is_in(["0", "-1"]) & _SEVERAL_NAMES), ~pl.col("key").is_in(byes_among(pairs["key"]))
+    )
     pairs = pairs.group_by("id", "key").agg(
         pl.col("name").sort_by("count", "last").last(), pl.sum("count"), pl.min("first"), pl.max("last")
     )
@@ -77,7 +79,7 @@ def _are_lasting(pairs: pl.DataFrame, columns: str) -> bool:
     numbers = pairs["id"].str.to_integer(strict=False)
     # It takes the four rows of two matches to show that ids count the rows.
     counting = ids > 3 and not numbers.has_nulls() and (numbers - pairs["first"]).n_unique() == 1
-    if pairs["count"].sum() == ids and (counting or columns.lower() == "id"):
+    if pairs["count"].sum() == ids and (counting or columns.lower() == "id" or ids - names > max(1, names / 10)):
         return False
     pairs = pairs.with_columns(clashes=_SEVERAL_IDS, bare=bare(pairs["key"]))
     shared = pairs.filter(_SEVERAL_NAMES).group_by("id").agg(pl.col("clashes").any(), "bare")
@@ -85,7 +87,7 @@ def _are_lasting(pairs: pl.DataFrame, columns: str) -> bool:
         return False
     # Seeds are small numbers that pass from one player to another.
     seeds = (numbers <= 2 * names).fill_null(False).all()
-    if sum(clashes or (seeds and not _alike(*spelt[:2])) for _, clashes, spelt in shared.rows()) > ids / 10:
+    if sum((clashes or seeds) and not _alike(*spelt[:2]) for _, clashes, spelt in shared.rows()) > ids / 10:
         return False
     # An entry's id ends before the next begins, as only some namesakes' careers do.
     in_turn = (pl.col("first") > pl.col("last").shift()).all()
@@ -94,7 +96,8 @@ def _are_lasting(pairs: pl.DataFrame, columns: str) -> bool:
 
 
 def _alike(one: str, other: str) -> bool:
-    return SequenceMatcher(None, one[:200], other[:200]).ratio() >= 0.5
+    same_digits = [*filter(str.isdigit, one)] == [*filter(str.isdigit, other)]
+    return same_digits and SequenceMatcher(None, one[:200], other[:200]).ratio() >= 0.5
 
 
 def _labelled(pairs: pl.DataFrame, rows: Rows) -> pl.DataFrame:

@@ -10,11 +10,9 @@ from prowess.files.dates import with_clock
 from prowess.files.options import ReadOptions
 from prowess.files.results import UNPLAYED, why_unplayed
 from prowess.files.roles import Roles
-from prowess.files.roster import Names
 from prowess.files.rows import Rows, both
 from prowess.files.sheet import Sheet
 from prowess.files.words import squashed
-from prowess.match import MAX_PLAYERS
 from prowess.names import MAX_NAME_LENGTH
 
 IGNORED = "that are no matches (headings, totals)"
@@ -42,13 +40,9 @@ class Part:
         return replace(self, matches=self.matches[rows], seats=seats.sort("match", maintain_order=True))
 
 
-def leave_out_headers(rows: Rows, column: str, names: Names, suspect: pl.Series | None) -> None:
-    """Leaves out the header where it is repeated among the suspect rows."""
-    if suspect is not None:
-        rows.leave_out(both(rows.repeats_header(column, names.cells), suspect), IGNORED)
-
-
-def leave_out_by_status(rows: Rows, roles: Roles) -> None:
+def leave_out_non_matches(rows: Rows, roles: Roles, headers: pl.Series | None, nameless: pl.Series | None) -> None:
+    """Leaves out repeated headers, totals among the nameless rows, and what a status calls unplayed."""
+    rows.leave_out(headers, IGNORED)
     for status in roles.columns.get("status", ()):
         cells = rows.cells(status)
         # A remark counts only where it says nothing else.
@@ -58,6 +52,7 @@ def leave_out_by_status(rows: Rows, roles: Roles) -> None:
             reasons = [UNPLAYED if text and parse_flag(text) is False else None for text in said]
         for reason in sorted({*reasons} - {None}, key=str):
             rows.leave_out(cells.where(one == reason for one in reasons), reason)
+    leave_out_totals(rows, nameless)
 
 
 def leave_out_totals(rows: Rows, nameless: pl.Series | None) -> None:
@@ -66,10 +61,6 @@ def leave_out_totals(rows: Rows, nameless: pl.Series | None) -> None:
             cells = rows.cells(column)
             total = cells.where(map(_TOTAL.match, cells.texts))
             rows.leave_out(both(total, nameless), IGNORED)
-
-
-def reject_long(rows: Rows, column: str, names: Names) -> None:
-    rows.reject(names.too_long, f"{{}} is longer than a name may be: {MAX_NAME_LENGTH} characters", column)
 
 
 def details(rows: Rows, roles: Roles, options: ReadOptions) -> dict[str, pl.Series]:
@@ -109,49 +100,3 @@ def labels(rows: Rows, columns: list[str]) -> pl.Series:
 def signed(points: pl.Series, lower_wins: bool) -> pl.Series:
     """Points of which more are better. Whoever did not finish has the fewest."""
     return 0.0 - points if lower_wins else replaced(points, points == LAST_PLACE, -LAST_PLACE)
-
-
-def repeated(seats: pl.DataFrame) -> pl.Series | None:
-    """The seats whose player already has one in the match. Guests may share a name."""
-    pairs = seats["match"].cast(pl.UInt64) * (1 << 32) + seats["player"]
-    if pairs.sort().n_unique() == seats.height:
-        return None
-    again = ~pairs.is_first_distinct()
-    return again & ~seats["guest"] if "guest" in seats else again
-
-
-def renumbered_sides(seats: pl.DataFrame) -> pl.DataFrame:
-    """Sorted seats with the sides of each match counted from 0."""
-    runs = seats["side"].rle_id()
-    starts = (seats["match"] != seats["match"].shift()).fill_null(True).arg_true()
-    return seats.with_columns(side=runs - runs.gather(starts).gather(seats["match"].rle_id()))
-
-
-def crowded(match: pl.Series) -> pl.Series | None:
-    """The seats of the matches that have too many."""
-    if len(match) <= MAX_PLAYERS:
-        return None
-    ordered = match.sort()
-    over = ordered.filter(ordered == ordered.shift(MAX_PLAYERS)).unique()
-    return match.is_in(over.implode()) if len(over) else None
-
-
-def ranked(seats: pl.DataFrame) -> pl.DataFrame:
-    """Seats with a finite rank each, and with points only where they agree with the ranks."""
-    rank, points = pl.col("rank"), pl.col("points")
-    if "rank" not in seats or seats["rank"].has_nulls():
-        leads = pl.col("side") != pl.col("side").shift()
-        heads = pl.when((leads | (pl.col("match") != pl.col("match").shift())).fill_null(True)).then(points)
-        by_points = heads.rank("min", descending=True).over("match").forward_fill().cast(pl.Float64)
-        seats = seats.with_columns(rank=by_points if "rank" not in seats else rank.fill_null(by_points))
-    if seats["rank"].max() == LAST_PLACE:
-        finished = pl.when(rank != LAST_PLACE).then(rank)
-        seats = seats.with_columns(rank=finished.fill_null(finished.max().over("match").fill_null(0) + 1))
-    if "points" not in seats:
-        return seats
-    same_match = pl.col("match") == pl.col("match").shift()
-    step, gain = rank.diff(), points.diff()
-    contrary = same_match & ((gain > 0) | ((step == 0) & (gain != 0)))
-    unusable = points.is_null() | points.is_infinite() | contrary.fill_null(False)
-    marginless = seats.select("match", "rank", "points").sort("match", "rank").filter(unusable)["match"]
-    return seats.with_columns(pl.when(~pl.col("match").is_in(marginless.implode())).then(points).alias("points"))

@@ -8,24 +8,12 @@ import polars as pl
 from prowess.files.cells import as_text, parse_finish, parse_number, parse_place, positions, replaced
 from prowess.files.options import ReadOptions
 from prowess.files.outcomes import DRAW, Stated, abandoned, draws_by_status, read_scoreline, read_scores, read_winners
-from prowess.files.part import (
-    IGNORED,
-    Part,
-    crowded,
-    details,
-    leave_out_by_status,
-    leave_out_headers,
-    leave_out_totals,
-    ranked,
-    reject_long,
-    renumbered_sides,
-    repeated,
-    signed,
-)
+from prowess.files.part import IGNORED, Part, details, leave_out_non_matches, signed
 from prowess.files.results import BYE, UNPLAYED
 from prowess.files.roles import VENUES, Roles
 from prowess.files.roster import Names, Roster
 from prowess.files.rows import Numbers, Rows, both, either
+from prowess.files.seats import crowded, ranked, renumbered_sides, repeated
 from prowess.files.words import words
 from prowess.kernel import places_of
 from prowess.match import MAX_PLAYERS
@@ -124,15 +112,13 @@ class _Reader:
         rows, roles = self.rows, self.roles
         unread = either(stated.unread if stated else None, *[one.unread for one in numbers])
         unsaid = [one.absent for one in numbers] + [~rows.flags(column) for column in roles.columns.get("won", ())]
-        first, second = roles.sides[0][0], roles.sides[1][0]
+        first, second = [rows.repeats_header(side[0], self.names[side[0]].cells) for side in roles.sides[:2]]
         if roles.family == "winner":
-            leave_out_headers(rows, first, self.names[first], rows.repeats_header(second, self.names[second].cells))
             unsaid += self.empty
         elif stated is not None:
             unsaid.append(stated.values.is_null() if stated.values.has_nulls() else None)
-        leave_out_headers(rows, first, self.names[first], unread)
-        leave_out_by_status(rows, roles)
-        leave_out_totals(rows, either(*self.empty[:2]))
+        headers = both(first, either(second, unread) if roles.family == "winner" else unread)
+        leave_out_non_matches(rows, roles, headers, either(*self.empty[:2]))
         if (undecided := both(*unsaid)) is not None:
             undecided = undecided if unread is None else undecided & ~unread
             rows.leave_out(both(undecided, *self.empty), None)
@@ -147,7 +133,7 @@ class _Reader:
         for members, empty in zip(roles.sides[: 2 if self.two else roles.family == "winner"], self.empty, strict=False):
             rows.reject(empty, f"a player is missing: {members[0]} is empty")
         for column, names in self.names.items() if not self.options.team_separator else ():
-            reject_long(rows, column, names)
+            names.reject_long(rows, column)
         if stated is not None:
             rows.reject(stated.unread, f"{{}} {stated.advice}", stated.column)
         for role, numbers in (("points", points), ("rank", ranks)):

@@ -4,24 +4,12 @@ import polars as pl
 
 from prowess.files.cells import LAST_PLACE, NOT_STARTED, parse_finish, parse_place, positions, trimmed
 from prowess.files.options import ReadOptions
-from prowess.files.part import (
-    Part,
-    crowded,
-    details,
-    labels,
-    leave_out_by_status,
-    leave_out_headers,
-    leave_out_totals,
-    ranked,
-    reject_long,
-    renumbered_sides,
-    repeated,
-    signed,
-)
+from prowess.files.part import Part, details, labels, leave_out_non_matches, signed
 from prowess.files.results import BYE, OWN_RESULTS, UNPLAYED, parse_result
 from prowess.files.roles import Roles
 from prowess.files.roster import Roster
 from prowess.files.rows import Numbers, Rows, both, either
+from prowess.files.seats import crowded, ranked, renumbered_sides, repeated
 from prowess.match import MAX_PLAYERS
 
 _OF_THE_MATCH = ("id", "date", "round", "event", "context", "duration", "home")
@@ -36,15 +24,13 @@ def read_per_player(rows: Rows, roles: Roles, roster: Roster, options: ReadOptio
     deciding, result = next(iter(results.values()))
     rows.leave_out(both(names.missing, result.absent), None)
     rows.leave_out(names.bye, BYE)
-    leave_out_headers(rows, player[0], names, result.unread)
-    leave_out_by_status(rows, roles)
-    leave_out_totals(rows, names.missing)
+    leave_out_non_matches(rows, roles, both(rows.repeats_header(player[0], names.cells), result.unread), names.missing)
     remarks = [name for name, numbers in results.values() if numbers.unread is not None]
     for cells in map(rows.cells, [*remarks, *roles.columns.get("status", ())]):
         rows.leave_out(cells.where(text in NOT_STARTED for text in cells.texts), "of players who did not start")
     rows.reject_overflow()
     rows.reject(names.missing, f"a player is missing: {player[0]} is empty")
-    reject_long(rows, player[0], names)
+    names.reject_long(rows, player[0])
     for role, (name, numbers) in results.items():
         rows.reject(numbers.unread, f"{{}} is not {'a place' if role == 'rank' else 'a number'}", name)
     columns = details(rows, roles, options) | {role: numbers.values for role, (_, numbers) in results.items()}

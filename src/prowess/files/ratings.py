@@ -7,7 +7,7 @@ import polars as pl
 from prowess.errors import FileError
 from prowess.files.cells import is_number, positions
 from prowess.files.options import ReadOptions
-from prowess.files.part import leave_out_totals, reject_long
+from prowess.files.part import leave_out_totals
 from prowess.files.roles import listing
 from prowess.files.roster import Roster
 from prowess.files.rows import Report, Rows, both
@@ -78,7 +78,7 @@ def _read(rows: Rows, columns: dict[str, str], options: ReadOptions) -> pl.DataF
         leave_out_totals(rows, positions(len(rows)) == len(rows) - 1)
     rows.reject_overflow()
     rows.reject(names.missing, f"a player is missing: {player} is empty")
-    reject_long(rows, player, names)
+    names.reject_long(rows, player)
     rows.reject(~names.players.is_first_distinct(), "{} is listed twice", player)
     rows.reject(value.absent, "{} is not a number", columns["value"])
     spelt = names.cells.spread(names.cells.texts, pl.String)

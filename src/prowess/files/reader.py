@@ -1,6 +1,7 @@
 """The one reader that every command and `prowess.replay` share."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -120,11 +121,13 @@ def _loaded(opened: Opened, report: Report, options: ReadOptions) -> tuple[Rows,
 def _chosen(sheets: list[Sheet], options: ReadOptions) -> tuple[Sheet, Roles]:
     """The one sheet of a workbook that holds results."""
     readable, errors = [], []
-    for sheet in sheets if options.columns.keys() & {"a", "loser", "player"} else map(with_pairing_split, sheets):
+    for sheet in sheets:
         try:
             readable.append((sheet, find_roles(sheet, options.columns)))
         except FileError as error:
             errors.append(printable(str(error)))
+            with suppress(FileError):
+                readable.append((split := with_pairing_split(sheet), find_roles(split, options.columns)))
     if not readable:
         raise FileError("\n".join(errors))
     # A table of standings could pass for a single match.

@@ -17,8 +17,8 @@ from prowess.files.words import is_known
 Record = dict[str, Any]
 Path = tuple[str | int, ...]
 
-# Polars would turn half of an escaped character into another, so such a line does not count as flat.
-_FLAT = r'(?i)^\{(?:[^"\[{]|"(?:[^"\\]|\\(?:[^u]|u[^d]|ud[0-7]|ud[89ab]..\\ud))*")*\}\s*$'
+# Polars would turn half of an escaped character into another, so that is no plain value.
+_PLAIN_VALUE = r'(?i:[^"\[{,]+|"(?:[^"\\]|\\(?:[^u]|u[^d]|ud[0-7]|ud[89ab]..\\ud))*")'
 _LINE_UPS = ("players", "participants", "teams", "sides")
 _ORDERS = ("ranking", "order", "finish_order", "placements")
 _LISTS_OF_PLAYERS = ("players", "participants", "results", "standings", "entries", "scores", *_ORDERS)
@@ -26,17 +26,17 @@ _LISTS_OF_ROWS = ("matches", "games", "fixtures", "rounds", *_LISTS_OF_PLAYERS)
 
 
 def flat_lines_sheet(file: File) -> Sheet | None:
-    """JSON Lines with one flat record to a line, which Polars reads. None for any other JSON."""
+    """JSON Lines, read by Polars. None unless each line has only plain values, under the keys of the first lines."""
     try:
-        lines = pl.scan_lines(file.path, row_index_name="number", row_index_offset=1, glob=False)
-        lines = lines.filter(pl.col("line") != "").select("number", pl.col("line").str.contains(_FLAT))
-        numbers, flat = lines.collect(engine="streaming")
-        if len(numbers) < 2 or not flat.all():
-            return None
         # As an open file, a name such as games[1].jsonl is no pattern.
         with file.path.open("rb") as data:
-            keys = pl.scan_ndjson(data, infer_schema_length=None).collect_schema().names()
+            keys = pl.scan_ndjson(data, infer_schema_length=2000).collect_schema().names()
             check_width(file.name, len(keys))
+            flat = rf'^\{{(?: ?"(?:{"|".join(map(pl.escape_regex, keys))})" ?: ?{_PLAIN_VALUE},?)+ ?\}}\s*$'
+            lines = pl.scan_lines(data, row_index_name="number", row_index_offset=1).filter(pl.col("line") != "")
+            numbers, fits = lines.select("number", pl.col("line").str.contains(flat)).collect(engine="streaming")
+            if len(numbers) < 2 or not fits.all():
+                return None
             frame = pl.read_ndjson(data, schema=dict.fromkeys(keys, pl.String))
     except pl.exceptions.PolarsError:
         return None
@@ -118,7 +118,7 @@ def record_sheet(name: str, records: list[Any], lines: Sequence[int] | None, exp
     for number, record in zip(numbers, records, strict=True):
         if not isinstance(record, dict):
             raise FileError(f"{name}, {unit} {number}: expected an object, not {str(record)[:40]!r}")
-    wrapper = list(records[0]) if records else []
+    wrapper = [key for key in records[0] if key != "scores"] if records else []
     if len(wrapper) == 1 and all(list(record) == wrapper and type(record[wrapper[0]]) is dict for record in records):
         records = [record[wrapper[0]] for record in records]
     while key := next((k for k in _LISTS_OF_ROWS if any(_entries(r, k) for r in records[:50])), None):

@@ -6,7 +6,7 @@ import polars as pl
 
 from prowess.files.cells import Distinct, categories, fresh_categories, positions
 from prowess.files.results import BYE_WORDS, is_bye
-from prowess.files.rows import LISTED, counted, quoted
+from prowess.files.rows import LISTED, Rows, counted, quoted
 from prowess.names import MAX_NAME_LENGTH, name_key
 
 _LOOKALIKES_UP_TO = 20_000
@@ -26,6 +26,9 @@ class Names:
     def missing(self) -> pl.Series | None:
         return self.players.is_null() if self.players.has_nulls() else None
 
+    def reject_long(self, rows: Rows, column: str) -> None:
+        rows.reject(self.too_long, f"{{}} is longer than a name may be: {MAX_NAME_LENGTH} characters", column)
+
 
 class Roster:
     def __init__(self, exact: bool) -> None:
@@ -42,8 +45,7 @@ class Roster:
         keys = keyed(spelt, self.exact).cast(self._keys)
         self._spellings.append((pl.DataFrame({"spelling": spelt, "key": keys}), cells))
         too_long = spelt.str.len_chars() > MAX_NAME_LENGTH
-        maybe = spelt.filter(spelt.str.contains_any(BYE_WORDS, ascii_case_insensitive=True))
-        byes = [text for text in maybe if not self.exact and is_bye(text.strip().lower())]
+        byes = [] if self.exact else byes_among(spelt)
         numbers = keys.to_physical()
         same = numbers.equals(positions(len(numbers)))
         self._strays |= among_others
@@ -113,6 +115,11 @@ def keyed(spelt: pl.Series, exact: bool) -> pl.Series:
         found = [name_key(text, exact) if text.strip() else None for text in spelt.gather(unusual)]
         keys.scatter(unusual, pl.Series(found, dtype=pl.String))
     return keys
+
+
+def byes_among(names: pl.Series) -> list[str]:
+    maybe = names.filter(names.str.contains_any(BYE_WORDS, ascii_case_insensitive=True))
+    return [text for text in maybe if is_bye(text.strip().lower())]
 
 
 def bare(keys: pl.Series) -> pl.Series:

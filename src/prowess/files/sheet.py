@@ -14,7 +14,7 @@ from prowess.files.cells import is_number, mostly, plain
 from prowess.files.dates import is_date
 from prowess.files.limits import check_width
 from prowess.files.results import parse_result
-from prowess.files.words import SINGLES, is_known, marks, squashed
+from prowess.files.words import is_known, squashed
 
 SAMPLE_ROWS = 300
 OVERFLOW = "\0overflow"
@@ -22,7 +22,7 @@ OVERFLOW = "\0overflow"
 
 _TITLE_ROWS = 50
 _PAIRINGS = ("match", "fixture", "game", "pairing", "players", "teams", "matchup", "spiel", "paarung", "begegnung")
-_PAIRING = r"(?i)^(?P<a>.*[^\W\d].*?) (?:vs?\.?|versus|[-–]) (?P<b>.*[^\W\d].*)$"
+_PAIRING = r"(?i)^(?P<a>.+?) (?:vs?\.?|versus|[-–]) (?P<b>.+)$"
 
 
 @dataclass
@@ -83,12 +83,12 @@ def with_pairing_split(sheet: Sheet) -> Sheet:
     """The sheet with `a` and `b` in place of a column such as Fixture that holds `Ann v Ben`."""
     named = [column for column in sheet.columns if squashed(column) in _PAIRINGS and sheet.distinct(column)]
     pairing = next((one for one in named if mostly(sheet.distinct(one), re.compile(_PAIRING).match)), None)
-    others = [column for column in sheet.columns if column != pairing]
-    if pairing is None or any(marks(one) or squashed(one) in SINGLES["player"].split() for one in others):
+    if pairing is None:
         return sheet
 
     def sides(cells: pl.Series) -> pl.DataFrame:
-        return cells.cast(pl.String).str.extract_groups(_PAIRING).struct.unnest()
+        a, b = cells.cast(pl.String).str.extract_groups(_PAIRING).struct.unnest()
+        return pl.DataFrame([a.fill_null(cells.cast(pl.String)), b])
 
     def load(kinds: dict[str, Any]) -> pl.DataFrame:
         frame = sheet.load({name: kind for name, kind in kinds.items() if name in sheet.head} | {pairing: pl.String})

@@ -10,8 +10,8 @@ from datetime import date, datetime, time
 import pandas as pd
 import polars as pl
 import pytest
+import pyzstd
 import xlsxwriter
-import zstandard
 
 from prowess.errors import FileError
 from tests.files.reading import SIX, SIX_DATES, TYPED, column, dates, notes, played, read_with, seats
@@ -84,7 +84,7 @@ FILES = {name: text.encode() for name, text in TEXTS.items()} | {
     **{encoding: CLEAN.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1250")},
     "gzip": gzip.compress(CLEAN.encode()),
     "gzip of UTF-16": gzip.compress(CLEAN.encode("utf-16")),
-    "zstd in two frames": zstandard.compress(CLEAN.encode()[:50]) + zstandard.compress(CLEAN.encode()[50:]),
+    "zstd in two frames": pyzstd.compress(CLEAN.encode()[:50]) + pyzstd.compress(CLEAN.encode()[50:]),
     "bzip2": bz2.compress(CLEAN.encode()),
     "xz": lzma.compress(CLEAN.encode()),
     "zip": zipped({"README.txt": "Our games", "games.csv": CLEAN}),
@@ -189,7 +189,7 @@ def test_teams_and_rounds_in_json(reads):
         (b'[{"a": "x",\n"b": }]', "line 2: this is not JSON"),
         (b'[{"a": "\\ud800", "b": "y", "score": 1}]', "half of a character"),
         (gzip.compress(CLEAN.encode())[:-20], "damaged or cut short"),
-        (zstandard.compress(CLEAN.encode() * 9000)[:-5], "damaged or cut short"),
+        (pyzstd.compress(CLEAN.encode() * 9000)[:-5], "damaged or cut short"),
         (FILES["xlsx"][:900], "damaged or cut short"),
         (FILES["parquet"][:-20], "cannot be read"),
         (b"<!DOCTYPE html><html>", "web page"),
@@ -219,7 +219,7 @@ def test_paths_that_are_no_files(tmp_path):
         (lambda: b"a,b,score" + b"," * 20_000, "20,000 columns"),
         (lambda: b'[{"a":' * 20 + b"1" + b"}]" * 20, "32 levels"),
         (lambda: b"[" * 100_000, "32 levels"),
-        (lambda: zstandard.compress(b"a,b,score\n") + zstandard.compress(b"x,y,0.5\n" * (1 << 17)) * 200, "128 MB"),
+        (lambda: pyzstd.compress(b"a,b,score\n") + pyzstd.compress(b"x,y,0.5\n" * (1 << 17)) * 200, "128 MB"),
         (lambda: b"match,player,rank\n" + b"".join(b"1,p%d,1\n" % n for n in range(100_001)), "100,000 players"),
         (lambda: workbook(Games=[*SHEET, *[[]] * 9000, [*[None] * 9000, "stray"]]), "2,000,000 cells"),
         (lambda: workbook(Games=[*SHEET, *[[]] * 200_000, [*[None] * 20, "stray"]]), "2,000,000 cells"),

@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 import polars as pl
 
 from prowess.files.cells import NO_VALUE, Distinct, trimmed
+from prowess.files.options import ReadOptions
 from prowess.files.part import labels
 from prowess.files.roles import Roles
 from prowess.files.roster import bare, byes_among, keyed
@@ -15,10 +16,11 @@ _SEVERAL_IDS = pl.col("id").n_unique().over("key") > 1
 _SEVERAL_NAMES = pl.col("key").n_unique().over("id") > 1
 
 
-def name_by_ids(tables: list[tuple[Rows, Roles]], exact: bool, stated: bool) -> None:
-    """Gives namesakes their ids, and each id one name. `stated` says that the user vouches for the ids."""
-    seats = list(_seats(tables))
-    found = [_pairs(names, ids, start, exact) for _, _, names, ids, start in seats]
+def name_by_ids(tables: list[tuple[Rows, Roles]], options: ReadOptions) -> None:
+    """Gives namesakes their ids, and each id one name."""
+    if not (seats := list(_seats(tables))):
+        return
+    found = [_pairs(names, ids, start, options.exact_names) for _, _, names, ids, start in seats]
     pairs = pl.concat(found).drop_nulls(["id", "key"])
     # Nought stands for no id in some lists.
     pairs = pairs.filter(
@@ -31,7 +33,7 @@ def name_by_ids(tables: list[tuple[Rows, Roles]], exact: bool, stated: bool) -> 
         return
     rows, roles = next(table for table in tables if table[1].has("player_id"))
     columns = ",".join(roles.columns["player_id"])
-    if not stated and not _are_lasting(pairs, columns):
+    if "player_id" not in options.columns and not _are_lasting(pairs, columns):
         rows.note(
             f"players are known by name, since the ids do not stay with them; if they do, give "
             f"--column player_id={columns}"

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
+from importlib import import_module
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
@@ -19,8 +20,8 @@ from prowess.files.limits import check_unpacked
 BLOCK = 4 << 20
 HEAD = 1 << 16
 
-_PACKERS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstandard", b"\xfd7zXZ": "lzma", b"BZh9": "bz2"}
-_PACKERS[b"\x50\x2a\x4d\x18"] = "zstandard"
+_PACKERS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "pyzstd", b"\xfd7zXZ": "lzma", b"BZh9": "bz2"}
+_PACKERS[b"\x50\x2a\x4d\x18"] = "pyzstd"
 _ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp932 gb18030 big5 cp949"
 _ENCODINGS += " cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257"
 
@@ -64,10 +65,11 @@ class File:
                 return
             try:
                 packed, unpacked = self.path.stat().st_size, 0
-                for block in _unpacking(packer, raw, size):
-                    unpacked += len(block)
-                    check_unpacked(self.name, unpacked, packed)
-                    yield block
+                with import_module(packer).open(raw) as stream:
+                    for block in _blocks(stream, size):
+                        unpacked += len(block)
+                        check_unpacked(self.name, unpacked, packed)
+                        yield block
             except FileError:
                 raise
             except Exception as error:  # Each library has its own errors for damaged data.
@@ -148,26 +150,3 @@ class File:
 
 def _blocks(stream: IO[bytes] | Any, size: int = BLOCK) -> Iterator[bytes]:
     return iter(partial(stream.read, size), b"")
-
-
-def _unpacking(packer: str, raw: IO[bytes], size: int) -> Iterator[bytes]:
-    from importlib import import_module
-
-    library = import_module(packer)
-    if packer != "zstandard":
-        with library.open(raw) as stream:
-            yield from _blocks(stream, size)
-        return
-    # This library's file objects end quietly where a file is cut short, so its frames are followed here.
-    decompressor, frame, pending = library.ZstdDecompressor(max_window_size=1 << 31), None, bytearray()
-    for packed in _blocks(raw, 4096):
-        while packed:
-            frame = frame or decompressor.decompressobj()
-            pending += frame.decompress(packed)
-            packed, frame = (frame.unused_data, None) if frame.eof else (b"", frame)
-        if len(pending) >= size:
-            yield bytes(pending)
-            pending.clear()
-    if frame is not None:
-        raise EOFError("it ends in the middle of a frame")
-    yield bytes(pending)

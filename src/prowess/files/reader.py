@@ -14,6 +14,7 @@ from prowess.files.assembly import assemble
 from prowess.files.cells import fresh_categories
 from prowess.files.finder import find_roles
 from prowess.files.groups import group_notes
+from prowess.files.namesakes import name_by_ids
 from prowess.files.options import ReadOptions
 from prowess.files.part import Part
 from prowess.files.per_match import read_per_match
@@ -86,12 +87,8 @@ def _match_part(matches: Iterable[Any], roster: Roster) -> Part:
 
 
 def _parts(loaded: list[tuple[Rows, Roles] | Opened], roster: Roster, options: ReadOptions) -> list[Part]:
-    tables = [one for one in loaded if isinstance(one, tuple)]
-    if any(roles.has("player_id") for _, roles in tables) and not options.team_separator:
-        from prowess.files.namesakes import name_by_ids
-
-        name_by_ids(tables, options.exact_names, stated="player_id" in options.columns)
-    del tables
+    if not options.team_separator:
+        name_by_ids([one for one in loaded if isinstance(one, tuple)], options)
     parts = []
     while loaded:  # Each table's cells are let go once it is read.
         if isinstance(one := loaded.pop(0), tuple):

@@ -1,5 +1,6 @@
 """Writes frames as CSV, JSON, Parquet or xlsx."""
 
+import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import polars.selectors as cs
 
 from prowess.errors import FileError
 from prowess.files.whole import PathName, whole_file
+from prowess.names import printable
 
 FORMULA_START = r"^('*[=+\-@\t\r])"
 """Text that a spreadsheet would run as a formula. In CSV it is written after an apostrophe."""
@@ -29,13 +31,9 @@ def write_frame(frame: pl.DataFrame, path: PathName, inputs: Iterable[object] = 
 
 def frame_text(frame: pl.DataFrame, format: str) -> str:
     """The frame as `csv` or `json` text that is safe to show on a terminal."""
-    from prowess.names import printable
-
     text = _iso_dates(frame).write_json() + "\n" if format == "json" else _for_csv(frame).write_csv()
     if not pl.Series([text]).str.contains(_CONTROLS).item():
         return text
-    import re
-
     escape = (lambda c: f"\\u{ord(c):04x}") if format == "json" else printable
     return re.sub(_CONTROLS, lambda found: escape(found[0]), text)
 

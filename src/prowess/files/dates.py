@@ -41,6 +41,7 @@ _CLOCK_IN_DATE = (
     r"(?:\s?[a-z]{1,4}\b)?(?:\s?[-+]\d\d?:?(?:\d\d)?)?(?:\s?[\[(].*[\])])?)"
 )
 _ISO_MOMENT = r"\d{4}-\d\d-\d\d([T ])\d\d:\d\d(:\d\d)?(\.\d+)?(Z|[-+]\d\d:?\d\d)?"
+_USUAL_DAY = r"^([12]\d{3}[-./][01]\d[-./][0-3]\d)$"
 _YEAR_1000 = datetime(1000, 1, 1, tzinfo=UTC)
 _SPREADSHEET_1970 = 25_569
 
@@ -111,7 +112,11 @@ def parse_clock(text: str) -> float | None:
 def is_date(text: str) -> bool:
     """Whether a plain text can be read as a date, in some order."""
     day = re.sub(_CLOCK_IN_DATE, " ", text[:100]).strip() if ":" in text or "m" in text else text
-    return day in _UNDATED or any(_parse_day(day, order) is not None for order in ("dmy", "mdy"))
+    return (
+        day in _UNDATED
+        or bool(re.fullmatch(_USUAL_DAY, day))
+        or any(_parse_day(day, order) is not None for order in ("dmy", "mdy"))
+    )
 
 
 def _stated_order(date_format: str | None) -> str | None:
@@ -161,7 +166,7 @@ def _read_texts(texts: pl.Series, order: str | None) -> Dates:
 
 def _read_days(days: Distinct, order: str | None) -> Dates:
     """Polars reads the days that start with their year, and leaves the others blank for Python."""
-    usual = days.values.str.extract(r"^([1-9]\d{3}[-./]\d\d[-./]\d\d)$").str.replace_all("[./]", "-")
+    usual = days.values.str.extract(_USUAL_DAY).str.replace_all("[./]", "-")
     known = usual.str.to_date("%Y-%m-%d", strict=False).cast(UTC_TIME)
     others = Distinct.of(days.values.set(known.is_not_null(), "")).plain()
     cells = Distinct(others.values, others.codes.gather(days.codes))

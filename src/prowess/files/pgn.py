@@ -19,7 +19,7 @@ _TAGS_AS_THEY_ARE = ("Round", "Termination", "WhiteFideId", "BlackFideId")
 _TAG = re.compile(r'\[\s*(\w+)\s+"(.*?)"\s*\](?=\s*(?:\[|$|[;{\d*]))')
 _AT_ONCE = 2
 _CHUNK_BYTES = 2 << 20
-_GAME_ADDRESS = r"^https?://lichess\.org/\w{8}$"
+_GAME_ADDRESS = r"^https?://lichess\.org/[0-9A-Za-z]{8}$"
 
 _SMALL_BYTES = 300_000
 """Below this, loading NumPy takes longer than it saves."""
@@ -78,7 +78,7 @@ def _whole_games(file: File) -> Iterator[bytes]:
 
 def _last_game(text: bytes) -> int:
     """Where the last game starts that follows a result, or failing that an empty line."""
-    for start in (max(0, len(text) - 20_000), 0):
+    for start in (max(0, len(text) - 8_000), 0):
         for before in (rb"(?:1-0|0-1|1/2|\*)\s*[\r\n]", rb"\n\r?\n"):
             for found in reversed(list(re.compile(before + rb'(?=\[\w+ ")').finditer(text, start))[-50:]):
                 if text.rfind(b"{", start, found.end()) <= text.rfind(b"}", start, found.end()):

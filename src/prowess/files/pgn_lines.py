@@ -48,9 +48,10 @@ def regular_games(chunk: bytes, wanted: list[str]) -> tuple[bytes, NDArray[np.in
 def _rows(data: NDArray[np.uint8], starts: NDArray[np.int32], stops: NDArray[np.int32]) -> bytes:
     """A line for each row of spans, with a NUL between their texts."""
     lengths = (stops - starts).clip(0).ravel() + 1
-    ends = lengths.cumsum(dtype=np.int32)
+    ends = lengths.cumsum()
     sources = np.repeat(starts.ravel() + lengths - ends, lengths)
-    text = data.take(sources + np.arange(len(sources), dtype=np.int32))
+    sources += np.arange(len(sources))
+    text = data.take(sources)
     text[ends - 1] = 0
     text[ends.reshape(starts.shape)[:, -1] - 1] = ord("\n")
     return bytes(text)

@@ -129,6 +129,8 @@ class Grid:
             raise FileError(f"{name} is empty")
         top, fit = 0, 1
         for number, (row, cells) in enumerate(zip(rows, filled, strict=False)):
+            if len(cells) <= fit:
+                continue
             known = sum(is_known(cell) or (plain(cell) in expected and not cell.isdigit()) for cell in row)
             if known > fit and (likeness := known - sum(map(_is_data, cells))) > fit:
                 top, fit = number, likeness

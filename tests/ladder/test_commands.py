@@ -72,7 +72,7 @@ def test_every_correction_reaches_the_audit_trail(club, command, tmp_path):
         assert "Dry run" in command(*step, "--dry-run").stderr
         assert "Done" in command(*step).stderr
     assert [event.kind for event in reversed(club.audit())] == ["create", *[step[0] for step in steps]]
-    assert "k: 32.0 -> 10.0" in command("audit").stdout
+    assert "k: 32.0 → 10.0" in command("audit").stdout
     assert "Verified" in command("verify").stdout
 
 
@@ -100,8 +100,8 @@ def test_an_import_points_out_what_changed(command, tmp_path):
     command("import", path)
     path.write_text("match,winner,loser\na,ben,ann\n")
     notes = command("import", path).stderr
-    assert "--amend follows the file, and a new match needs its own id:\n  a\n" in notes
-    assert "`void` takes one out:\n  b\n" in notes
+    assert "--amend follows the file, and a new match needs its own id:\n  a  undated  ann > ben\n" in notes
+    assert "`void` takes one out:\n  b  undated  ann > cy\n" in notes
 
 
 @pytest.mark.parametrize(
@@ -121,3 +121,35 @@ def test_verify_exits_with_1_on_a_difference(club, tmp_path):
     with closing(sqlite3.connect(tmp_path / "club.db")) as connection, connection:
         connection.execute("DELETE FROM history WHERE number = 1")
     assert "history of 'ann'" in run("ladder", "verify", "club", "--db", tmp_path / "club.db", code=1).stderr
+
+
+def test_amending_winner_first_leaves_the_home_side_at_home(club, command):
+    assert "with ann at home" in command("record", "ann", "ben", "--home", "--id", "h").stderr
+    command("amend", "h", "BEN", "ANN")
+    amended = club.match("h")
+    assert (amended.sides, amended.ranks, amended.home) == ([["ann"], ["ben"]], [2, 1], True)
+    command("amend", "h", "ben", "ann", "--home")
+    assert club.match("h").sides == [["ben"], ["ann"]]
+
+
+def test_a_display_name_given_as_an_id_makes_no_second_player_unseen(club, command, tmp_path):
+    club.rename("ann", "Ann Lee")
+    for arguments in (["record", "club", "ann lee", "ben"], ["ban", "club", "Ann Lee"]):
+        refusal = run("ladder", *arguments, "--db", tmp_path / "club.db", code=2).stderr
+        assert "display name" in refusal
+        assert "'ann'" in refusal
+    assert club.info().players == 3
+    path = tmp_path / "games.csv"
+    path.write_text("winner,loser\nAnn Lee,ben\n")
+    assert "the display name of 'ann'" in command("import", path).stderr
+    command("merge", "Ann Lee", "ann")
+    assert "display name" not in command("import", path).stderr
+    assert club.player("ann").wins == 2
+
+
+def test_a_display_name_identifies_only_a_player_who_alone_has_it(club):
+    club.rename("ann", "Lee")
+    club.ban("ann")
+    assert [club.identify(name) for name in (" LEE", "BEN", "nobody")] == ["ann", "ben", None]
+    club.rename("ben", "Lee")
+    assert club.identify("Lee") is None

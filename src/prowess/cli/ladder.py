@@ -78,12 +78,13 @@ def record(
     match: Match,
     match_id: Annotated[str | None, typer.Option("--id", help="Makes it safe to repeat; random by default.")] = None,
 ) -> None:
-    """Record one match."""
+    """Record one match. On a --home ladder the home side comes first, with --ranks 2,1 if it lost."""
     result = ladder.record(match)
     rows = [(change.player, change.before, change.after, change.unrated) for change in result.players]
     headings = ["player", "before", "after", "unrated"][: 4 if any(row[3] for row in rows) else 3]
     print_table(headings, [row[: len(headings)] for row in rows], decimals_for(*[row[1] for row in rows]))
-    note(f"Recorded as {result.id}." if result.new else f"{result.id} was already recorded. Nothing was changed.")
+    home = f", with {'+'.join(result.sides[0])} at home" if result.home else ""
+    note(f"Recorded as {result.id}{home}." if result.new else f"{result.id} was already recorded. Nothing was changed.")
 
 
 @app.command("import")
@@ -115,18 +116,22 @@ def import_(
     reason = reason or ", ".join(Path(file).name for file in files)[:200]
     with Ladder.open(db, name) as ladder:
         done = ladder.import_matches(files, amend=amend, by=author(by), reason=reason, dry_run=dry_run, **vars(reading))
-    note(*done.notes)
-    fate = "are amended" if amend else "stay as they were; --amend follows the file, and a new match needs its own id"
-    _point_out(done.edited, f"Matches whose rows were edited {fate}")
-    _point_out(done.removed, "Matches whose rows are gone from the file still count; `void` takes one out")
+        note(*done.notes)
+        kept = "stay as they were; --amend follows the file, and a new match needs its own id"
+        fate = kept if not amend else "would be amended" if dry_run else "are amended"
+        _point_out(ladder, done.edited, f"Matches whose rows were edited {fate}")
+        _point_out(ladder, done.removed, "Matches whose rows are gone from the file still count; `void` takes one out")
     added = f"{done.added:,} match{'' if done.added == 1 else 'es'}"
     note(f"{'Dry run: would add' if dry_run else 'Added'} {added}; {done.repeated:,} already there.")
 
 
-def _point_out(ids: list[str], what: str) -> None:
+def _point_out(ladder: "Ladder", ids: list[str], what: str) -> None:
     if ids:
-        more = [f"  and {len(ids) - _IDS_SHOWN:,} more"] if len(ids) > _IDS_SHOWN else []
-        note(f"{what}:", *[f"  {id}" for id in ids[:_IDS_SHOWN]], *more)
+        note(f"{what}:")
+    for match in map(ladder.match, ids[:_IDS_SHOWN]):
+        note(f"  {match.id}  {match.date.date() if match.date else 'undated'}  {ladder_reads.result_of(match)}")
+    if len(ids) > _IDS_SHOWN:
+        note(f"  and {len(ids) - _IDS_SHOWN:,} more")
 
 
 @app.command(rich_help_panel="Keeping")

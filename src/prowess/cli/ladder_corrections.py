@@ -1,5 +1,6 @@
 """The `prowess ladder` commands that correct."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -35,8 +36,22 @@ def restore(ladder: "Ladder", match_id: MatchId, **why: Any) -> Correction:
 @correcting
 @describing_match
 def amend(ladder: "Ladder", match_id: MatchId, match: Match, **why: Any) -> Correction:
-    """Replace a match. Its date, and whether it was a home match, stay unless you give them."""
+    """Replace a match. Its date, and who was at home, stay unless you give --date, --home or --neutral."""
+    old = ladder.match(match_id)
+    if old.home and match.home is None:
+        match = _hosted_by(ladder, old.sides[0], match)
     return ladder.amend(match, **why)
+
+
+def _hosted_by(ladder: "Ladder", hosts: list[str], match: Match) -> Match:
+    """The match with the hosts' side first. Sides are typed winner first, which must not move the home side."""
+    hosting = [sum(ladder.identify(name) in hosts for name in side) for side in match.sides]
+    host = hosting.index(max(hosting))
+
+    def host_first(values: Any) -> Any:
+        return values and (values[host], *values[:host], *values[host + 1 :])
+
+    return replace(match, sides=host_first(match.sides), ranks=host_first(match.ranks), points=host_first(match.points))
 
 
 @command

@@ -86,9 +86,18 @@ def describing_match(command: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(command)
     def describing(**given: Any) -> Any:
         match = _match(given.pop("match_id"), **{each.name: given.pop(each.name) for each in shared})
+        _refuse_display_names(given["ladder"], match)
         return command(match=match, match_id=match.id, **given)
 
     return _taking(describing, *_own(command, "match"), *shared)
+
+
+def _refuse_display_names(ladder: "Ladder", match: Match) -> None:
+    """Typed for an id, one would make a second player of that name."""
+    names = [name for side in match.sides for name in side if name not in match.guests]
+    for name, known in zip(names, ladder.players(names), strict=True):
+        if not known and (meant := ladder.identify(name)):
+            raise InvalidInputError(f"{name!r} is a display name: give the player's id, {meant!r}")
 
 
 def _match(

@@ -140,22 +140,9 @@ def audit(ladder: "Ladder", top: Top = None, style: FormatOption = Format.TABLE)
     rows = []
     for event in ladder.audit(top):
         when = f"{event.date:%Y-%m-%d %H:%M:%S}" if style is Format.TABLE else event.date
-        details = _in_brief(event.details) if style is Format.TABLE else json.dumps(event.details, ensure_ascii=False)
+        details = event.summary() if style is Format.TABLE else json.dumps(event.details, ensure_ascii=False)
         rows.append((event.number, when, event.kind, event.match, event.player, event.by, event.reason, details))
     _print_rows(["event", "date", "kind", "match", "player", "by", "reason", "details"], rows, style)
-
-
-def _in_brief(details: dict[str, Any]) -> str:
-    if "before" in details:
-        before, after = details["before"], details["after"]
-        changed = ["system"] if before.get("system") != after.get("system") else after
-        details = {name: f"{before.get(name)} -> {after[name]}" for name in changed if before.get(name) != after[name]}
-    hidden = ("file", "first", "last", "from", "to")
-    return ", ".join(
-        f"{name}: {value['system'] if isinstance(value, dict) else value}"
-        for name, value in details.items()
-        if name not in hidden and value is not None
-    )
 
 
 def _summary(found: Player, decimals: int) -> str:
@@ -163,16 +150,17 @@ def _summary(found: Player, decimals: int) -> str:
     spread = f" ± {found.deviation:.{decimals}f}" if found.deviation else ""
     rank = f"rank {found.rank:,}, percentile {found.percentile:.0f}" if found.percentile else found.status
     record = f"Won {found.wins}, drew {found.draws}, lost {found.losses}."
-    return f"{who}: {found.rating:.{decimals}f}{spread}, {rank}. {record}"
+    bombs = f" Bombs: {found.bombs}." if found.bombs else ""
+    return f"{who}: {found.rating:.{decimals}f}{spread}, {rank}. {record}{bombs}"
 
 
 def _story(entry: Entry) -> str:
     if entry.match is None:
         return "new season" if entry.kind == "season" else "starting point"
-    return _result(entry.match) + (f" ({entry.unrated})" if entry.unrated else "")
+    return result_of(entry.match) + (f" ({entry.unrated})" if entry.unrated else "")
 
 
-def _result(match: RatedMatch) -> str:
+def result_of(match: RatedMatch) -> str:
     """Such as `ann+ben > cy = dee`."""
     placed = sorted(zip(match.ranks, match.sides, strict=True), key=lambda side: side[0])
     text = "+".join(placed[0][1])
@@ -184,7 +172,7 @@ def _result(match: RatedMatch) -> str:
 def _print_matches(found: list[RatedMatch], style: Format) -> None:
     _print_rows(
         ["match", "date", "result", "unrated"],
-        [(one.id, one.date, _result(one), one.unrated) for one in found],
+        [(one.id, one.date, result_of(one), one.unrated) for one in found],
         style,
     )
 

@@ -3,6 +3,7 @@
 import json
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -25,21 +26,18 @@ from prowess.match import Match
 from prowess.replays import read_options
 
 _PART = 50_000
+_STRANGERS_CHECKED = 1_000
 
 
 def read(source: Any, ladder: LadderInfo, reading: Mapping[str, Any]) -> tuple[MatchTable, list[str]]:
     if reading.get("exact_names") and not ladder.exact_names:
         raise InvalidInputError(f"the ladder {ladder.name!r} was not created with exact names")
     if ladder.home and isinstance(source, list | tuple | Iterator):
-        source = [_at_home(each) if isinstance(each, Match) and each.home is None else each for each in source]
+        source = [
+            replace(each, home=True) if isinstance(each, Match) and each.home is None else each for each in source
+        ]
     found = files.read(source, read_options({**reading, "exact_names": ladder.exact_names}))
     return found.table, list(found.notes)
-
-
-def _at_home(match: Match) -> Match:
-    fields: dict[str, Any] = {name: getattr(match, name) for name in Match.__slots__}
-    fields["home"] = True
-    return Match(**fields)
 
 
 class Import:
@@ -62,12 +60,23 @@ class Import:
             return Imported(0, 0, [], [], notes)
         self.columns = self._columns()
         write.roster.load_keys(self.keys)
+        namesakes = self._namesakes() if write.head.players else []
         removed = self._set_aside_known() if write.head.matches else []
         added, repeated = int(self.new.sum()), len(self.table) - int(self.new.sum()) - len(self.edits)
         cuts, others = self._apply_edits() if amend else ([], [])
         self._add(cuts, others)
         edited = [old.id for old in sorted(self.edits.values())]
-        return Imported(added, repeated, edited, [old.id for old in removed], notes)
+        return Imported(added, repeated, edited, [old.id for old in removed], notes + namesakes)
+
+    def _namesakes(self) -> list[str]:
+        """Points out the file's strangers whose id is somebody's display name."""
+        roster = self.write.roster
+        strangers = [key for key in self.keys if key not in roster.by_key][:_STRANGERS_CHECKED]
+        return [
+            f"{member.shown!r} counts as a new player, though it is the display name of {member.name!r}: "
+            "if they are one person, `prowess ladder merge` joins them"
+            for member in roster.shown_as(*strangers)
+        ]
 
     def _columns(self) -> Columns:
         write, frame, given = self.write, self.table.matches, self.table.participants

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from textwrap import shorten
 from typing import Any
 
 from prowess.rating import Odds
@@ -281,6 +282,20 @@ class Event:
     match: str | None
     player: str | None
     details: dict[str, Any]
+
+    def summary(self) -> str:
+        """The details in a line: what it set, and of a `before` and an `after`, what differs."""
+        details = self.details
+        if "after" in details:
+            old, new = details["before"], details["after"]
+            names = ["system"] if old.get("system") != new.get("system") else new
+            details = {name: f"{old.get(name)} → {new[name]}" for name in names if old.get(name) != new[name]}
+        elif self.kind == "create":
+            details = {"system": details["system"]["system"]}
+        elif self.kind == "import":
+            details = {"matches": details["matches"]}
+        told = " · ".join(f"{name}: {value}" for name, value in details.items() if value is not None)
+        return shorten(told.replace("T00:00:00+00:00", ""), 300)
 
 
 @dataclass(frozen=True, slots=True)

@@ -109,8 +109,15 @@ class Roster:
     def require(self, names: Sequence[str]) -> list[Member]:
         found = self.find(names)
         if None in found:
-            raise NotFoundError(f"there is no player {names[found.index(None)]!r}")
+            name = names[found.index(None)]
+            hint = "".join(f": that is the display name of {each.name!r}" for each in self.shown_as(name)[:1])
+            raise NotFoundError(f"there is no player {name!r}{hint}")
         return [member for member in found if member]
+
+    def shown_as(self, *names: str) -> list[Member]:
+        """The accounts with any of these display names."""
+        condition = f"display_key IN ({', '.join('?' * len(names))}) AND merged_into IS NULL"
+        return self.among_all(condition, *[name_key(str(name)) for name in names]) if names else []
 
     def enrol(self, key: str, name: str) -> Member:
         """The player with a key that `load_keys` was asked for, added if they are new."""

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from math import ceil, floor, log10
+from math import ceil
 from typing import Any
 
+from prowess.charts.axes import round_step
 from prowess.errors import InvalidInputError, NotFoundError, nearest
 from prowess.ladder import checks
 from prowess.ladder.board import Board, Placed, board_of
@@ -60,6 +61,13 @@ class StandingsReads(Handle):
             found = iter(_players(view, [member for member in members if member]))
             return [next(found) if member else None for member in members]
 
+    def identify(self, name: str) -> str | None:
+        """The id of the player with this id, or else of the only one with this display name."""
+        with self._reading() as view:
+            (member,) = view.roster.find([name])
+            found = [member] if member else view.roster.shown_as(name)
+            return found[0].name if len(found) == 1 else None
+
     def search(self, text: str, limit: int = 20) -> list[Player]:
         """The best-placed players, banned ones aside, with the text in their id or display name."""
         wanted = name_key(checks.text(text, "a search"))
@@ -103,9 +111,7 @@ class StandingsReads(Handle):
             values = [view.rating(member).value for end in ends for _, member in board.page(end, 1)]
             if not values:
                 return []
-            rough = max(max(values) - min(values), 1e-6 * abs(values[0])) / buckets or 1.0
-            power = 10.0 ** floor(log10(rough))
-            width = next(step * power for step in (1, 2, 2.5, 5, 10) if step * power >= rough)
+            width = round_step(max(max(values) - min(values), 1e-6 * abs(values[0])) / buckets or 1.0)
             edges = [step * width for step in range(ceil(min(values) / width) - 2, ceil(max(values) / width) + 2)]
             levels = [[level_of(tier, edge) for tier in (RANKED, PROVISIONAL)] for edge in edges]
             counts = board.count_before([level for pair in levels for level in pair])

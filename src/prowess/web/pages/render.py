@@ -32,7 +32,7 @@ _templates = Environment(
     lstrip_blocks=True,
 )
 _templates.filters |= {
-    name: getattr(words, name) for name in ("day", "ordinal", "counted", "percent", "plain", "sentence", "particulars")
+    name: getattr(words, name) for name in ("day", "ordinal", "counted", "percent", "plain", "sentence")
 }
 
 

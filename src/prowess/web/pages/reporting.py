@@ -69,22 +69,13 @@ def posted(form: FormData) -> Draft:
 
 def described_match(ladder: Ladder, draft: Draft, match_id: str) -> Match:
     draft.to_match(match_id)  # An incomplete form is told so before its names are questioned.
-    ids = {name: find(ladder, name) for name in draft.players + draft.leavers}
+    ids = {name: ladder.identify(name) for name in draft.players + draft.leavers}
     expected = {name_key(name) for name in [*draft.guests, *draft.new]}
     unknown = [name for name in draft.players if not ids[name]]
     if any(name_key(name) not in expected for name in unknown):
         guests = set(map(name_key, draft.guests))
         raise NewPlayersError([name for name in unknown if name_key(name) not in guests], list(roster(ladder).values()))
     return draft.renamed({name: id for name, id in ids.items() if id}).to_match(match_id)
-
-
-def find(ladder: Ladder, typed: str) -> str | None:
-    """The id of the player with this id, or else of the only one with this display name."""
-    (found,) = ladder.players([typed])
-    if found:
-        return found.player
-    named = [each for each in ladder.search(typed.strip(), _SUGGESTED) if name_key(each.name) == name_key(typed)]
-    return named[0].player if len(named) == 1 else None
 
 
 def roster(ladder: Ladder) -> dict[str, str]:

@@ -137,7 +137,7 @@ async def matches(request: Request, name: str, before: str | None = None) -> Res
 @router.get("/ladders/{name:segment}/versus")
 def versus(visitor: Visiting, name: str, first: str, second: str) -> Response:
     ladder, site = visitor.open(name)
-    if opponent := reporting.find(ladder, second):
+    if opponent := ladder.identify(second):
         return visitor.page("versus", site, views.versus(site, first, opponent))
     return redirect(address(name, "search", q=second))
 

@@ -10,7 +10,7 @@ from fastapi.responses import Response
 from prowess.analysis.lobby import MAX_LOBBY, balance
 from prowess.errors import InvalidInputError
 from prowess.names import name_key
-from prowess.web.pages.reporting import find, roster
+from prowess.web.pages.reporting import roster
 from prowess.web.pages.visitor import Visiting
 from prowess.web.problems import Refusal
 
@@ -31,7 +31,7 @@ def teams(
     if not visitor.may(site, "read"):
         raise Refusal(401, "sign in to make teams")
     typed = [line.strip() for line in others.splitlines() if line.strip()][: MAX_LOBBY + 1]
-    lobby = list(dict.fromkeys([*(player or []), *(find(ladder, each) or each for each in typed)]))
+    lobby = list(dict.fromkeys([*(player or []), *(ladder.identify(each) or each for each in typed)]))
     names = {id: found.name if found else id for id, found in zip(lobby, ladder.players(lobby), strict=True)}
     party_of = {id: visitor.request.query_params.get(f"party:{id}", "") for id in lobby}
     parties = defaultdict(list)

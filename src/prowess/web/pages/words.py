@@ -2,10 +2,8 @@
 
 from datetime import datetime
 from functools import lru_cache
-from textwrap import shorten
 
 from prowess.charts.axes import day_name
-from prowess.ladder.results import Event
 
 
 @lru_cache(maxsize=2**15)
@@ -35,18 +33,3 @@ def sentence(message: object) -> str:
 def plain(number: float) -> str:
     """The number with all its digits and no needless `.0`."""
     return f"{number:.15g}"
-
-
-def particulars(event: Event) -> str:
-    """What an event of the audit trail set, and of a `before` and an `after`, what differs."""
-    details = event.details
-    if "after" in details:
-        old = details["before"]
-        changed = {name: new for name, new in details["after"].items() if new != old.get(name)}
-        details = {name: f"{old[name]} → {new}" if name in old else new for name, new in changed.items()}
-    elif event.kind == "create":
-        details = {"system": details["system"]["system"]}
-    elif event.kind == "import":
-        details = {"matches": details.get("matches")}
-    told = " · ".join(f"{name}: {value}" for name, value in details.items() if value is not None)
-    return shorten(told.replace("T00:00:00+00:00", ""), 300)

@@ -34,7 +34,7 @@ def table(headings, rows):
 
 def option_row(option):
     name = f"{option.opts[0]} {option.metavar or ''}".strip()
-    default = "" if option.default in (None, False) else f" Default: `{option.default}`."
+    default = "" if option.default in (None, False, "") else f" Default: `{option.default}`."
     kind = option.type_descriptor.annotation
     choices = list(kind) if isinstance(kind, EnumType) else get_args(kind) if get_origin(kind) is Literal else ()
     return [f"`{name}`", (option.help or "") + (f" One of {', '.join(choices)}." if choices else "") + default]

@@ -38,7 +38,7 @@ def _cell(value: Any, decimals: int) -> str:
     if isinstance(value, bool):
         return "yes" if value else ""
     if isinstance(value, float):
-        return f"{value:.{decimals}f}"
+        return f"{value:z.{decimals}f}"
     if isinstance(value, datetime):
         return value.date().isoformat()
     return "" if value is None else printable(str(value))

@@ -3,10 +3,8 @@
 import inspect
 import re
 import sys
-from enum import EnumType
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, get_args, get_origin
 
 from typer.main import get_command
 
@@ -35,8 +33,7 @@ def table(headings, rows):
 def option_row(option):
     name = f"{option.opts[0]} {option.metavar or ''}".strip()
     default = "" if option.default in (None, False, "") else f" Default: `{option.default}`."
-    kind = option.type_descriptor.annotation
-    choices = list(kind) if isinstance(kind, EnumType) else get_args(kind) if get_origin(kind) is Literal else ()
+    choices = getattr(option.type, "choices", ())
     return [f"`{name}`", (option.help or "") + (f" One of {', '.join(choices)}." if choices else "") + default]
 
 

@@ -35,9 +35,10 @@ class Storage:
         self._checkpointer: Thread | None = None
         self._commits, self._checkpoint_due = 0, monotonic() + _CHECKPOINT_SECONDS
         self._dialect = Sqlite if self.path else _postgres()
-        self._engine = _engine_for(url)
+        self._engine, self._spare = _engine_for(url), _engine_for(url)
         self._errors = (self._engine.dialect.loaded_dbapi.Error, SQLAlchemyError)
-        sa.event.listen(self._engine, "connect", self._prepare)
+        for engine in (self._engine, self._spare):
+            sa.event.listen(engine, "connect", self._prepare)
         try:
             self._migrate(create)
         except BaseException:
@@ -48,6 +49,7 @@ class Storage:
         """Closes the connections."""
         if self._checkpointer:
             self._checkpointer.join()
+        self._spare.dispose()
         self._engine.dispose()
 
     def query(self, statement: str, *values: Any) -> list[Any]:
@@ -115,8 +117,10 @@ class Storage:
             self._checkpointer = checkpointer
 
     def _checkpoint(self) -> None:
-        with suppress(StorageError):  # The log keeps the pages, and a later checkpoint will try again.
-            self.query("PRAGMA wal_checkpoint(PASSIVE)")
+        # Taking the pool's connection would send the writer to another, whose cache of pages is stale.
+        # After a failure the log keeps the pages, and a later checkpoint will try again.
+        with suppress(*self._errors), closing(self._spare.raw_connection()) as connection:
+            connection.cursor().execute("PRAGMA wal_checkpoint(PASSIVE)")
         self._checkpoint_due = monotonic() + _CHECKPOINT_SECONDS
 
     def _start(self, statement: str, values: Any, again: bool = True) -> tuple[Any, Sql, list[Any]]:

@@ -51,8 +51,8 @@ def run_table(
     schedule = table.schedule
     system.check_field(schedule.most_sides)
     drivers = drivers_for(system.referee)
-    driver = drivers.duels if table.seats is None else drivers.tables
-    runner = _runner(system, driver, schedule.work, compiled)
+    driver, cost = (drivers.duels, system.duel_cost) if table.seats is None else (drivers.tables, 1)
+    runner = _runner(system, driver, schedule.work * cost, compiled)
     when, games = (type(part)(*map(runner.column, part)) for part in (schedule.when, schedule.games))
     judged = len(schedule.marks) > 0 and (system.min_duration > 0 or schedule.marks.max())
     marks = runner.column(schedule.marks) if judged else None

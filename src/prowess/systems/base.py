@@ -46,6 +46,8 @@ class System:
     revision: ClassVar[int] = 1
     """Raised whenever the same parameters would give other ratings, so that ladders notice."""
     rating_type: ClassVar[type[Rating]] = Rating
+    duel_cost: ClassVar[int] = 1
+    """About how many times longer than usual an uncompiled duel takes, so that its replays are compiled sooner."""
     referee: ClassVar[Referee]
 
     leaver_rule: str = parameter(

@@ -64,6 +64,15 @@ def test_a_time_column(reads):
     assert dates(reads(dated("1710374400", header="time"))) == ["2024-03-14 00:00"]
 
 
+def test_times_typed_with_a_point_are_not_durations(reads):
+    times = dated("2024-03-14;19.30", "2024-03-14;2.15pm", "2024-03-14;09.00", header="Date;Time")
+    assert dates(reads(times)) == ["2024-03-14 09:00", "2024-03-14 14:15", "2024-03-14 19:30"]
+    minutes = dated("2024-03-14;12.5", "2024-03-14;7.21", "2024-03-14;9", header="Date;Time")
+    assert dates(reads(minutes)) == ["2024-03-14 00:00"] * 3
+    told = reads(minutes, columns={"time": "Time"})
+    assert dates(told) == ["2024-03-14 07:21", "2024-03-14 09:00", "2024-03-14 12:50"]
+
+
 def test_the_column_decides_between_day_and_month(reads):
     assert dates(reads(dated("01/02/2024", "13/02/2024")))[0] == "2024-02-01 00:00"
     assert dates(reads(dated("01/02/2024", "02/13/2024")))[0] == "2024-01-02 00:00"

@@ -89,10 +89,21 @@ def with_clock(moments: pl.Series, column: pl.Series) -> pl.Series:
     # A day has too many seconds to read each in Python.
     clocks = cells.values.str.to_time("%H:%M:%S", strict=False).to_physical() // 1000
     others = clocks.is_null().arg_true()
-    clocks = clocks.scatter(others, [_ticks(parse_clock(plain(text)) or 0) for text in cells.values.gather(others)])
+    clocks = clocks.scatter(others, [_ticks(_typed_clock(plain(text)) or 0) for text in cells.values.gather(others)])
     clocks = clocks.gather(cells.codes)
     ticks = moments.to_physical()
     return (ticks + clocks * (ticks % round(DAY * 1e6) == 0)).cast(UTC_TIME)
+
+
+def is_time_of_day(text: str) -> bool:
+    """Figures with a point may be a duration, so they count only if they are as round as 19.30."""
+    return (_typed_clock if re.match(r"\d\d?\.[0-5][05](?!\d)", text) else parse_clock)(text) is not None
+
+
+def _typed_clock(text: str) -> float | None:
+    """In a column of times, 19.30 is one too. A spreadsheet keeps it as 19.3, and 19.00 as 19."""
+    hours_and_minutes = r"^(\d\d?)(?:\.(\d\d?))?(?![\d:h])"
+    return parse_clock(re.sub(hours_and_minutes, lambda found: f"{found[1]}:{found[2] or '':0<2}", text))
 
 
 def parse_clock(text: str) -> float | None:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from prowess.errors import FileError
 from prowess.files.cells import NO_VALUE, is_flag, is_number, mostly, parse_finish, parse_number, parse_place
-from prowess.files.dates import is_date, parse_clock
+from prowess.files.dates import is_date, is_time_of_day
 from prowess.files.inference import inferred_roles, is_unmistakable, scorecard_columns
 from prowess.files.results import DRAWS, OWN_RESULTS, Outcome, parse_result
 from prowess.files.roles import VENUES, Roles, given_columns, listing
@@ -228,7 +228,7 @@ class _Finder:
             roles.columns.pop("venue", None)
         self._add_common(roles)
         if roles.has("date"):
-            self._add(roles, "time", test=lambda text: parse_clock(text) is not None)
+            self._add(roles, "time", test=is_time_of_day)
 
     def per_participant(self) -> Roles | None:
         roles = Roles()

@@ -95,6 +95,16 @@ def test_an_undated_row_at_the_end_is_new_though_another_is_gone(ladder, save):
     )
 
 
+def test_another_weeks_undated_games_are_not_taken_for_the_last_weeks(ladder, save):
+    ladder.import_matches(save("winner,loser", ["ann,ben", "cy,dee", "ann,cy", "ben,dee"]))
+    second_week = ["ann,ben", "cy,ann", "eve,fay", "fay,gus"]
+    with pytest.raises(InvalidInputError, match="3 of its matches are changed or missing, and 1 are the same"):
+        ladder.import_matches(save("winner,loser", second_week))
+    assert ladder.info().matches == 4
+    dated = save("date,winner,loser", [f"2024-01-08,{row}" for row in second_week])
+    assert counts(ladder.import_matches(dated)) == (4, 0, 0, 0)
+
+
 @pytest.mark.parametrize("dated", [True, False])
 def test_whatever_is_done_to_a_file_the_ladder_can_follow_it(ladder, save, dated):
     draw, rows = random.Random(6 if dated else 2), []

@@ -14,6 +14,8 @@ from prowess.ladder.bulk import Array, Columns
 from prowess.ladder.instants import DAY
 from prowess.ladder.records import UNDATED
 
+UNDATED_PREFIX = "undated-"
+
 
 def derived_ids(table: MatchTable, columns: Columns) -> pl.Series:
     """An id such as 20240302-9f3c0d41b27a6e58 for each match, whose seats hold the table's numbers."""
@@ -30,7 +32,7 @@ def derived_ids(table: MatchTable, columns: Columns) -> pl.Series:
     digests = _mixed(_mixed(meetings) + _occurrences(meetings))
     days = (dates // DAY).cast(pl.Int32).cast(pl.Date)
     names = days.unique().drop_nulls()
-    prefixes = days.replace_strict(names, names.dt.strftime("%Y%m%d-"), default="undated-", return_dtype=pl.String)
+    prefixes = days.replace_strict(names, names.dt.strftime("%Y%m%d-"), default=UNDATED_PREFIX, return_dtype=pl.String)
     return prefixes + pl.Series(digests.astype(">u8").view("V8").tolist(), dtype=pl.Binary).bin.encode("hex")
 
 

@@ -15,7 +15,7 @@ from prowess.engine.table import MatchTable
 from prowess.errors import InvalidInputError
 from prowess.ladder import bulk, checks
 from prowess.ladder.bulk import SEATS, Array, Columns
-from prowess.ladder.ids import derived_ids
+from prowess.ladder.ids import UNDATED_PREFIX, derived_ids
 from prowess.ladder.instants import END, Position, check_past
 from prowess.ladder.pairing import Versions, pair
 from prowess.ladder.records import HOME, UNDATED, VOIDED, StoredMatch
@@ -27,6 +27,7 @@ from prowess.replays import read_options
 
 _PART = 50_000
 _STRANGERS_CHECKED = 1_000
+_FEW_EDITS = 2
 
 
 def read(source: Any, ladder: LadderInfo, reading: Mapping[str, Any]) -> tuple[MatchTable, list[str]]:
@@ -38,6 +39,16 @@ def read(source: Any, ladder: LadderInfo, reading: Mapping[str, Any]) -> tuple[M
         ]
     found = files.read(source, read_options({**reading, "exact_names": ladder.exact_names}))
     return found.table, list(found.notes)
+
+
+def _check_same_file(changed: list[StoredMatch], repeated: int) -> None:
+    """Another week's undated games may repeat or resemble some of the last week's, and must not be taken for them."""
+    if (count := sum(match.id.startswith(UNDATED_PREFIX) for match in changed)) > max(repeated, _FEW_EDITS):
+        raise InvalidInputError(
+            f"these rows have no dates or ids, and could be new games or an edited copy of an earlier file: {count:,} "
+            f"of its matches are changed or missing, and {repeated:,} are the same. If they are new games, add a "
+            "`date` or `match` column. If they are the same file, give --amend"
+        )
 
 
 class Import:
@@ -63,6 +74,8 @@ class Import:
         namesakes = self._namesakes() if write.head.players else []
         removed = self._set_aside_known() if write.head.matches else []
         added, repeated = int(self.new.sum()), len(self.table) - int(self.new.sum()) - len(self.edits)
+        if not amend and (added or self.edits):
+            _check_same_file([*removed, *self.edits.values()], repeated)
         cuts, others = self._apply_edits() if amend else ([], [])
         self._add(cuts, others)
         edited = [old.id for old in sorted(self.edits.values())]

@@ -213,6 +213,7 @@ def test_amending_with_no_edit_keeps_every_detail(page, club):
     sign_in(page, club, "admin")
     page.goto(f"{club.url}/correct?kind=amend&id=full")
     follow(page, "Preview", "button")
+    assert column(page, ".results + .results b") == ["2nd · 0.1", "1st · 1000000000", "2nd · 0.1"]
     follow(page, "Confirm", "button")
     assert club.ladder.match("full") == stored
 

@@ -1,6 +1,5 @@
 """An admin's corrections. Each goes from a form, by way of a preview, to its confirmation."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any, Literal
 
@@ -46,19 +45,18 @@ def correct(visitor: Visiting, name: str, kind: Kind, id: str, form: SignedForm)
     confirmed = "confirm" in form
     by = visitor.key.signature if visitor.key else ""
     try:
-        done = visitor.writer.call(
-            name, _action(ladder, kind, id, form), by=by, reason=context["reason"], dry_run=not confirmed
-        )
+        action = _action(ladder, kind, id, form)
+        done = visitor.writer.call(name, action, by=by, reason=context["reason"], dry_run=not confirmed)
     except InvalidInputError as error:
         again = form_context(ladder, posted(form), id, error) if kind == "amend" else {"error": error}
         return visitor.page("correct", site, context | again, 422)
     if confirmed:
         return redirect(context["back"])
     preview = {"moves": done.moves[:PAGE], "moved": len(done.moves), "fields": form.multi_items()}
-    return visitor.page("preview", site, context | preview)
+    return visitor.page("preview", site, context | preview | {"amended": action.keywords.get("match")})
 
 
-def _action(ladder: Ladder, kind: Kind, id: str, form: FormData) -> Callable[..., Correction]:
+def _action(ladder: Ladder, kind: Kind, id: str, form: FormData) -> partial[Correction]:
     if kind == "amend":
         return partial(Ladder.amend, match=described_match(ladder, posted(form), id))
     if kind == "ban":

@@ -60,7 +60,7 @@ def _contest_replay(size: float) -> Figure:
         elo_mmr_py.Contest(contest.sort("above").drop("match").rows(), time_seconds=time)
         for contest, time in zip(places.partition_by("match"), table.matches["date"].dt.epoch("s"), strict=True)
     ]
-    theirs = seconds(partial(elo_mmr_py.rate_latest, contests), 1)
+    theirs = seconds(partial(elo_mmr_py.rate_latest, contests, "mmr-fast"), 1)
     ours = seconds(lambda: Replay(prowess.system(DEFAULT), replace(table), compiled=True).standings)
     return Figure(f"Replay, {DEFAULT}, {len(table):,} Codeforces contests", ours, "s", "elo-mmr-py", theirs, 20)
 

@@ -32,7 +32,7 @@ class Adaptive(System):
     name = "adaptive"
     kernel = Kernel(debut, odds, _rate, age, duel)
     rating_type = AdaptiveRating
-    duel_cost = 4
+    duel_cost = 3
 
     start: float = parameter(1500.0, "The first players' rating. Where later newcomers start is learnt.")
     spread: float = parameter(

@@ -79,6 +79,9 @@ KINDS = {
     "results guarded from a spreadsheet": ('a,b,result / ann,ben,\'2-1 / cy,ben,"=""0-3"""', TWO),
     "both sides' letters": ("fighter1,fighter2,result / ann,ben,W/L / cy,ben,L/W", TWO),
     "lists saved as text": ("team1,team2,score / \"['ann', 'cy']\",\"['ben', 'dee']\",1", DOUBLES),
+    "narrow wins, visitor first": ("Away,Home,Score / ben,ann,0-1 / ben,cy,1-0", TWO),
+    "discs, Black first": ("Black,White,Score / ben,ann,24-40 / ben,cy,44-20", TWO),
+    "goals, Blue first": ("Blue,Red,Score / ben,ann,4-10 / ben,cy,10-2", TWO),
     "a list of winners": (
         json.dumps([{"left": ["ann", "cy"], "right": ["ben", "dee"], "winner": ["cy", "ann"]}]),
         DOUBLES,
@@ -202,3 +205,10 @@ def test_hints(reads):
 def test_options_of_the_wrong_type(reads, option):
     with pytest.raises(FileError, match=option):
         reads("winner,loser / ann,ben", **{option: 5})
+
+
+def test_a_chess_result_is_whites_wherever_white_stands(reads):
+    text = "Black,White,Result / ben,ann,1-0"
+    assert played(reads(text)) == ["ann > ben"]
+    assert "--column a=Black --column b=White" in notes(reads(text))
+    assert played(reads(text, columns={"a": "Black", "b": "White"})) == ["ben > ann"]

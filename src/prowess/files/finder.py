@@ -1,7 +1,6 @@
 """Decides what each column of a sheet is for."""
 
 import re
-import shlex
 from collections.abc import Callable, Mapping, Sequence
 
 from prowess.errors import FileError
@@ -9,7 +8,7 @@ from prowess.files.cells import NO_VALUE, is_flag, is_number, mostly, parse_fini
 from prowess.files.dates import is_date, is_time_of_day
 from prowess.files.inference import inferred_roles, is_unmistakable, scorecard_columns
 from prowess.files.results import DRAWS, OWN_RESULTS, Outcome, parse_result
-from prowess.files.roles import VENUES, Roles, given_columns, listing
+from prowess.files.roles import VENUES, Roles, given_columns, listing, option
 from prowess.files.sheet import Sheet
 from prowess.files.sides import MarkedColumns, Sides, id_columns, named_side, side_words
 from prowess.files.words import RESULT, SINGLES, TALLIES, is_known, squashed, words
@@ -37,18 +36,14 @@ def find_roles(sheet: Sheet, wanted: Mapping[str, str | Sequence[str]]) -> Roles
     if not wanted and is_unmistakable(sheet, guess) and (roles := _Finder(sheet, guess).per_match()):
         return roles
     if guess:
-        advice = f"Its contents suggest {' '.join(_option(role, names) for role, names in guess.items())}"
+        advice = f"Its contents suggest {' '.join(option(role, names) for role, names in guess.items())}"
     elif 1 < len(cards := [column for column in scorecard_columns(sheet) if not is_known(column)]) < 60:
-        advice += f". If each player has a column of points, give {_option('points', cards)}"
+        advice += f". If each player has a column of points, give {option('points', cards)}"
     found = "Its columns are" if sheet.headed else "It has no header, so its columns are"
     missing = f"how the matches of {finder.unscored} ended" if finder.unscored else "who played and who won"
     raise FileError(
         f"{sheet.name}: cannot tell which columns say {missing}. {found} {listing(sheet.columns)}. {advice}"
     )
-
-
-def _option(role: str, columns: list[str]) -> str:
-    return "--column " + shlex.quote(f"{role}={','.join(column[:60] for column in columns)}")
 
 
 class _Finder:
@@ -183,8 +178,8 @@ class _Finder:
             if len(roles.sides) == 4 and won and won <= {0, 1} and "player" not in self.given:
                 seats = [side[0] for side in roles.sides]
                 raise FileError(
-                    f"{self.sheet.name}: {winner} is always 1 or 2. For doubles, give {_option('a', seats[:2])} "
-                    f"{_option('b', seats[2:])}; if each plays alone, {_option('player', seats)}"
+                    f"{self.sheet.name}: {winner} is always 1 or 2. For doubles, give {option('a', seats[:2])} "
+                    f"{option('b', seats[2:])}; if each plays alone, {option('player', seats)}"
                 )
         if len(roles.sides) == 2 and not roles.has("winner"):
             self._add(roles, "score", test=lambda text: names_a_side(text) or _is_result(text))

@@ -9,7 +9,7 @@ from prowess.files.cells import Distinct, is_number, parse_number, plain, replac
 from prowess.files.options import ReadOptions
 from prowess.files.part import labels
 from prowess.files.results import BYE, DRAWS, OWN_RESULTS, WALKOVER, Outcome, holds_sets, parse_result
-from prowess.files.roles import Roles
+from prowess.files.roles import Roles, option
 from prowess.files.rows import Rows, both, either
 from prowess.files.sides import named_side, side_words
 from prowess.files.words import squashed, words
@@ -106,9 +106,13 @@ def _stated(
     coloured = "white" in words(first)
     if like_chess and ((0.5, 0.5) in pairs or coloured or roles.family == "white"):
         said = [Outcome(left_out=WALKOVER) if outcome.points == (0, 0) else outcome for outcome in said]
-    if not like_chess and roles.family == "home" and rows.sheet.precedes(second, first):
-        rows.note(f"{column} gives the points of {second} first, as the columns stand")
-        said = [_reversed(one)._replace(points=one.points[::-1]) if one.points else one for one in said]
+    if pairs and roles.family not in ("a", "own", "winner") and rows.sheet.precedes(second, first):
+        if like_chess and coloured:
+            advice = f"{option('a', [second])} {option('b', [first])}"
+            rows.note(f"1-0 in {column} is a win for {first}; if it is for {second}, give {advice}")
+        else:
+            rows.note(f"{column} gives the points of {second} first, as the columns stand")
+            said = [_reversed(one)._replace(points=one.points[::-1]) if one.points else one for one in said]
     if options.lower_wins and not like_chess and roles.family != "winner":
         said = [_reversed(outcome) if outcome.points else outcome for outcome in said]
     for reason in (BYE, WALKOVER):

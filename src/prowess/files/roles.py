@@ -1,6 +1,7 @@
 """What each column of a sheet is for, and the user's say in that."""
 
 import re
+import shlex
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -90,6 +91,10 @@ def _members(sheet: Sheet, name: str, columns: Container[str]) -> list[str]:
     """The columns that a list was spread over, or else the name itself."""
     spread = [column for column in sheet.columns if re.fullmatch(rf"{re.escape(plain(name))}\.\d+", plain(column))]
     return spread if spread and plain(name) not in columns else [name]
+
+
+def option(role: str, columns: list[str]) -> str:
+    return "--column " + shlex.quote(f"{role}={','.join(column[:60] for column in columns)}")
 
 
 def listing(columns: list[str], width: int = 60) -> str:

@@ -189,3 +189,17 @@ def test_odd_spaces_and_wide_letters_make_no_second_player():
     names = ["Ann Lee", "Ann\xa0Lee", "Ａｎｎ Lee", "x²", "x2"]
     result = prowess.replay([prowess.Match(sides=[[name], ["z"]], ranks=[1, 2]) for name in names], "elo")
     assert sorted(result.standings["games"]) == [1, 1, 3, 5]
+
+
+def test_a_match_cut_across_two_parts_is_refused():
+    race = pl.DataFrame({"match": "final", "player": list("abcdef"), "rank": range(1, 7)})
+    first = prowess.replay(race[:3])
+    for start in (first, prowess.replay([], start=first)):
+        with pytest.raises(prowess.InvalidInputError, match="'final' ended the last part"):
+            prowess.replay(race[3:], start=start)
+
+
+def test_the_next_day_may_use_an_id_again():
+    race = pl.DataFrame({"match": "final", "player": list("abc"), "rank": [1, 2, 3]})
+    first = prowess.replay(race.with_columns(date=pl.lit("2024-03-01")))
+    assert prowess.replay(race.with_columns(date=pl.lit("2024-03-02")), start=first).rating("a").wins == 2

@@ -27,6 +27,8 @@ class Start(NamedTuple):
     """A name, a key and the columns of the row, for each player already rated."""
     matches: int = 0
     date: datetime | None = None
+    last_match: tuple[str, datetime | None] | None = None
+    """The id and date of the match rated last, if it has an id."""
 
     @classmethod
     def from_ratings(cls, system: System, ratings: Mapping[str, Rating], exact_names: bool) -> "Start":
@@ -56,12 +58,8 @@ class Replay:
     ) -> None:
         self.table = table
         self._notes = notes
-        earliest = table.matches["date"].min() if start and start.date and "date" in table.matches else None
-        if start and start.date and isinstance(earliest, datetime) and earliest < start.date:
-            raise InvalidInputError(
-                f"this part starts on {earliest:%Y-%m-%d %H:%M}, before the last one ended on "
-                f"{start.date:%Y-%m-%d %H:%M}: give the parts in order of time, or replay them together"
-            )
+        if start is not None:
+            _check_follows(table, start)
         self._first_system, self._start, self._compiled = system, start, compiled
         self._run = run_table(system, table, self._first_rows(), compiled=compiled, progress=progress)
         self.system = self._run.system
@@ -100,7 +98,8 @@ class Replay:
             players = pl.concat([self._start.players.join(players, "key", "anti"), players])
             dates.append(self._start.date)
         latest = max((date for date in dates if isinstance(date, datetime)), default=None)
-        return Start(players, self._earlier_matches + len(self.table), latest)
+        last = self._start.last_match if self._start and not len(self.table) else _identity(self.table, -1)
+        return Start(players, self._earlier_matches + len(self.table), latest, last)
 
     @property
     def _earlier_matches(self) -> int:
@@ -122,7 +121,7 @@ class Replay:
     @cached_property
     def standings(self) -> pl.DataFrame:
         """A row per player, ranked ones first, with deviations as of the last match in the history."""
-        players, _, date = self.end
+        players, date = self.end.players, self.end.date
         if date is not None and self.system.kernel.age is not keep:
             rows = players.drop("name", "key")
             players = players.with_columns(deviation=deviations_at(self.system, rows, date.timestamp()))
@@ -189,6 +188,27 @@ class Replay:
 
     def __repr__(self) -> str:
         return f"<Replay of {len(self.table):,} matches by {self.system.name}>"
+
+
+def _check_follows(table: MatchTable, start: Start) -> None:
+    earliest = table.matches["date"].min() if start.date and "date" in table.matches else None
+    if start.date and isinstance(earliest, datetime) and earliest < start.date:
+        raise InvalidInputError(
+            f"this part starts on {earliest:%Y-%m-%d %H:%M}, before the last one ended on "
+            f"{start.date:%Y-%m-%d %H:%M}: give the parts in order of time, or replay them together"
+        )
+    # Chunks of so many rows cut through a match that has a row per participant, and each half looks whole.
+    if start.last_match and start.last_match == _identity(table, 0):
+        raise InvalidInputError(
+            f"match {start.last_match[0]!r} ended the last part and starts this one: "
+            "give each match once, with all its rows in one part"
+        )
+
+
+def _identity(table: MatchTable, position: int) -> tuple[str, datetime | None] | None:
+    """A match's id, with its date since ids may start again each day."""
+    match = table.matches.row(position, named=True) if len(table) else {}
+    return None if match.get("id") is None else (match["id"], match.get("date"))
 
 
 def _row_columns(system: System) -> tuple[str, ...]:

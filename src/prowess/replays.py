@@ -8,7 +8,7 @@ from math import sqrt
 from typing import Any
 
 from prowess import files, systems
-from prowess.engine.result import Replay, Start
+from prowess.engine.result import Replay, Start, player_id
 from prowess.engine.run import Progress
 from prowess.errors import InvalidInputError, nearest
 from prowess.rating import COMMON_COLUMNS, Rating
@@ -56,7 +56,8 @@ def starting_ratings(system: System, source: Any, exact_names: bool = False) -> 
     """Ratings by name, from a mapping of names to ratings or numbers, or a file or frame of them."""
     if isinstance(source, Mapping):
         return {
-            str(name): value if isinstance(value, Rating) else system.rating(value) for name, value in source.items()
+            player_id(name): value if isinstance(value, Rating) else system.rating(value)
+            for name, value in source.items()
         }
     known = COMMON_COLUMNS + system.rating_type.own
     ratings = {}

@@ -1,5 +1,6 @@
 import json
 
+import pandas as pd
 import pytest
 
 import prowess
@@ -66,3 +67,18 @@ def test_a_context_that_no_match_has_is_pointed_out(tmp_path):
     (tmp_path / "games.csv").write_text("winner,loser,context\nAnn,Ben,Clay\n")
     assert "Did you mean 'Clay'?" in run("predict", tmp_path / "games.csv", "Ann", "Ben", "--context", "clai").stderr
     assert "no match has" not in run("balance", tmp_path / "games.csv", "Ann", "Ben", "--context", "clay").stderr
+
+
+def test_an_id_that_became_a_float_is_the_same_player():
+    games = pd.DataFrame({"winner": [1.0], "loser": [2.0]})
+    result = prowess.replay(games, "elo", start={1.0: 1600, 2.0: 1600})
+    assert result.standings["player", "rating"].rows() == [("1", 1616), ("2", 1584)]
+    assert result.rating(games["winner"][0]).value == 1616
+    assert prowess.predict(result, 1.0, [2.0], newcomers=True)["chance"][0] == pytest.approx(FAVOURITE)
+
+
+@pytest.mark.parametrize("player", [prowess.Elo().rating(1900), None, float("nan")])
+def test_what_is_no_name_is_not_taken_for_a_newcomer(player):
+    result = prowess.replay(pd.DataFrame({"winner": ["ann"], "loser": ["ben"]}), "elo")
+    with pytest.raises(prowess.InvalidInputError, match="by name or id"):
+        prowess.predict(result, "ann", player, newcomers=True)

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 import polars as pl
 
-from prowess.engine.result import Replay
+from prowess.engine.result import Replay, player_id
 from prowess.errors import InvalidInputError, NotFoundError
 from prowess.match import check_sizes
 from prowess.names import name_key
@@ -46,7 +46,7 @@ def predict(
     if not hasattr(rated, "rating") or not hasattr(rated, "system"):
         raise InvalidInputError(f"predict takes a ladder or the result of prowess.replay, not {rated!r}")
     names = [
-        list(map(str, side)) if isinstance(side, Iterable) and not isinstance(side, str) else [str(side)]
+        list(map(player_id, side)) if isinstance(side, Iterable) and not isinstance(side, str) else [player_id(side)]
         for side in sides
     ]
     check_sizes([len(side) for side in names])

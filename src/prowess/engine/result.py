@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from functools import cached_property
+from math import isnan
 from typing import NamedTuple
 
 import polars as pl
@@ -18,6 +19,13 @@ from prowess.rating import COMMON_COLUMNS, DEVIATION, VALUE, Rating
 from prowess.systems import System
 
 _MOST_NAMES_TO_SUGGEST_FROM = 20_000
+
+
+def player_id(player: object) -> str:
+    """A caller's name for a player as text. pandas turns the id 7 into 7.0, which is read as 7 in a frame too."""
+    if player is None or isinstance(player, Rating) or (isinstance(player, float) and isnan(player)):
+        raise InvalidInputError(f"a player is given by name or id, not as {player!r}")
+    return str(int(player) if isinstance(player, float) and player.is_integer() else player)
 
 
 class Start(NamedTuple):
@@ -107,10 +115,11 @@ class Replay:
 
     def rating(self, player: str) -> Rating:
         """The player's rating after their last match."""
-        position = self._positions.get(name_key(str(player), self.table.exact_names))
+        player = player_id(player)
+        position = self._positions.get(name_key(player, self.table.exact_names))
         if position is None:
             names = self.end.players["name"]
-            hint = nearest(str(player), names) if len(names) <= _MOST_NAMES_TO_SUGGEST_FROM else ""
+            hint = nearest(player, names) if len(names) <= _MOST_NAMES_TO_SUGGEST_FROM else ""
             raise NotFoundError(f"there is no player {player!r}.{hint}")
         return self.system.rating_type.from_row(self.end.players.row(position)[2:])
 

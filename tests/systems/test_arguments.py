@@ -68,3 +68,11 @@ def test_a_rating_class_of_your_own_leaves_stored_ratings_alone():
 def test_bad_values_are_refused(call):
     with pytest.raises(prowess.ProwessError):
         call()
+
+
+@pytest.mark.parametrize(("given", "meant"), [(np.nan, None), (pd.NA, None), (0, "0")])
+def test_a_context_from_a_frame_means_what_it_does_in_a_replay(given, meant):
+    system = prowess.system("adaptive")
+    ann, ben = system.rating(1600), system.rating()
+    assert system.duel(ann, ben, 1, context=given) == system.duel(ann, ben, 1, context=meant)
+    assert system.predict(ann, ben, context=given) == system.predict(ann, ben, context=meant)

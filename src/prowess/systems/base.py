@@ -27,7 +27,9 @@ _BY_NAME: dict[str, type["System"]] = {}
 
 def context_code(context: str | None) -> float:
     """The number by which kernels know a context. Stored ratings hold it, so it must never change."""
-    name = "" if context is None else str(context).strip().casefold()
+    # An empty cell of a frame is NaN or pandas's NA, which are told by their text so as not to import it.
+    missing = not isinstance(context, str) and str(context) in ("None", "nan", "<NA>")
+    name = "" if missing else str(context).strip().casefold()
     return crc32(name.encode(errors="replace")) + 1.0 if name else 0.0
 
 
@@ -203,7 +205,7 @@ class System:
             time = to_seconds(at)
             arrive(self, learnt, first_row, time)
             arrive(self, learnt, second_row, time)
-        setting = setting_of(home, context) if home or context else _NEUTRAL
+        setting = setting_of(home, context) if home or context is not None else _NEUTRAL
         duel(self, learnt, first_row, second_row, score, margin, setting)
         count_game(first_row, score, time, self.uses_bombs)
         count_game(second_row, 1.0 - score, time, self.uses_bombs)

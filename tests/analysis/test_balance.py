@@ -1,6 +1,8 @@
 import random
 from itertools import combinations, permutations
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import prowess
@@ -144,3 +146,14 @@ def test_parties_that_share_a_player_are_one_and_names_match_in_any_case():
 def test_bad_lobbies_are_refused(ratings, options, message):
     with pytest.raises(prowess.InvalidInputError, match=message):
         prowess.balance(ELO, ratings, **options)
+
+
+def test_a_lobby_from_pandas_keeps_its_names():
+    ratings = pd.Series({name: ELO.rating(value) for name, value in {7: 1000, 3: 1100, 9: 1200, 1: 1300}.items()})
+    assert prowess.balance(ELO, ratings, np.int64(2), None).teams == [[7, 1], [3, 9]]
+    assert prowess.balance(ELO, ratings, parties=[["7", 3]]).teams == [[7, 3], [9, 1]]
+
+
+def test_a_replay_stands_for_its_system():
+    result = prowess.replay([prowess.Match(sides=["ann", "ben"], ranks=[1, 2])], ELO)
+    assert prowess.balance(result, [result.rating("ann"), result.rating("ben")]).means == [1516, 1484]

@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from math import log
+from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
+from prowess import systems
 from prowess.analysis.partition import EXACT_PARTIES, Party, closest_splits, dealt, even_teams, fair_share, total
 from prowess.errors import InvalidInputError, nearest
 from prowess.names import name_key
@@ -65,7 +67,11 @@ def balance(
     sequence. Two teams from up to 24 players or parties are the best there are. Beyond that the
     split comes from a search, which always gives the same answer to the same lobby.
     """
-    lobby: dict[Any, Rating] = dict(ratings.items() if isinstance(ratings, Mapping) else enumerate(ratings))
+    system = systems.system(system)
+    if not isinstance(ratings, Iterable):
+        raise InvalidInputError(f"a lobby is a mapping of names to ratings, or a list of ratings, not {ratings!r}")
+    # A pandas Series is no Mapping, but its index names the players.
+    lobby: dict[Any, Rating] = dict(ratings.items() if hasattr(ratings, "items") else enumerate(ratings))
     _check(lobby, teams)
     names, players = list(lobby), list(lobby.values())
     sizes = [len(players) // teams + (team < len(players) % teams) for team in range(teams)]
@@ -77,7 +83,7 @@ def balance(
     def seated(sides: list[list[int]]) -> list[list[Rating]]:
         return [[players[member] for member in side] for side in sides]
 
-    groups = _groups(names, parties)
+    groups = _groups(names, () if parties is None else parties)
     if teams == 2:
         strengths, edges = _strengths_in_lobby(predict, players, sizes)
     else:
@@ -106,7 +112,7 @@ def balance(
 
 
 def _check(lobby: dict[Any, Rating], teams: int) -> None:
-    if type(teams) is not int or teams < 2:
+    if not isinstance(teams, Integral) or teams < 2:
         raise InvalidInputError(f"teams must be a whole number from 2 up, not {teams!r}")
     if len(lobby) < teams:
         raise InvalidInputError(f"{teams} teams need at least {teams} players, not {len(lobby)}")
@@ -119,7 +125,7 @@ def _check(lobby: dict[Any, Rating], teams: int) -> None:
 
 def _groups(names: list[Any], parties: Iterable[Iterable[str | int]]) -> list[tuple[int, ...]]:
     """Everyone's position, by party. Parties that share a player are one party."""
-    position = {name_key(name): index for index, name in enumerate(names) if isinstance(name, str)}
+    position: dict[Any, int] = {name_key(str(name)): index for index, name in enumerate(names)}
     position |= {name: index for index, name in enumerate(names)}
     group_of: dict[int, tuple[int, ...]] = {index: (index,) for index in range(len(names))}
     for party in parties:
@@ -127,7 +133,7 @@ def _groups(names: list[Any], parties: Iterable[Iterable[str | int]]) -> list[tu
             raise InvalidInputError(f"a party is a list of players, not {party!r}")
         members: set[int] = set()
         for name in party:
-            index = position.get(name, position.get(name_key(str(name))))  # type: ignore[arg-type]
+            index = position.get(name, position.get(name_key(str(name))))
             if index is None:
                 hint = nearest(str(name), map(str, names))
                 raise InvalidInputError(f"{name!r} is in a party but not in the lobby.{hint}")

@@ -82,6 +82,19 @@ KINDS = {
     "narrow wins, visitor first": ("Away,Home,Score / ben,ann,0-1 / ben,cy,1-0", TWO),
     "discs, Black first": ("Black,White,Score / ben,ann,24-40 / ben,cy,44-20", TWO),
     "goals, Blue first": ("Blue,Red,Score / ben,ann,4-10 / ben,cy,10-2", TWO),
+    "partners beside players": ("Player 1,Partner 1,Player 2,Partner 2,Score / ann,cy,ben,dee,21-10", DOUBLES),
+    "partners at home and away": (
+        "Home Player,Home Partner,Away Player,Away Partner,Result / ann,cy,ben,dee,H",
+        DOUBLES,
+    ),
+    "Partner twice": ("Winner,Partner,Loser,Partner / ann,cy,ben,dee / ann,,ben,", [*DOUBLES, TWO[0]]),
+    "a heading for each team-mate": ("Team 1,Team 1,Team 2,Team 2,Score / ann,cy,ben,dee,10-8", DOUBLES),
+    "a referee who also plays": ("Home,Away,Score,Referee / ann,ben,2-0,cy / cy,ben,0-2,ann", TWO),
+    "a last place": (
+        "Winner,Second,Third,Last / ann,ben,cy,dee / ben,cy,,ann",
+        ["ann > ben > cy > dee", "ben > cy > ann"],
+    ),
+    "surnames": ("Pos,Name,Surname / 1,ann,lee / 2,ann,ray", ["ann lee > ann ray"]),
     "a list of winners": (
         json.dumps([{"left": ["ann", "cy"], "right": ["ben", "dee"], "winner": ["cy", "ann"]}]),
         DOUBLES,
@@ -212,3 +225,24 @@ def test_a_chess_result_is_whites_wherever_white_stands(reads):
     assert played(reads(text)) == ["ann > ben"]
     assert "--column a=Black --column b=White" in notes(reads(text))
     assert played(reads(text, columns={"a": "Black", "b": "White"})) == ["ben > ann"]
+
+
+@pytest.mark.parametrize(
+    ("text", "others"),
+    [
+        ("Player 1,Player 2,Opponent 1,Opponent 2,Score / ann,cy,ben,dee,21-10", "Opponent 1, Opponent 2"),
+        ("Player 1,Player 2,Partner 1,Partner 2,Score / ann,ben,cy,dee,21-10", "Partner 1, Partner 2"),
+        ("White,Black,Result,,White,Black,Result / ann,ben,1-0,,cy,dee,0-1", "White.1, Black.1"),
+    ],
+)
+def test_no_column_of_players_is_dropped(reads, text, others):
+    with pytest.raises(FileError, match=f"there is also {others}. .*--column a=NAME,NAME"):
+        reads(text)
+    assert len(played(reads(text, columns={"a": "1", "b": "2"}))) == 1
+
+
+def test_four_players_and_two_scores(reads):
+    text = "p1,p2,p3,p4,Score 1,Score 2 / ann,cy,ben,dee,10,4"
+    with pytest.raises(FileError, match="--column a=p1,p2 --column b=p3,p4"):
+        reads(text)
+    assert played(reads(text, columns={"a": "p1,p2", "b": "p3,p4"})) == DOUBLES

@@ -6,12 +6,13 @@ from collections.abc import Callable, Mapping, Sequence
 from prowess.errors import FileError
 from prowess.files.cells import NO_VALUE, is_flag, is_number, mostly, parse_finish, parse_number, parse_place
 from prowess.files.dates import is_date, is_time_of_day
+from prowess.files.doubts import check_all_play, doubles_advice
 from prowess.files.inference import inferred_roles, is_unmistakable, scorecard_columns
 from prowess.files.results import DRAWS, OWN_RESULTS, Outcome, parse_result
 from prowess.files.roles import VENUES, Roles, given_columns, listing, option
 from prowess.files.sheet import Sheet
 from prowess.files.sides import MarkedColumns, Sides, id_columns, named_side, side_words
-from prowess.files.words import RESULT, SINGLES, TALLIES, is_known, squashed, words
+from prowess.files.words import NAME_HALVES, RESULT, SINGLES, TALLIES, is_known, squashed, words
 
 Test = Callable[[str], object]
 
@@ -35,12 +36,15 @@ def find_roles(sheet: Sheet, wanted: Mapping[str, str | Sequence[str]]) -> Roles
     advice, guess = _ADVICE, inferred_roles(sheet)
     if not wanted and is_unmistakable(sheet, guess) and (roles := _Finder(sheet, guess).per_match()):
         return roles
-    if guess:
+    if len(finder.unscored) == 4:
+        advice = f"{doubles_advice(finder.unscored)}. Or else: {advice}"
+    elif guess:
         advice = f"Its contents suggest {' '.join(option(role, names) for role, names in guess.items())}"
     elif 1 < len(cards := [column for column in scorecard_columns(sheet) if not is_known(column)]) < 60:
         advice += f". If each player has a column of points, give {option('points', cards)}"
     found = "Its columns are" if sheet.headed else "It has no header, so its columns are"
-    missing = f"how the matches of {finder.unscored} ended" if finder.unscored else "who played and who won"
+    unscored = " and ".join(side[0] for side in finder.unscored[:4])
+    missing = f"how the matches of {unscored} ended" if unscored else "who played and who won"
     raise FileError(
         f"{sheet.name}: cannot tell which columns say {missing}. {found} {listing(sheet.columns)}. {advice}"
     )
@@ -58,7 +62,7 @@ class _Finder:
             self.named.setdefault(squashed(column), []).append(column)
             if column.endswith(".1") and column[:-2] not in sheet.head and squashed(column) in ("winner1", "winners1"):
                 self.named.setdefault("winner", []).append(column)  # One of the winners tells the side.
-        self.unscored = ""
+        self.unscored: Sides = []
         """Sides for which no result was found."""
 
     def per_match(self) -> Roles | None:
@@ -71,8 +75,10 @@ class _Finder:
                 roles.family = "winner"
             if roles.family == "winner" or roles.has("score", "winner", "points", "rank", "won"):
                 self._add_details(roles)
+                if not self._given_sides():
+                    check_all_play(self.sheet, roles)
                 return roles
-            self.unscored = self.unscored or " and ".join(side[0] for side in sides[:4])
+            self.unscored = self.unscored or sides
         return None
 
     def _given_sides(self) -> list[tuple[str, Sides]]:
@@ -96,7 +102,8 @@ class _Finder:
         has_names = any(name in self.named for name in SINGLES["player"].split())
         for family, sides in self.marked.candidates():
             if not self.marked.holds_numbers(sides[0][0]):
-                found.append((family, sides))
+                last = [self.named[name] for name in ("last", "lastplace") if name in self.named and family == "first"]
+                found.append((family, sides + last[:1]))
             elif not has_names or family == "own" or "id" in words(sides[0][0]):
                 numbered.append((family, sides))
         if not found and len(points := self.given.get("points", ())) > 1:
@@ -176,10 +183,9 @@ class _Finder:
                 roles.columns["side_ids"] = ids
             won = {None if text in names else named_side(text, known) for text in self.sheet.distinct(winner)}
             if len(roles.sides) == 4 and won and won <= {0, 1} and "player" not in self.given:
-                seats = [side[0] for side in roles.sides]
                 raise FileError(
-                    f"{self.sheet.name}: {winner} is always 1 or 2. For doubles, give {option('a', seats[:2])} "
-                    f"{option('b', seats[2:])}; if each plays alone, {option('player', seats)}"
+                    f"{self.sheet.name}: {winner} is always 1 or 2. {doubles_advice(roles.sides)}; "
+                    f"if each plays alone, {option('player', [side[0] for side in roles.sides])}"
                 )
         if len(roles.sides) == 2 and not roles.has("winner"):
             self._add(roles, "score", test=lambda text: names_a_side(text) or _is_result(text))
@@ -227,8 +233,9 @@ class _Finder:
 
     def per_participant(self) -> Roles | None:
         roles = Roles()
-        if {"firstname", "lastname"} <= self.named.keys() and "player" not in {*self.given, *self.named}:
-            roles.columns["player"] = [self.named["firstname"][0], self.named["lastname"][0]]
+        halves = [[self.named[name][0] for name in half if name in self.named] for half in NAME_HALVES]
+        if all(halves) and "player" not in {*self.given, *self.named}:
+            roles.columns["player"] = [half[0] for half in halves]
         self._add(roles, "player")
         if not roles.has("player"):
             return None

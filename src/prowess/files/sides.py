@@ -3,9 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from itertools import takewhile
 
 from prowess.files import words as vocabulary
 from prowess.files.cells import is_flag, is_number, mostly, parse_place
+from prowess.files.results import OWN_RESULTS, parse_result
 from prowess.files.sheet import Sheet
 from prowess.files.words import FILLER, GROUP, MEMBER, PERSON, POINTS, Mark, is_mark, marks, words
 
@@ -71,10 +73,18 @@ class MarkedColumns:
                 yield family, self._spanned(self._members(family, mates, named[best]))
 
     def _spanned(self, sides: Sides) -> Sides:
-        """A heading that was merged across team-mates leaves all but the first without one."""
+        """Team-mates may follow a side's column under a merged heading, under the same one, or as Partner."""
         names = {text for side in sides for text in self.sheet.distinct(side[0]) if not is_number(text)}
         more = [[c for c in self.sheet.under(side[-1]) if names & {*self.sheet.sample(c)}] for side in sides]
+        if not all(more):
+            more = [self._partners(side[-1], sides) for side in sides]
         return [side + mates for side, mates in zip(sides, more, strict=True)] if all(more) else sides
+
+    def _partners(self, column: str, sides: Sides) -> list[str]:
+        after = self.sheet.columns[self.sheet.columns.index(column) + 1 :]
+        return [
+            *takewhile(lambda one: all(one not in side for side in sides) and is_mate(self.sheet, one, column), after)
+        ]
 
     def _members(self, family: str, mates: list[Rest], first: list[str]) -> Sides:
         """Each side's columns. One side may have more of them than another."""
@@ -155,6 +165,18 @@ class MarkedColumns:
         from_the_left = sorted(firsts, key=self.sheet.columns.index)
         for family in ("1", _REPEAT):
             yield family, [from_the_left.index(column) for column in firsts]
+
+
+def holds_names(sheet: Sheet, column: str) -> bool:
+    return not mostly(sheet.distinct(column)[:12], lambda text: is_number(text) or parse_result(text, OWN_RESULTS))
+
+
+def is_mate(sheet: Sheet, column: str, of: str) -> bool:
+    """Whether a column holds names under a heading such as Partner, or under another's heading once more."""
+    said = {*words(column)}
+    partner = said & {"partner", "teammate"} and all(is_mark(word) or _may_name(word) for word in said)
+    again = re.fullmatch(rf"{re.escape(of)}\.\d+", column)
+    return bool((partner and "id" not in said) or again) and holds_names(sheet, column)
 
 
 def _is_run(sides: list[int], family: str) -> bool:

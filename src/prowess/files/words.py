@@ -98,6 +98,7 @@ SINGLES = {
 }
 """For each role that one column serves, its names without spaces, the likeliest first."""
 
+NAME_HALVES = ("firstname", "forename", "vorname", "name"), ("lastname", "surname", "nachname")
 TALLIES = _set("p pld played games gp mp w wins won d draws drawn l losses lost")
 LIKELY_CONTEXTS = _set("surface map mapname timecontrol timeclass speed mode gamemode variant")
 

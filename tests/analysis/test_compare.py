@@ -161,3 +161,9 @@ def test_the_report_stands_alone_in_a_browser(tmp_path):
         for heading in ("Calibration", "Log loss over time", "Log loss by experience"):
             assert page.locator(f"section:has(h2:text-is('{heading}')) figure").count() == 2
         assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def test_a_lone_result_is_a_field_of_one():
+    comparison = prowess.compare(CLUB, prowess.replay(CLUB, "elo"))
+    assert list(comparison.systems) == ["elo"]
+    assert comparison.pairs.columns == ["better", "worse", "gap", "gap_low", "gap_high", "distinct"]

@@ -134,3 +134,13 @@ def test_the_command_writes_settings_that_rate_takes(tmp_path):
     assert prowess.system(settings) == prowess.tune(CLUB, prowess.Elo(k=20), fixed=["k"]).system
     assert run("rate", CLUB, "--system", settings).stdout != run("rate", CLUB, "--system", "elo").stdout
     assert ".toml" in run("tune", CLUB, "--output", tmp_path / "club.txt", code=2).stderr
+
+
+def test_values_given_as_fixed_are_not_silently_dropped():
+    with pytest.raises(prowess.InvalidInputError, match="fixed lists names"):
+        prowess.tune(CLUB, "elo", fixed={"k": 20})
+
+
+def test_settings_are_saved_only_under_a_name_that_loads(tmp_path):
+    with pytest.raises(prowess.InvalidInputError, match=r"ends in \.toml"):
+        prowess.tune(CLUB, "elo", budget=8).save(tmp_path / "settings.json")

@@ -20,6 +20,8 @@ import prowess
         (lambda: prowess.Elo(provisional_games=1.5), "whole number"),
         (lambda: prowess.Elo(leaver_rule="ban"), "forfeit, bombs"),
         (lambda: prowess.Portal(scale=5000), "10000, 3000"),
+        (lambda: prowess.system(prowess.Elo), "not the class Elo"),
+        (lambda: prowess.system({"system": "elo"}), "not a dict"),
         (lambda: prowess.system("absent.toml"), "cannot read the settings"),
         (
             lambda: prowess.Glicko2().duel(prowess.Elo().rating(), prowess.Elo().rating(), 1),

@@ -93,7 +93,7 @@ def _labelled(systems: Iterable[SystemLike] | Mapping[str, SystemLike]) -> dict[
     if isinstance(systems, Mapping):
         field = {str(label): unlearnt(system) for label, system in systems.items()}
     else:
-        given = [systems] if isinstance(systems, str | PathLike | System) else list(systems)
+        given = list(systems) if isinstance(systems, Iterable) and not isinstance(systems, str) else [systems]
         chosen = [unlearnt(system) for system in given]
         names = [
             str(each) if isinstance(each, str | PathLike) else system.name

@@ -2,6 +2,7 @@
 
 import os
 from functools import cached_property
+from itertools import combinations
 from textwrap import fill
 from typing import Any
 
@@ -50,11 +51,12 @@ class Comparison:
     def pairs(self) -> pl.DataFrame:
         """A row per pair of systems, the better first, with the `gap` between them."""
         labels = list(self._entries)
-        return pl.DataFrame(
-            {"better": better, "worse": worse} | self._gap(better, worse)
-            for position, better in enumerate(labels, 1)
-            for worse in labels[position:]
-        ).fill_nan(None)
+        rows = [{"better": one, "worse": other} | self._gap(one, other) for one, other in combinations(labels, 2)]
+        # Given, since a lone system has no pairs to infer the columns from.
+        columns = pl.Schema(
+            {"better": str, "worse": str, "gap": float, "gap_low": float, "gap_high": float, "distinct": bool}
+        )
+        return pl.DataFrame(rows, columns).fill_nan(None)
 
     def _gap(self, better: str, worse: str) -> dict[str, Any]:
         behind = self.sign * (self._entries[worse].values - self._entries[better].values)

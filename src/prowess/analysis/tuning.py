@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -48,6 +48,7 @@ class Tuning:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the settings file that `prowess.system` and `--system` take."""
+        check_settings_name(path)
         with files.whole_file(path) as draft:
             draft.write_text(settings_text(self.system), encoding="utf-8")
 
@@ -82,6 +83,8 @@ def tune(
     the other keywords are those of `replay`. The same seed gives the same result on any number of cores.
     """
     start = unlearnt(system)
+    if isinstance(fixed, Mapping) or not isinstance(fixed, Iterable):
+        raise InvalidInputError(f"fixed lists names, and their values are the system's own: it cannot be {fixed!r}")
     fixed = {fixed} if isinstance(fixed, str) else set(fixed)
     for name in fixed - start.parameters().keys():
         raise SettingsError(f"{start.name} has no parameter {name!r}.{nearest(name, start.parameters())}")
@@ -162,6 +165,12 @@ class Search:
         columns = pl.Schema({"parameter": pl.String, "start": pl.Float64, "tuned": pl.Float64, "note": pl.String})
         frame = pl.DataFrame(rows, columns, orient="row")
         return Tuning(system, frame, backtest.measure, before, _judged(backtest, system), len(table), replays)
+
+
+def check_settings_name(path: str | os.PathLike[str]) -> None:
+    """The ending is what tells a settings file from the name of a system."""
+    if not str(path).lower().endswith(".toml"):
+        raise InvalidInputError(f"the name of a settings file ends in .toml, unlike {path}")
 
 
 def settings_text(system: System) -> str:

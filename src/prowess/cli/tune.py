@@ -6,7 +6,6 @@ import typer
 from prowess import files
 from prowess.cli.options import Files, SetOption, SystemOption, chosen_system, parameters, reads_files
 from prowess.cli.output import note, progress
-from prowess.errors import InvalidInputError
 
 app = typer.Typer()
 
@@ -37,18 +36,17 @@ def tune(
     reading: files.ReadOptions,
 ) -> None:
     """Fit a system's parameters to a history. Those given by --set stay as they are."""
-    from prowess.analysis.tuning import tune
+    from prowess.analysis.tuning import check_settings_name, tune
 
     chosen = chosen_system(system, settings)
     if output:
         files.check_output(output, sources)
-        if output.suffix.lower() != ".toml":
-            raise InvalidInputError(f"the name of a settings file ends in .toml, unlike {output}")
+        check_settings_name(output)
     with progress(f"Tuning {chosen.name}") as report:
         tuning = tune(
             sources,
             chosen,
-            fixed=parameters(settings),
+            fixed=list(parameters(settings)),
             seed=seed,
             budget=budget,
             shrinkage=shrinkage,

@@ -44,6 +44,9 @@ def system(name: SystemLike = None, /, **parameters: Any) -> System:
         raise SettingsError("no system has a parameter 'system': the system is named already")
     if isinstance(name, System):
         return name.replace(**parameters) if parameters else name
+    if not isinstance(name, str | PathLike | None):
+        given = f"the class {name.__name__}" if isinstance(name, type) else f"a {type(name).__name__}"
+        raise SettingsError(f"a system is a name, a settings file or an instance such as prowess.Elo(), not {given}")
     if isinstance(name, PathLike) or str(name).lower().endswith(".toml"):
         return System.from_dict(_read_settings(Path(str(name))) | parameters)
     return System.from_dict({"system": DEFAULT if name is None else name} | parameters)

@@ -95,6 +95,11 @@ KINDS = {
         ["ann > ben > cy > dee", "ben > cy > ann"],
     ),
     "surnames": ("Pos,Name,Surname / 1,ann,lee / 2,ann,ray", ["ann lee > ann ray"]),
+    "the winner's figure first": ("Player,Opponent,Score,Result / ann,ben,3-1,Won / cy,ben,3-0,Lost", TWO),
+    "sets, the winner's first": ("Player 1,Player 2,Score,W/L / ann,ben,6-1 6-2,W / cy,ben,6-4 6-0,L", TWO),
+    "beat and lost to": ("Player 1,Result,Player 2,Score / ann,beat,ben,3-1 / cy,lost to,ben,3-0", TWO),
+    "a verb with no heading": ("Player 1,,Player 2,Score / ann,def.,ben,3-1 / cy,lost to,ben,3-0", TWO),
+    "a scoreline from each side": ("a,b,result_a,result_b / ann,ben,3-1,1-3 / cy,ben,0-2,2-0", TWO),
     "a list of winners": (
         json.dumps([{"left": ["ann", "cy"], "right": ["ben", "dee"], "winner": ["cy", "ann"]}]),
         DOUBLES,
@@ -246,3 +251,27 @@ def test_four_players_and_two_scores(reads):
     with pytest.raises(FileError, match="--column a=p1,p2 --column b=p3,p4"):
         reads(text)
     assert played(reads(text, columns={"a": "p1,p2", "b": "p3,p4"})) == DOUBLES
+
+
+@pytest.mark.parametrize(("header", "between"), [("Score", "-"), ("HG,AG", ",")])
+def test_a_clubs_own_wins_and_losses(reads, header, between):
+    rows = " / ann,ben,W,2-0 / cy,ann,W,0-1 / ann,dee,L,1-3 / ben,ann,L,2-1".replace("-", between)
+    assert played(reads(f"Home,Away,Result,{header}{rows}")) == ["ann > ben", "cy < ann", "ann < dee", "ben > ann"]
+
+
+def test_wins_that_may_be_whites_or_the_keepers(reads):
+    text = "White,Black,Result / ann,ben,win / cy,ann,win / ann,dee,loss / ben,ann,draw"
+    with pytest.raises(FileError, match=r"'ann' did.*--column score=Result"):
+        reads(text)
+    assert played(reads(text, columns={"score": "Result"}))[1] == "cy > ann"
+
+
+def test_a_winner_by_first_name_is_not_passed_over(reads):
+    text = "Player 1,Player 2,Winner,Score / ann lee,ben ray,ben,3-1 / ann lee,cy fox,ann,3-2"
+    with pytest.raises(FileError, match="Winner 'ben' is neither a player"):
+        reads(text)
+
+
+def test_one_sides_goals_and_points_are_no_result(reads):
+    with pytest.raises(FileError, match="cannot tell"):
+        reads("Home,Home Score,Away,Away Score / ann,1-12,ben,2-08")

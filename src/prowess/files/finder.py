@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 
 from prowess.errors import FileError
+from prowess.files import doubts
 from prowess.files.cells import NO_VALUE, is_flag, is_number, mostly, parse_finish, parse_number, parse_place
 from prowess.files.dates import is_date, is_time_of_day
-from prowess.files.doubts import check_all_play, doubles_advice
 from prowess.files.inference import inferred_roles, is_unmistakable, scorecard_columns
-from prowess.files.results import DRAWS, OWN_RESULTS, Outcome, parse_result
+from prowess.files.results import DRAWS, OWN_RESULTS, Outcome, holds_sets, parse_result
 from prowess.files.roles import VENUES, Roles, given_columns, listing, option
 from prowess.files.sheet import Sheet
 from prowess.files.sides import MarkedColumns, Sides, id_columns, named_side, side_words
@@ -37,7 +37,7 @@ def find_roles(sheet: Sheet, wanted: Mapping[str, str | Sequence[str]]) -> Roles
     if not wanted and is_unmistakable(sheet, guess) and (roles := _Finder(sheet, guess).per_match()):
         return roles
     if len(finder.unscored) == 4:
-        advice = f"{doubles_advice(finder.unscored)}. Or else: {advice}"
+        advice = f"{doubts.doubles_advice(finder.unscored)}. Or else: {advice}"
     elif guess:
         advice = f"Its contents suggest {' '.join(option(role, names) for role, names in guess.items())}"
     elif 1 < len(cards := [column for column in scorecard_columns(sheet) if not is_known(column)]) < 60:
@@ -76,7 +76,7 @@ class _Finder:
             if roles.family == "winner" or roles.has("score", "winner", "points", "rank", "won"):
                 self._add_details(roles)
                 if not self._given_sides():
-                    check_all_play(self.sheet, roles)
+                    doubts.check_all_play(self.sheet, roles)
                 return roles
             self.unscored = self.unscored or sides
         return None
@@ -184,7 +184,7 @@ class _Finder:
             won = {None if text in names else named_side(text, known) for text in self.sheet.distinct(winner)}
             if len(roles.sides) == 4 and won and won <= {0, 1} and "player" not in self.given:
                 raise FileError(
-                    f"{self.sheet.name}: {winner} is always 1 or 2. {doubles_advice(roles.sides)}; "
+                    f"{self.sheet.name}: {winner} is always 1 or 2. {doubts.doubles_advice(roles.sides)}; "
                     f"if each plays alone, {option('player', [side[0] for side in roles.sides])}"
                 )
         if len(roles.sides) == 2 and not roles.has("winner"):
@@ -195,17 +195,38 @@ class _Finder:
                     roles.columns["score"] = sets
                 else:
                     self._add_own_result(roles)
-        if not roles.has("winner", "score", "points"):
+            elif "score" not in self.given:
+                self._weigh_words(roles)
+        unsided = doubts.winners_first(self.sheet, roles.columns.get("score", []))
+        if not roles.has("winner", "score", "points") or unsided:
             self._add(roles, "winner", sure=True, test=names_a_side)
         if len(roles.sides) == 2 and not roles.has("winner") and (roles.family == "a" or not roles.has("points")):
             self._add(roles, "score", sure=True, test=_is_result)
+
+    def _weigh_words(self, roles: Roles) -> None:
+        """Won and Lost outweigh a score that gives the winner's figure first, unless they are the log keeper's."""
+        scores = [column for name in SINGLES["score"].split() for column in self.named.get(name, ())]
+        columns = [*scores, *[column for column in self.free if "lost to" in self.sheet.distinct(column)]]
+        worded = next((column for column in columns if doubts.says_lost(self.sheet, column)), None)
+        if worded is None:
+            return
+        others = [column for column in scores if column != worded and self._holds(column, _is_scoreline_or_sets)]
+        others = [column for column in others if self.sheet.distinct(column)]
+        unsided = doubts.winners_first(self.sheet, others)
+        if roles.family in ("home", "white") and (keeper := doubts.keeper(self.sheet, roles.sides)):
+            if not roles.has("points") and (unsided or not others):
+                raise doubts.whose_results(self.sheet, worded, keeper, roles.sides[0][0])
+            roles.columns.pop("score")
+            roles.columns |= {"score": others[:1]} if others else {}
+        elif unsided or roles.family == "own":
+            roles.columns["score"] = [worded]
 
     def _add_own_result(self, roles: Roles) -> None:
         """A column such as `result1` or `home_win`."""
         marked = self.marked.of_one_side(roles.sides, RESULT)
         own = [(side, c) for side, c in marked if c not in roles.used() and self._holds(c, _is_result)]
         flags = all(self._holds(column, is_flag) for _, column in own)
-        if own:
+        if own and not doubts.are_two_scorelines(self.sheet, [column for _, column in own]):
             roles.score_side, column = own[0]
             roles.columns["score"] = [column]
             roles.score_is_flag = flags
@@ -358,6 +379,10 @@ def _is_win(text: str) -> bool:
 
 def _is_scoreline(text: str) -> bool:
     return bool(re.fullmatch(r"\d+ ?[-:] ?\d+(?: ?\(.*\))?", text))
+
+
+def _is_scoreline_or_sets(text: str) -> bool:
+    return _is_scoreline(text) or holds_sets([text])
 
 
 def _is_finish(text: str) -> bool:

@@ -141,6 +141,8 @@ def _codes(texts: list[str], header: str) -> dict[str, float]:
         return {"2": 0.0}
     if -1 in numbers and numbers <= {1, 0, -1} and header != "score":
         return {"0": 0.5, "-1": 0.0}
+    if "lost to" in texts:  # Beside it, `def.` is no default.
+        return dict.fromkeys(("def", "def.", "defeated", "d.", "bt"), 1.0)
     # Among ways to lose, `abandoned` is one more.
     return {"abandoned": 0.0} if {"resigned", "checkmated", "timeout"}.intersection(texts) else {}
 

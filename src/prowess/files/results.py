@@ -9,7 +9,7 @@ UNPLAYED, BYE, WALKOVER = "with no result", "with a bye", "won by walkover"
 
 _DRAWS = "d draw drawn drew tie tied t x = remis remise unentschieden nul empate tablas pareggio both neither both_bad"
 _DRAWS += " bothbad equal even agreed repetition stalemate insufficient 50move timevsinsufficient"
-_WINS = "w win won wins victory true yes y sieg"
+_WINS = "w win won wins victory beat true yes y sieg"
 _LOSSES = "l loss lost lose loses defeat false no n niederlage checkmated resigned timeout"
 _BYES = ("bye", "spielfrei", "freilos", "half-point bye", "full-point bye", "not paired")
 
@@ -17,6 +17,7 @@ BYE_WORDS = ["bye", "frei", "paired"]
 """Every name for a bye holds one of these."""
 DRAWS = frozenset([*_DRAWS.split(), "tie (bothbad)", "tie (both bad)", "a draw", "it was a draw", "both are bad"])
 OWN_RESULTS = dict.fromkeys(_WINS.split(), 1.0) | dict.fromkeys(_LOSSES.split(), 0.0) | dict.fromkeys(DRAWS, 0.5)
+OWN_RESULTS |= {"lost to": 0.0, "drew with": 0.5}
 """Words for how a side fared, and its score."""
 
 _NOT_PLAYED = (

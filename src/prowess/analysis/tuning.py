@@ -20,7 +20,7 @@ from prowess.engine.table import MatchTable
 from prowess.errors import InvalidInputError, SettingsError, nearest
 from prowess.rating import number
 from prowess.replays import read_options
-from prowess.systems import SystemLike
+from prowess.systems import SystemLike, is_settings_name
 from prowess.systems.base import Classic, System
 
 _REPLAYS_PER_PARAMETER = 80
@@ -168,8 +168,7 @@ class Search:
 
 
 def check_settings_name(path: str | os.PathLike[str]) -> None:
-    """The ending is what tells a settings file from the name of a system."""
-    if not str(path).lower().endswith(".toml"):
+    if not is_settings_name(str(path)):
         raise InvalidInputError(f"the name of a settings file ends in .toml, unlike {path}")
 
 

@@ -99,7 +99,7 @@ class _Finder:
         """Names come before numbers, and beside a column of names, `W` and `L` are only tallies."""
         found: list[tuple[str, Sides]] = []
         numbered: list[tuple[str, Sides]] = []
-        has_names = any(name in self.named for name in SINGLES["player"].split())
+        has_names = bool(self._named_for("player"))
         for family, sides in self.marked.candidates():
             if not self.marked.holds_numbers(sides[0][0]):
                 last = [self.named[name] for name in ("last", "lastplace") if name in self.named and family == "first"]
@@ -145,7 +145,7 @@ class _Finder:
 
     def _split_score(self) -> list[str]:
         """Two columns of points under one heading."""
-        for column in [column for name in SINGLES["score"].split() for column in self.named.get(name, ())]:
+        for column in self._named_for("score"):
             pair = [
                 one for one in (column, *self.sheet.under(column)) if any(map(str.isdigit, self.sheet.distinct(one)))
             ]
@@ -205,7 +205,7 @@ class _Finder:
 
     def _weigh_words(self, roles: Roles) -> None:
         """Won and Lost outweigh a score that gives the winner's figure first, unless they are the log keeper's."""
-        scores = [column for name in SINGLES["score"].split() for column in self.named.get(name, ())]
+        scores = self._named_for("score")
         columns = [*scores, *[column for column in self.free if "lost to" in self.sheet.distinct(column)]]
         worded = next((column for column in columns if doubts.says_lost(self.sheet, column)), None)
         if worded is None:
@@ -216,8 +216,10 @@ class _Finder:
         if roles.family in ("home", "white") and (keeper := doubts.keeper(self.sheet, roles.sides)):
             if not roles.has("points") and (unsided or not others):
                 raise doubts.whose_results(self.sheet, worded, keeper, roles.sides[0][0])
-            roles.columns.pop("score")
-            roles.columns |= {"score": others[:1]} if others else {}
+            if others:
+                roles.columns["score"] = others[:1]
+            else:
+                del roles.columns["score"]
         elif unsided or roles.family == "own":
             roles.columns["score"] = [worded]
 
@@ -350,7 +352,7 @@ class _Finder:
             if columns := [column for column in self.given[names] if role == names or column not in used]:
                 roles.columns[role] = columns
             return
-        free = [c for name in SINGLES[names].split() for c in self.named.get(name, ()) if c not in used]
+        free = [column for column in self._named_for(names) if column not in used]
         filled = [column for column in free if self.sheet.distinct(column)]
         passing = [column for column in filled if test is None or self._holds(column, test)]
         # Such a column may also be empty at the top only.
@@ -358,6 +360,10 @@ class _Finder:
         passing += [column for column in own if column not in passing and (sure or column not in filled)]
         if passing:
             roles.columns[role] = passing if names in ("status", "gathering") else passing[:1]
+
+    def _named_for(self, names: str) -> list[str]:
+        """The free columns under one of the names that `SINGLES` has for this key, the likeliest first."""
+        return [column for name in SINGLES[names].split() for column in self.named.get(name, ())]
 
     def _holds(self, column: str, test: Test) -> bool:
         """Whether most of the first cells pass, judging each value once."""

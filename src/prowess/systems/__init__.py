@@ -47,9 +47,14 @@ def system(name: SystemLike = None, /, **parameters: Any) -> System:
     if not isinstance(name, str | PathLike | None):
         given = f"the class {name.__name__}" if isinstance(name, type) else f"a {type(name).__name__}"
         raise SettingsError(f"a system is a name, a settings file or an instance such as prowess.Elo(), not {given}")
-    if isinstance(name, PathLike) or str(name).lower().endswith(".toml"):
+    if isinstance(name, PathLike) or is_settings_name(str(name)):
         return System.from_dict(_read_settings(Path(str(name))) | parameters)
     return System.from_dict({"system": DEFAULT if name is None else name} | parameters)
+
+
+def is_settings_name(name: str) -> bool:
+    """The ending is what tells a settings file from the name of a system."""
+    return name.lower().endswith(".toml")
 
 
 def _read_settings(path: Path) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.harness import PROWESS, process, seconds, table_row
 from benchmarks.matches import invented_duels, invented_tables, named
 from prowess.ladder import Database
-from prowess.web.keys import Keys
+from prowess.ladder.keys import Keys
 from tests.web.servers import Server
 
 HEADINGS = ("Work", "Usual size", "Time", "Memory", "Time at 10×", "Memory at 10×")

@@ -19,7 +19,7 @@ import polars as pl
 from benchmarks import service_peers
 from benchmarks.harness import PROWESS, Figure, process
 from prowess.ladder import Database
-from prowess.web.keys import Keys
+from prowess.ladder.keys import Keys
 from tests.databases import Postgres
 from tests.web.servers import Server, wait_until
 

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from prowess.errors import (
+from prowess.model.errors import (
     ConflictError,
     FileError,
     InvalidInputError,
@@ -12,7 +12,7 @@ from prowess.errors import (
     SettingsError,
     StorageError,
 )
-from prowess.match import Match
+from prowess.model.match import Match
 from prowess.rating import Odds, Rating
 from prowess.systems import system
 from prowess.systems.adaptive import Adaptive
@@ -28,11 +28,11 @@ from prowess.systems.weng_lin import WengLin
 
 if TYPE_CHECKING:
     from prowess.analysis.comparing import compare
-    from prowess.analysis.lineups import predict
     from prowess.analysis.lobby import balance
     from prowess.analysis.tuning import tune
     from prowess.engine.result import Replay
     from prowess.ladder import Ladder
+    from prowess.queries.lineups import predict
     from prowess.replays import replay
 
 # These load heavy libraries, so they are imported on first use.
@@ -41,7 +41,7 @@ _LATE = {
     "Replay": "prowess.engine.result",
     "balance": "prowess.analysis.lobby",
     "compare": "prowess.analysis.comparing",
-    "predict": "prowess.analysis.lineups",
+    "predict": "prowess.queries.lineups",
     "replay": "prowess.replays",
     "tune": "prowess.analysis.tuning",
 }

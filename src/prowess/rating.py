@@ -1,13 +1,13 @@
 """A player's rating, and the layout of the row of numbers that holds it."""
 
-from array import array
 from collections.abc import Mapping, Sequence
 from datetime import datetime
-from math import hypot, nan
+from math import nan
 from typing import Any, ClassVar, NamedTuple, Self
 
-from prowess.errors import InvalidInputError, nearest
-from prowess.times import from_seconds, to_seconds
+from prowess.model.errors import InvalidInputError, nearest
+from prowess.model.numbers import MAX_MAGNITUDE, number
+from prowess.model.times import from_seconds, to_seconds
 
 Row = list[float]
 """One player's whole state: a list in single calls, a row of an array in compiled replays."""
@@ -21,7 +21,6 @@ COMMON_COLUMNS = (
 )  # fmt: skip
 _COUNTS = {"games", "wins", "draws", "losses", "bombs"}
 _MOMENTS = {"last_played", "last_quit"}
-MAX_MAGNITUDE = 1e15
 
 
 class Odds(NamedTuple):
@@ -40,27 +39,6 @@ class Odds(NamedTuple):
     def expected(self) -> float:
         """The expected score, a draw counting as half a win."""
         return self.win + self.draw / 2
-
-
-def number(value: Any, what: str, low: float = -MAX_MAGNITUDE, high: float = MAX_MAGNITUDE) -> float:
-    """The value as a float, refused unless it is a number from `low` to `high`."""
-    try:
-        if low <= value <= high:
-            return float(value)
-    except (TypeError, ValueError, ArithmeticError):
-        pass
-    raise InvalidInputError(f"{what} must be a number from {low:g} to {high:g}, not {value!r}")
-
-
-def finite_numbers(values: list[Any], what: str) -> list[float]:
-    """`number` for each value, but faster where all are good."""
-    try:
-        numbers = array("d", values).tolist()
-        if hypot(*numbers) <= MAX_MAGNITUDE:
-            return numbers
-    except (TypeError, ValueError, ArithmeticError):
-        pass
-    return [number(value, what) for value in values]
 
 
 class Rating:

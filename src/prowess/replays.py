@@ -10,7 +10,7 @@ from typing import Any
 from prowess import files, systems
 from prowess.engine.result import Replay, Start, player_id
 from prowess.engine.run import Progress
-from prowess.errors import InvalidInputError, nearest
+from prowess.model.errors import InvalidInputError, nearest
 from prowess.rating import COMMON_COLUMNS, Rating
 from prowess.systems import System, SystemLike
 

@@ -7,11 +7,11 @@ from polars.testing import assert_frame_equal
 from pytest import approx
 
 import prowess
-from prowess.conduct import GUEST, LEFT
 from prowess.engine.live import run_match
 from prowess.engine.result import Replay
 from prowess.engine.table import MatchTable
 from prowess.systems import SYSTEMS
+from prowess.systems.conduct import GUEST, LEFT
 from tests.support import NEW_YEAR, invented_matches
 
 each_system = pytest.mark.parametrize("name", SYSTEMS)

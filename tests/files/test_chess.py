@@ -6,7 +6,7 @@ import io
 import chess.pgn
 import pytest
 
-from prowess.errors import FileError
+from prowess.model.errors import FileError
 from tests.files.reading import column, dates, notes, played, read_with, seats
 
 SIGNS = {"1-0": ">", "0-1": "<", "1/2-1/2": "="}

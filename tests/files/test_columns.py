@@ -2,7 +2,7 @@
 
 import pytest
 
-from prowess.errors import FileError
+from prowess.model.errors import FileError
 from tests.files.reading import column, dates, notes, played, seats
 
 THREE = ["ann > ben", "ann < cy", "ben = cy"]

@@ -13,7 +13,7 @@ import pytest
 import pyzstd
 import xlsxwriter
 
-from prowess.errors import FileError
+from prowess.model.errors import FileError
 from tests.files.reading import SIX, SIX_DATES, TYPED, column, dates, notes, played, read_with, seats
 
 CLEAN = (TYPED / "clean.csv").read_text("utf-8")

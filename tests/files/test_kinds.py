@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from prowess.errors import FileError
 from prowess.files import read_ratings
+from prowess.model.errors import FileError
 from tests.files.reading import column, dates, notes, played, seats
 
 TWO = ["ann > ben", "cy < ben"]

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from prowess import Match, ProwessError
-from prowess.errors import FileError
+from prowess.model.errors import FileError
 from tests.files.reading import TYPED, column, dates, notes, played, read_with
 from tests.support import run
 

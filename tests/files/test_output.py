@@ -7,8 +7,8 @@ import polars as pl
 import pytest
 
 import prowess
-from prowess.errors import FileError
 from prowess.files import frame_text, read_ratings, whole_file, write_frame
+from prowess.model.errors import FileError
 from tests.files.reading import TYPED
 
 NAMES = ["=1+1", "'=x", "@ann", "007", "NA", "{=A1}", "https://example.org", "Zofia Łącka", "Roy, Chloé"]

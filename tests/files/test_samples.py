@@ -3,7 +3,7 @@
 import polars as pl
 import pytest
 
-from prowess.errors import FileError
+from prowess.model.errors import FileError
 from tests.files.reading import SIX, SIX_DATES, TYPED, column, dates, notes, played, read_with, seats
 from tests.support import run
 

@@ -5,7 +5,7 @@ import pytest
 
 from prowess.charts import MAX_POINTS, Series, histogram, line_chart
 from prowess.charts.axes import date_axis, number_axis
-from prowess.times import to_seconds
+from prowess.model.times import to_seconds
 
 
 def test_points_fall_where_the_axes_say():

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from prowess import Match
 from prowess.ladder import Database
-from prowess.web.keys import Keys
+from prowess.ladder.keys import Keys
 from tests.pages.club import LI, NAMES, PATH, SCRIPT, column, follow, number, round_robin, walk_public_pages
 from tests.support import invented_matches
 from tests.web.servers import Server

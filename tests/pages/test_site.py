@@ -8,7 +8,7 @@ import pytest
 
 import prowess
 from prowess import Match
-from prowess.errors import FileError
+from prowess.model.errors import FileError
 from prowess.systems import SYSTEMS
 from prowess.web.pages import site, write_ladder_site, write_site
 from tests.pages.club import column, follow, number, round_robin, walk_public_pages

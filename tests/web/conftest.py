@@ -4,7 +4,7 @@ from contextlib import ExitStack
 import pytest
 
 from prowess.ladder import Database
-from prowess.web.keys import Keys
+from prowess.ladder.keys import Keys
 from tests.web.servers import Server
 
 

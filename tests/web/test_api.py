@@ -15,7 +15,7 @@ def api(site):
 
 
 def as_json(match):
-    fields = {name: getattr(match, name) for name in match.__slots__}
+    fields = {name: getattr(match, name) for name in match.__slots__[:10]}
     return fields | {"date": match.date.isoformat()}
 
 

@@ -7,7 +7,7 @@ import pytest
 import prowess
 from prowess import Match
 from prowess.ladder import Database
-from prowess.web.keys import Keys
+from prowess.ladder.keys import Keys
 from tests.support import ROOT
 from tests.web.servers import Server
 

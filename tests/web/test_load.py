@@ -9,9 +9,9 @@ import httpx
 import pytest
 import uvicorn
 
+from prowess.ladder.keys import Keys
 from prowess.web import gate, protocol, service
 from prowess.web.app import create_app
-from prowess.web.keys import Keys
 from prowess.web.limits import MAX_BATCH, MAX_BODY
 from prowess.web.writer import Writer
 from tests.web.calls import duel, ok, problem

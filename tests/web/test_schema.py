@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 from prowess.ladder import Database
-from prowess.web.keys import Keys
+from prowess.ladder.keys import Keys
 from tests.support import invented_matches
 from tests.web.servers import Server
 

@@ -17,7 +17,7 @@ from playwright.sync_api import sync_playwright
 from prometheus_client.parser import text_string_to_metric_families
 
 from prowess.ladder import Database, Ladder
-from prowess.web.keys import Keys
+from prowess.ladder.keys import Keys
 from prowess.web.limits import MAX_HEAD
 from tests.support import run
 from tests.web.calls import duel, ok, problem

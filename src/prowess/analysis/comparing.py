@@ -14,8 +14,8 @@ from prowess.analysis.tuning import Search
 from prowess.analysis.workers import threads
 from prowess.engine.run import Progress
 from prowess.engine.table import MatchTable
-from prowess.errors import InvalidInputError
-from prowess.rating import number
+from prowess.model.errors import InvalidInputError
+from prowess.model.numbers import number
 from prowess.replays import read_options
 from prowess.systems import SYSTEMS, SystemLike
 from prowess.systems.base import Classic, System

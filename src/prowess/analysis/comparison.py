@@ -12,7 +12,7 @@ import polars as pl
 from prowess.analysis.holdout import Entry, Holdout
 from prowess.analysis.scoring import BATCHES, margin_of_error
 from prowess.analysis.text import MEASURES, text_table
-from prowess.names import printable
+from prowess.model.names import printable
 from prowess.systems.base import System
 
 _PERIODS = 24

@@ -9,7 +9,7 @@ import polars as pl
 from prowess.analysis import scoring
 from prowess.analysis.backtest import Backtest, Forecasts, main_measure
 from prowess.analysis.scoring import Floats
-from prowess.errors import InvalidInputError
+from prowess.model.errors import InvalidInputError
 from prowess.systems.base import System
 
 

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 from prowess import systems
 from prowess.analysis.partition import EXACT_PARTIES, Party, closest_splits, dealt, even_teams, fair_share, total
-from prowess.errors import InvalidInputError, nearest
-from prowess.names import name_key
+from prowess.model.errors import InvalidInputError, nearest
+from prowess.model.names import name_key
+from prowess.model.times import Moment
 from prowess.rating import Odds, Rating
 from prowess.systems.base import System
-from prowess.times import Moment
 
 if TYPE_CHECKING:
     import polars as pl
@@ -44,7 +44,7 @@ class Balance:
     @property
     def frame(self) -> "pl.DataFrame":
         """A row per team, in the columns of `prowess.predict`."""
-        from prowess.analysis.lineups import sides_frame
+        from prowess.analysis.sides import sides_frame
 
         return sides_frame(self.teams, self.means, self.chances, self.odds)
 

@@ -8,7 +8,7 @@ from itertools import combinations
 from random import Random
 from typing import NamedTuple
 
-from prowess.errors import InvalidInputError
+from prowess.model.errors import InvalidInputError
 
 EXACT_PARTIES = 24
 """Up to this many parties, every split into two teams is considered."""

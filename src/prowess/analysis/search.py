@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from prowess.analysis.scoring import Floats
-from prowess.errors import SettingsError
 from prowess.kernel import bounded
+from prowess.model.errors import SettingsError
 from prowess.systems.base import System
 
 PRIOR_WIDTH = 0.25

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from prowess.names import printable
+from prowess.model.names import printable
 
 MEASURES = {
     "log_loss": "log loss",

@@ -17,8 +17,8 @@ from prowess.analysis.text import MEASURES, text_table
 from prowess.analysis.workers import Cost, workers
 from prowess.engine.run import Progress
 from prowess.engine.table import MatchTable
-from prowess.errors import InvalidInputError, SettingsError, nearest
-from prowess.rating import number
+from prowess.model.errors import InvalidInputError, SettingsError, nearest
+from prowess.model.numbers import number
 from prowess.replays import read_options
 from prowess.systems import SystemLike, is_settings_name
 from prowess.systems.base import Classic, System

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from prowess.analysis.backtest import Backtest
-from prowess.errors import ProwessError
+from prowess.model.errors import ProwessError
 from prowess.systems.base import System
 
 Cost = Callable[[Backtest, System], float]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from math import ceil, floor, log10
 
-from prowess.times import DAY, to_datetime
+from prowess.model.times import DAY, to_datetime
 
 Tick = tuple[float, str]
 

@@ -10,8 +10,8 @@ from typing import Annotated, Any
 
 import typer
 
-from prowess.errors import ProwessError
-from prowess.names import printable
+from prowess.model.errors import ProwessError
+from prowess.model.names import printable
 
 # Each is a module here with a Typer `app`. Only the one that is called is imported.
 COMMANDS = ("rate", "systems", "ladder", "serve", "key", "compare", "tune", "predict", "balance")

@@ -41,8 +41,8 @@ def balance(
     reading: ReadOptions,
 ) -> None:
     """Split a lobby into the fairest teams, from a file of results or a ladder."""
-    from prowess.analysis.lineups import present, ratings_of
     from prowess.analysis.lobby import balance
+    from prowess.queries.lineups import present, ratings_of
 
     with lineups.rated_players(arguments, sources, ladder, db, system, settings, reading) as (rated, named):
         lineups.note_unknown(rated, context)

@@ -8,7 +8,7 @@ from prowess.cli.options import DEFAULT_DB, DbOption
 from prowess.cli.output import note, print_table
 
 if TYPE_CHECKING:
-    from prowess.web.keys import Keys
+    from prowess.ladder.keys import Keys
 
 app = typer.Typer(name="key", help="Make and revoke keys for the service.", no_args_is_help=True)
 
@@ -16,7 +16,7 @@ app = typer.Typer(name="key", help="Make and revoke keys for the service.", no_a
 @contextmanager
 def _keys(db: str, create: bool = False) -> Iterator["Keys"]:
     from prowess.ladder import Database
-    from prowess.web.keys import Keys
+    from prowess.ladder.keys import Keys
 
     with Database(db, create=create) as database:
         yield Keys(database)

@@ -29,7 +29,7 @@ from prowess.cli.options import (
 )
 from prowess.cli.output import note, print_table
 from prowess.files import ReadOptions
-from prowess.match import Match
+from prowess.model.match import Match
 
 if TYPE_CHECKING:
     from prowess.ladder import Ladder

@@ -7,9 +7,9 @@ import typer
 
 from prowess.cli.ladder_options import InactiveDays, MatchId, PlayerId, correcting, describing_match
 from prowess.cli.options import SetOption, parameters
-from prowess.errors import InvalidInputError
-from prowess.ladder.results import Correction
-from prowess.match import Match
+from prowess.model.errors import InvalidInputError
+from prowess.model.match import Match
+from prowess.queries.results import Correction
 
 if TYPE_CHECKING:
     from prowess.ladder import Ladder

@@ -10,9 +10,9 @@ import typer
 
 from prowess.cli.options import DEFAULT_DB, DbOption
 from prowess.cli.output import note, print_table
-from prowess.errors import InvalidInputError
-from prowess.ladder.results import Correction
-from prowess.match import Match
+from prowess.model.errors import InvalidInputError
+from prowess.model.match import Match
+from prowess.queries.results import Correction
 
 if TYPE_CHECKING:
     from prowess.ladder import Ladder

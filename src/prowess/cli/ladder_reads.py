@@ -12,8 +12,8 @@ import typer
 from prowess.cli.ladder_options import PlayerId, decimals_for, on_ladder
 from prowess.cli.options import DEFAULT_DB, DbOption, Format, FormatOption
 from prowess.cli.output import TABLE_ROWS, note, print_frame, print_standings, print_table
-from prowess.ladder.results import Entry, Player, RatedMatch
-from prowess.names import printable
+from prowess.model.names import printable
+from prowess.queries.results import Entry, Player, RatedMatch
 
 if TYPE_CHECKING:
     from prowess.ladder import Ladder

@@ -8,14 +8,14 @@ import typer
 
 from prowess.cli.options import Format, chosen_system
 from prowess.cli.output import note, print_frame, print_table, progress
-from prowess.errors import InvalidInputError, NotFoundError, nearest
 from prowess.files import ReadOptions
+from prowess.model.errors import InvalidInputError, NotFoundError, nearest
 from prowess.systems.base import context_code
 
 if TYPE_CHECKING:
     import polars as pl
 
-    from prowess.analysis.lineups import Rated
+    from prowess.queries.lineups import Rated
 
 FileOption = Annotated[
     list[str] | None,

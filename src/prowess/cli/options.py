@@ -9,8 +9,8 @@ from typing import Annotated, Any
 import typer
 
 from prowess import systems
-from prowess.errors import InvalidInputError
 from prowess.files.options import ReadOptions
+from prowess.model.errors import InvalidInputError
 from prowess.systems import System
 
 

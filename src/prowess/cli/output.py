@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from rich.cells import cell_len
 
 from prowess.cli.options import Format
-from prowess.names import printable
+from prowess.model.names import printable
 
 if TYPE_CHECKING:
     import polars as pl

@@ -38,7 +38,7 @@ def predict(
     reading: ReadOptions,
 ) -> None:
     """Give the odds of a line-up, from a file of results or a ladder."""
-    from prowess.analysis.lineups import predict
+    from prowess.queries.lineups import predict
 
     with lineups.rated_players(arguments, sources, ladder, db, system, settings, reading) as (rated, named):
         lineups.note_unknown(rated, context)

@@ -14,7 +14,7 @@ from prowess.cli.options import (
     reads_files,
 )
 from prowess.cli.output import note, print_standings, progress
-from prowess.errors import InvalidInputError
+from prowess.model.errors import InvalidInputError
 from prowess.replays import replay
 
 app = typer.Typer()

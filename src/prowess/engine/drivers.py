@@ -5,10 +5,10 @@ from functools import cache
 from math import isnan, nan
 from typing import Any, NamedTuple
 
-from prowess.conduct import RATED, count_game
 from prowess.kernel import Setting, Team, places_of
 from prowess.rating import DEVIATION, VALUE, Row
-from prowess.referee import Referee, Report, duel_margin, overwrite
+from prowess.systems.conduct import RATED, count_game
+from prowess.systems.referee import Referee, Report, duel_margin, overwrite
 
 Column = Any
 """A list or an array. An optional one is empty where the history lacks it."""

@@ -17,8 +17,8 @@ from numba.core.ir import SetItem
 from numba.extending import intrinsic, overload, register_jitable
 
 from prowess.engine.drivers import prefetch
-from prowess.errors import SettingsError
 from prowess.kernel import order
+from prowess.model.errors import SettingsError
 from prowess.systems import System
 
 _LINE_BYTES = 64

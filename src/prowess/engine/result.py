@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 import polars as pl
 
-from prowess.conduct import AS_GUEST
 from prowess.engine.drivers import AFTER, BEFORE, DRIFT, VERDICT, Column
 from prowess.engine.run import Progress, deviations_at, run_table
 from prowess.engine.table import UTC_TIME, MatchTable
-from prowess.errors import InvalidInputError, NotFoundError, nearest
 from prowess.kernel import keep
-from prowess.names import name_key
+from prowess.model.errors import InvalidInputError, NotFoundError, nearest
+from prowess.model.names import name_key
 from prowess.rating import COMMON_COLUMNS, DEVIATION, VALUE, Rating
 from prowess.systems import System
+from prowess.systems.conduct import AS_GUEST
 
 _MOST_NAMES_TO_SUGGEST_FROM = 20_000
 

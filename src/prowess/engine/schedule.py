@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import polars as pl
 
-from prowess.conduct import GUEST, LEFT
 from prowess.engine.drivers import Circumstances, Duels, Seats
 from prowess.systems.base import context_code
+from prowess.systems.conduct import GUEST, LEFT
 from prowess.systems.field import POOLS
 
 

@@ -1,5 +1,6 @@
 """A history of matches as columns: what readers make and replays take."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -8,10 +9,10 @@ from typing import Any
 import polars as pl
 
 from prowess.engine.schedule import Schedule, interleaved, schedule_of
-from prowess.errors import InvalidInputError
 from prowess.kernel import places_of
-from prowess.match import Match
-from prowess.names import name_key
+from prowess.model.errors import InvalidInputError
+from prowess.model.match import Match, Seat
+from prowess.model.names import name_key
 
 UTC_TIME = pl.Datetime("us", "UTC")
 
@@ -26,14 +27,17 @@ class MatchTable:
         name (String), key (String, unique: see `name_key`).
     `matches` has a row per match, all optional:
         id (String), date (UTC_TIME), home (Boolean, no nulls), context (String or Categorical),
-        duration (Float64 seconds).
+        duration (Float64 seconds), weight (Float64 from 0 up, no nulls; absent means 1),
+        metadata (String: a JSON object).
     Where `seats` is None, every match is one against one, and `matches` also has:
         a, b (UInt32), score (Float64: 1, 0.5 or 0 for a); optional points_a, points_b (Float64, more
         is better), quit_a, quit_b (Boolean, no nulls).
     Otherwise `seats` has a row per participant, sorted by match and then side:
         match (UInt32: a row of `matches`), side (UInt32: 0, 1, ... within the match), player (UInt32),
         rank (Float64, the side's); optional points (Float64, the side's, more is better),
-        quit, guest (Boolean, no nulls).
+        quit, guest (Boolean, no nulls), played (Float64 from 0 to 1, no nulls; absent means 1),
+        party (UInt32: equal for those who queued together in this match, null for one who came alone),
+        stats (Struct with a Float64 field for each figure, null where a player has none).
     """
 
     players: pl.DataFrame
@@ -74,27 +78,52 @@ class MatchTable:
         key = partial(name_key, exact=exact_names)
         numbers: dict[str, int] = {}
         names: list[str] = []
-        rows, seats = [], []
+        rows, seats, listed, seated = [], [], [], []
         for row, match in enumerate(matches):
             try:
                 if not isinstance(match, Match):
                     raise InvalidInputError(f"expected a prowess.Match, not {match!r}")
-                seated = match.seats(key)
+                participants = match.seats(key)
             except InvalidInputError as error:
                 raise InvalidInputError(f"match {row + 1}: {error}") from None
             rows.append((match.id, match.date, bool(match.home), match.context, match.duration))
-            for player, name, side, quit, guest in seated:
-                if player not in numbers:
-                    numbers[player] = len(names)
-                    names.append(name if exact_names else name.strip())
-                points = match.points[side] if match.points else None
-                seats.append((row, side, numbers[player], match.ranks[side], points, quit, guest))
+            listed.append(match)
+            seated += participants
+            for seat in participants:
+                if seat.key not in numbers:
+                    numbers[seat.key] = len(names)
+                    names.append(seat.name if exact_names else seat.name.strip())
+                points = match.points[seat.side] if match.points else None
+                seats.append((row, seat.side, numbers[seat.key], match.ranks[seat.side], points, seat.quit, seat.guest))
         return cls(
             pl.DataFrame({"name": names, "key": list(numbers)}, {"name": pl.String, "key": pl.String}),
-            pl.DataFrame(rows, _MATCH_COLUMNS, orient="row"),
-            pl.DataFrame(seats, _SEAT_COLUMNS, orient="row"),
+            pl.DataFrame(rows, _MATCH_COLUMNS, orient="row").hstack(_match_details(listed)),
+            pl.DataFrame(seats, _SEAT_COLUMNS, orient="row").hstack(_seat_details(seated)),
             exact_names,
         )
+
+
+def _match_details(matches: list[Match]) -> list[pl.Series]:
+    """The columns that most histories lack. Each is left out unless a match needs it."""
+    columns = []
+    if any(match.weight != 1 for match in matches):
+        columns.append(pl.Series("weight", [match.weight for match in matches], pl.Float64))
+    if any(match.metadata is not None for match in matches):
+        texts = [None if match.metadata is None else json.dumps(match.metadata) for match in matches]
+        columns.append(pl.Series("metadata", texts, pl.String))
+    return columns
+
+
+def _seat_details(seats: list[Seat]) -> list[pl.Series]:
+    columns = []
+    if any(seat.played != 1 for seat in seats):
+        columns.append(pl.Series("played", [seat.played for seat in seats], pl.Float64))
+    if any(seat.party is not None for seat in seats):
+        columns.append(pl.Series("party", [seat.party for seat in seats], pl.UInt32))
+    if figures := sorted({figure for seat in seats if seat.stats for figure in seat.stats}):
+        values = {figure: [seat.stats.get(figure) if seat.stats else None for seat in seats] for figure in figures}
+        columns.append(pl.DataFrame(values, dict.fromkeys(figures, pl.Float64)).to_struct("stats"))
+    return columns
 
 
 _MATCH_COLUMNS: dict[str, Any] = {

@@ -5,10 +5,10 @@ from dataclasses import replace
 import polars as pl
 
 from prowess.engine.table import MatchTable
-from prowess.errors import FileError
 from prowess.files.cells import positions
 from prowess.files.part import Part
 from prowess.files.rows import LISTED, Report, quoted
+from prowess.model.errors import FileError
 
 _DUEL_COLUMNS = ("a", "b", "score", "points_a", "points_b", "quit_a", "quit_b")
 _SEASON = r"^(?:1[89]|20)\d\d(?:[-/]\d{2,4})?$"

@@ -10,7 +10,7 @@ from unicodedata import normalize
 
 import polars as pl
 
-from prowess.rating import MAX_MAGNITUDE
+from prowess.model.numbers import MAX_MAGNITUDE
 
 NO_VALUE = frozenset({"", "-", "--", "?", "na", "n/a", "null", "none", "nat", "<na>", "\\n"})
 LAST_PLACE = inf

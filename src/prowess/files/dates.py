@@ -7,9 +7,9 @@ from typing import NamedTuple
 import polars as pl
 
 from prowess.engine.table import UTC_TIME
-from prowess.errors import FileError
 from prowess.files.cells import NO_VALUE, Distinct, as_text, fresh_categories, plain, trimmed
-from prowess.times import DAY, to_seconds
+from prowess.model.errors import FileError
+from prowess.model.times import DAY, to_seconds
 
 ORDERS = {"day-first": "dmy", "month-first": "mdy", "year-first": "ymd"}
 

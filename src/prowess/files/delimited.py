@@ -11,10 +11,10 @@ from typing import Any
 
 import polars as pl
 
-from prowess.errors import FileError
 from prowess.files.limits import MAX_CELL_LENGTH, too_long
 from prowess.files.opening import File
 from prowess.files.sheet import OVERFLOW, SAMPLE_ROWS, Grid, Sheet
+from prowess.model.errors import FileError
 
 _SEPARATORS = "\t;|,"
 _BATCH_ROWS = 100_000

@@ -1,12 +1,12 @@
 """What else in a sheet speaks against the first reading of its columns."""
 
-from prowess.errors import FileError
 from prowess.files.cells import mostly
 from prowess.files.results import OWN_RESULTS, parse_result
 from prowess.files.roles import Roles, listing, option
 from prowess.files.sheet import Sheet
 from prowess.files.sides import Sides, holds_names, is_mate
 from prowess.files.words import is_known, marks, words
+from prowess.model.errors import FileError
 
 
 def check_all_play(sheet: Sheet, roles: Roles) -> None:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 
-from prowess.errors import FileError
 from prowess.files import doubts
 from prowess.files.cells import NO_VALUE, is_flag, is_number, mostly, parse_finish, parse_number, parse_place
 from prowess.files.dates import is_date, is_time_of_day
@@ -13,6 +12,7 @@ from prowess.files.roles import VENUES, Roles, given_columns, listing, option
 from prowess.files.sheet import Sheet
 from prowess.files.sides import MarkedColumns, Sides, id_columns, named_side, side_words
 from prowess.files.words import NAME_HALVES, RESULT, SINGLES, TALLIES, is_known, squashed, words
+from prowess.model.errors import FileError
 
 Test = Callable[[str], object]
 

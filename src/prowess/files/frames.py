@@ -5,10 +5,10 @@ from typing import Any
 
 import polars as pl
 
-from prowess.errors import FileError
 from prowess.files.records import record_sheet
 from prowess.files.sheet import SAMPLE_ROWS, Sheet, labelled
 from prowess.files.words import is_known
+from prowess.model.errors import FileError
 
 FRAME = "the frame"
 

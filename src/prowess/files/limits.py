@@ -1,6 +1,6 @@
 """The most that the reader takes. Each is far above what real results need."""
 
-from prowess.errors import FileError
+from prowess.model.errors import FileError
 
 MAX_CELL_LENGTH = 1_000_000
 MAX_COLUMNS = 20_000

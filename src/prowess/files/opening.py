@@ -14,8 +14,8 @@ from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
-from prowess.errors import FileError
 from prowess.files.limits import check_unpacked
+from prowess.model.errors import FileError
 
 BLOCK = 4 << 20
 HEAD = 1 << 16

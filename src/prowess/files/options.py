@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from prowess.errors import FileError
+from prowess.model.errors import FileError
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from prowess.files.roles import Roles, option
 from prowess.files.rows import Rows, both, either
 from prowess.files.sides import named_side, side_words
 from prowess.files.words import squashed, words
-from prowess.names import name_key
+from prowess.model.names import name_key
 
 DRAW = -1
 

@@ -13,7 +13,7 @@ from prowess.files.roles import Roles
 from prowess.files.rows import Rows, both
 from prowess.files.sheet import Sheet
 from prowess.files.words import squashed
-from prowess.names import MAX_NAME_LENGTH
+from prowess.model.names import MAX_NAME_LENGTH
 
 IGNORED = "that are no matches (headings, totals)"
 

@@ -16,7 +16,7 @@ from prowess.files.rows import Numbers, Rows, both, either
 from prowess.files.seats import crowded, ranked, renumbered_sides, repeated
 from prowess.files.words import words
 from prowess.kernel import places_of
-from prowess.match import MAX_PLAYERS
+from prowess.model.match import MAX_PLAYERS
 
 Columns = dict[str, pl.Series]
 

@@ -10,7 +10,7 @@ from prowess.files.roles import Roles
 from prowess.files.roster import Roster
 from prowess.files.rows import Numbers, Rows, both, either
 from prowess.files.seats import crowded, ranked, renumbered_sides, repeated
-from prowess.match import MAX_PLAYERS
+from prowess.model.match import MAX_PLAYERS
 
 _OF_THE_MATCH = ("id", "date", "round", "event", "context", "duration", "home")
 _SECOND_TEAMS = ["away", "black", "visitor", "visitors", "guest"]

@@ -8,10 +8,10 @@ from itertools import islice
 
 import polars as pl
 
-from prowess.errors import FileError
 from prowess.files.limits import MAX_GAME_BYTES
 from prowess.files.opening import File
 from prowess.files.sheet import Sheet, frame_sheet
+from prowess.model.errors import FileError
 
 _OPTIONAL = {"round": "Round", "time": "Time", "status": "Termination"}
 _TAGS = ("White", "Black", "Result", "Date", "UTCDate", "UTCTime", "Time", "Site", "Link", "GameId")

@@ -4,7 +4,6 @@ from math import isclose
 
 import polars as pl
 
-from prowess.errors import FileError
 from prowess.files.cells import is_number, positions
 from prowess.files.options import ReadOptions
 from prowess.files.part import leave_out_totals
@@ -15,6 +14,7 @@ from prowess.files.sheet import Sheet, frame_sheet
 from prowess.files.sources import Opener, Source, is_table, reading_files
 from prowess.files.words import squashed
 from prowess.files.writer import FORMULA_START
+from prowess.model.errors import FileError
 
 _NAMES = {
     "player": "player playername name username user playerid userid team teamname club model driver id",

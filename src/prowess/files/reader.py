@@ -9,7 +9,6 @@ from typing import Any
 import polars as pl
 
 from prowess.engine.table import MatchTable
-from prowess.errors import FileError
 from prowess.files.assembly import assemble
 from prowess.files.cells import fresh_categories
 from prowess.files.finder import find_roles
@@ -25,7 +24,8 @@ from prowess.files.rows import Report, Rows, counted
 from prowess.files.sheet import Sheet, with_pairing_split
 from prowess.files.sources import Opened, Opener, Source, is_table, reading_files
 from prowess.files.words import LIKELY_CONTEXTS, squashed
-from prowess.names import printable
+from prowess.model.errors import FileError
+from prowess.model.names import printable
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,11 @@ from typing import Any
 
 import polars as pl
 
-from prowess.errors import FileError
 from prowess.files.limits import MAX_NESTING, check_width
 from prowess.files.opening import File
 from prowess.files.sheet import SAMPLE_ROWS, Grid, Sheet, frame_sheet, labelled
 from prowess.files.words import is_known
+from prowess.model.errors import FileError
 
 Record = dict[str, Any]
 Path = tuple[str | int, ...]

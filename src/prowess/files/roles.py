@@ -5,10 +5,10 @@ import shlex
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from prowess.errors import FileError, nearest
 from prowess.files.cells import plain
 from prowess.files.sheet import Sheet
 from prowess.files.sides import Sides
+from prowess.model.errors import FileError, nearest
 
 _NAMES = "a b winner loser score points_a points_b quit_a quit_b player team rank points quit guest match date time"
 _ROLES = [*_NAMES.split(), "round", "neutral", "context", "duration", "status", "player_id"]

@@ -7,7 +7,7 @@ import polars as pl
 from prowess.files.cells import Distinct, categories, fresh_categories, positions
 from prowess.files.results import BYE_WORDS, is_bye
 from prowess.files.rows import LISTED, Rows, counted, quoted
-from prowess.names import MAX_NAME_LENGTH, name_key
+from prowess.model.names import MAX_NAME_LENGTH, name_key
 
 _LOOKALIKES_UP_TO = 20_000
 

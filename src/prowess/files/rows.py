@@ -9,13 +9,13 @@ from functools import cached_property
 import polars as pl
 import polars.selectors as cs
 
-from prowess.errors import FileError
 from prowess.files.cells import NO_VALUE, Distinct, as_text, parse_flag, parse_number
 from prowess.files.dates import AmbiguousDatesError, joined_date, read_dates
 from prowess.files.limits import MAX_CELL_LENGTH, too_long
 from prowess.files.sheet import OVERFLOW, Sheet
-from prowess.names import printable
-from prowess.rating import MAX_MAGNITUDE
+from prowess.model.errors import FileError
+from prowess.model.names import printable
+from prowess.model.numbers import MAX_MAGNITUDE
 
 LISTED = 20
 

@@ -3,7 +3,7 @@
 import polars as pl
 
 from prowess.files.cells import LAST_PLACE
-from prowess.match import MAX_PLAYERS
+from prowess.model.match import MAX_PLAYERS
 
 
 def repeated(seats: pl.DataFrame) -> pl.Series | None:

@@ -9,12 +9,12 @@ from typing import Any
 
 import polars as pl
 
-from prowess.errors import FileError
 from prowess.files.cells import is_number, mostly, plain
 from prowess.files.dates import is_date
 from prowess.files.limits import check_width
 from prowess.files.results import parse_result
 from prowess.files.words import is_known, squashed
+from prowess.model.errors import FileError
 
 SAMPLE_ROWS = 300
 OVERFLOW = "\0overflow"

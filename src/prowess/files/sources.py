@@ -8,7 +8,6 @@ from typing import Any
 
 import polars as pl
 
-from prowess.errors import FileError
 from prowess.files.cells import plain
 from prowess.files.delimited import read_delimited
 from prowess.files.frames import FRAME, is_pandas, pandas_sheet, polars_sheet
@@ -18,7 +17,8 @@ from prowess.files.pgn import is_pgn, read_pgn
 from prowess.files.records import flat_lines_sheet, parse_json, record_sheet
 from prowess.files.sheet import Sheet
 from prowess.files.trf import is_trf, read_trf
-from prowess.match import Match
+from prowess.model.errors import FileError
+from prowess.model.match import Match
 
 Source = Any
 """A path, "-" for standard input, a Polars or pandas frame, a list of those, `Match` objects or a `MatchTable`."""

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import polars as pl
 
-from prowess.errors import FileError
 from prowess.files.opening import File
 from prowess.files.results import BYE, UNPLAYED, WALKOVER
 from prowess.files.sheet import Sheet, frame_sheet
+from prowess.model.errors import FileError
 
 _FIRST_ROUND = 91
 _SCORES = {"1": 1.0, "=": 0.5, "0": 0.0}

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from prowess.errors import FileError
+from prowess.model.errors import FileError
 
 PathName = str | os.PathLike[str]
 

@@ -6,10 +6,10 @@ from zipfile import ZipFile, is_zipfile
 
 import fastexcel
 
-from prowess.errors import FileError, nearest
 from prowess.files.limits import ALWAYS_SPANNED, MAX_SPARSENESS
 from prowess.files.opening import File
 from prowess.files.sheet import SAMPLE_ROWS, Grid, Sheet, frame_sheet
+from prowess.model.errors import FileError, nearest
 
 
 def read_workbook(file: File, wanted: str | int | None, expected: Collection[str]) -> list[Sheet]:

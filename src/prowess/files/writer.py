@@ -7,9 +7,9 @@ from pathlib import Path
 import polars as pl
 import polars.selectors as cs
 
-from prowess.errors import FileError
 from prowess.files.whole import PathName, whole_file
-from prowess.names import printable
+from prowess.model.errors import FileError
+from prowess.model.names import printable
 
 FORMULA_START = r"^('*[=+\-@\t\r])"
 """Text that a spreadsheet would run as a formula. In CSV it is written after an apostrophe."""

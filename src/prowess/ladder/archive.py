@@ -10,7 +10,6 @@ from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
-from prowess.errors import FileError, InvalidInputError, ProwessError
 from prowess.files.opening import File
 from prowess.files.whole import PathName
 from prowess.ladder import checks
@@ -21,8 +20,9 @@ from prowess.ladder.settings import Reset, Settings
 from prowess.ladder.starts import Starts
 from prowess.ladder.view import View
 from prowess.ladder.write import Write
-from prowess.names import name_key
-from prowess.rating import number
+from prowess.model.errors import FileError, InvalidInputError, ProwessError
+from prowess.model.names import name_key
+from prowess.model.numbers import number
 from prowess.systems.base import System
 
 FORMAT, VERSION = "prowess-ladder", 1

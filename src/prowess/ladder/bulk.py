@@ -8,7 +8,6 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from prowess.conduct import GUEST, LEFT
 from prowess.engine.run import Run as EngineRun
 from prowess.engine.run import run_table
 from prowess.engine.table import UTC_TIME, MatchTable
@@ -17,6 +16,7 @@ from prowess.ladder.roster import Member
 from prowess.ladder.settings import pack_floats
 from prowess.ladder.trails import CHECKPOINT_EVERY, RUN_LENGTH, WIDTH, Run
 from prowess.ladder.view import View
+from prowess.systems.conduct import GUEST, LEFT
 
 if TYPE_CHECKING:
     from prowess.ladder.rater import Rater

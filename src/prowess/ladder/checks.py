@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from prowess.errors import InvalidInputError
-from prowess.names import MAX_NAME_LENGTH
+from prowess.model.errors import InvalidInputError
+from prowess.model.names import MAX_NAME_LENGTH
 
 MAX_REASON_LENGTH = 2000
 MAX_COUNT = 2**31 - 1

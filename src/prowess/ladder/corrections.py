@@ -10,22 +10,23 @@ from secrets import token_hex
 from typing import Any, TypedDict, Unpack
 
 from prowess import systems
-from prowess.errors import ConflictError, InvalidInputError
 from prowess.ladder import checks
 from prowess.ladder.handle import Handle
 from prowess.ladder.instants import BEGINNING, END, FIRST, check_past, datetime_of, instant_of
 from prowess.ladder.recording import checked_seats, stored_form
 from prowess.ladder.records import HOME, STAMPED, UNDATED, VOIDED, StoredMatch
-from prowess.ladder.results import Correction, Move
 from prowess.ladder.roster import Member
 from prowess.ladder.settings import Reset, unpack_floats
 from prowess.ladder.starts import describe_start
 from prowess.ladder.write import Write
-from prowess.match import Match
-from prowess.names import name_key
-from prowess.rating import VALUE, number
+from prowess.model.errors import ConflictError, InvalidInputError
+from prowess.model.match import Match
+from prowess.model.names import name_key
+from prowess.model.numbers import number
+from prowess.model.times import Moment
+from prowess.queries.results import Correction, Move
+from prowess.rating import VALUE
 from prowess.systems import SystemLike
-from prowess.times import Moment
 
 _NOTICEABLE = 1e-9
 

@@ -3,14 +3,14 @@
 import numpy as np
 import polars as pl
 
-from prowess.conduct import GUEST
 from prowess.engine.table import UTC_TIME, MatchTable
 from prowess.ladder.bulk import Columns, Corrected
 from prowess.ladder.instants import END, FIRST, LAST
-from prowess.ladder.results import Standing
 from prowess.ladder.trails import Step
 from prowess.ladder.view import View
+from prowess.queries.results import Standing
 from prowess.rating import DEVIATION, VALUE
+from prowess.systems.conduct import GUEST
 
 _STANDINGS = pl.Schema(
     {"rank": pl.Int64, "player": pl.String, "rating": pl.Float64, "deviation": pl.Float64}

@@ -4,16 +4,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from threading import Lock
 
-from prowess.errors import InvalidInputError, NotFoundError, StorageError
 from prowess.ladder import checks
 from prowess.ladder.instants import END, SECOND
-from prowess.ladder.results import LadderInfo
 from prowess.ladder.schema import columns_of
 from prowess.ladder.settings import Head, Settings
 from prowess.ladder.sql import WAIT_SECONDS
 from prowess.ladder.storage import Storage
 from prowess.ladder.view import View
 from prowess.ladder.write import Write, insert_head
+from prowess.model.errors import InvalidInputError, NotFoundError, StorageError
+from prowess.queries.results import LadderInfo
 from prowess.systems.base import System
 
 HEADS = f"SELECT {columns_of('ladders')} FROM ladders"

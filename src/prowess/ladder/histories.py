@@ -7,13 +7,15 @@ from itertools import islice
 from math import isnan
 from typing import Any
 
-from prowess.conduct import GUEST
 from prowess.kernel import score_of
 from prowess.ladder import checks
 from prowess.ladder.handle import Handle
 from prowess.ladder.instants import BEGINNING, END, SECOND, cursor_of, datetime_of, position_of
 from prowess.ladder.records import SEAT, StoredMatch
-from prowess.ladder.results import (
+from prowess.ladder.roster import Member
+from prowess.ladder.trails import Step
+from prowess.ladder.view import View, unrated
+from prowess.queries.results import (
     Career,
     Entry,
     Event,
@@ -25,10 +27,8 @@ from prowess.ladder.results import (
     Refund,
     Rival,
 )
-from prowess.ladder.roster import Member
-from prowess.ladder.trails import Step
-from prowess.ladder.view import View, unrated
 from prowess.rating import DEVIATION, DRAWS, GAMES, LAST_PLAYED, WINS
+from prowess.systems.conduct import GUEST
 
 _FORM, _RIVALS, _REFUNDS = 10, 5, 50
 _SEATS_IN_A_PAGE = 10_000

@@ -10,20 +10,20 @@ import numpy as np
 import polars as pl
 
 from prowess import files
-from prowess.conduct import GUEST, LEFT
 from prowess.engine.table import MatchTable
-from prowess.errors import InvalidInputError
 from prowess.ladder import bulk, checks
 from prowess.ladder.bulk import SEATS, Array, Columns
 from prowess.ladder.ids import UNDATED_PREFIX, derived_ids
 from prowess.ladder.instants import END, Position, check_past
 from prowess.ladder.pairing import Versions, pair
 from prowess.ladder.records import HOME, UNDATED, VOIDED, StoredMatch
-from prowess.ladder.results import Imported, LadderInfo
 from prowess.ladder.roster import Member
 from prowess.ladder.write import Write
-from prowess.match import Match
+from prowess.model.errors import InvalidInputError
+from prowess.model.match import Match
+from prowess.queries.results import Imported, LadderInfo
 from prowess.replays import read_options
+from prowess.systems.conduct import GUEST, LEFT
 
 _PART = 50_000
 _STRANGERS_CHECKED = 1_000

@@ -2,8 +2,8 @@
 
 from datetime import UTC, datetime, timedelta
 
-from prowess.errors import InvalidInputError
-from prowess.times import Moment, to_datetime
+from prowess.model.errors import InvalidInputError
+from prowess.model.times import Moment, to_datetime
 
 SECOND = 1_000_000
 DAY = 86_400 * SECOND

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from prowess.errors import ConflictError, FileError
 from prowess.files.whole import PathName, whole_file
 from prowess.ladder import archive
-from prowess.ladder.results import Imported, Verification
 from prowess.ladder.standings import StandingsReads
 from prowess.ladder.verification import verify
+from prowess.model.errors import ConflictError, FileError
+from prowess.queries.results import Imported, Verification
 
 if TYPE_CHECKING:
     import polars as pl

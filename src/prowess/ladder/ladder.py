@@ -5,16 +5,16 @@ from time import time
 from typing import Any, Self
 
 from prowess import systems
-from prowess.errors import NotFoundError, nearest
 from prowess.files.whole import PathName
 from prowess.ladder.corrections import Corrections
 from prowess.ladder.handle import HEADS
 from prowess.ladder.histories import HistoryReads
 from prowess.ladder.keeping import Keeping
 from prowess.ladder.recording import Recording
-from prowess.ladder.results import LadderInfo
 from prowess.ladder.settings import Head, Settings
 from prowess.ladder.storage import Storage
+from prowess.model.errors import NotFoundError, nearest
+from prowess.queries.results import LadderInfo
 from prowess.systems import SystemLike
 
 

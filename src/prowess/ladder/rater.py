@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from math import nan
 from typing import Any
 
-from prowess.conduct import GUEST, RATED
 from prowess.engine.drivers import AFTER
 from prowess.engine.live import run_match
 from prowess.ladder.instants import LAST, SECOND, START, Position
@@ -16,6 +15,7 @@ from prowess.ladder.starts import Starts, loaded_after
 from prowess.ladder.trails import CHECKPOINT_EVERY, HEADER, RUN_LENGTH, Run, Spot, Step, run_of
 from prowess.ladder.view import View
 from prowess.rating import VALUE, Row
+from prowess.systems.conduct import GUEST, RATED
 
 MANY = 2000
 """From so many participants on, working on columns repays loading Polars and NumPy."""

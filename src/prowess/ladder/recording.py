@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Sequence
 from secrets import token_hex
 
-from prowess.errors import ConflictError, InvalidInputError, ProwessError
 from prowess.ladder import checks
 from prowess.ladder.handle import Handle
 from prowess.ladder.instants import check_past, instant_of
 from prowess.ladder.records import HOME, STAMPED, StoredMatch, pack_seats
-from prowess.ladder.results import Recorded
 from prowess.ladder.write import Write
-from prowess.match import Match, Seat
+from prowess.model.errors import ConflictError, InvalidInputError, ProwessError
+from prowess.model.match import Match, Seat
+from prowess.queries.results import Recorded
 
 
 class Recording(Handle):

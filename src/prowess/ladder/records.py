@@ -7,13 +7,13 @@ from math import inf, isnan, nan
 from struct import Struct
 from typing import Any, NamedTuple
 
-from prowess.conduct import GUEST, LEFT
-from prowess.errors import NotFoundError
 from prowess.ladder import checks
 from prowess.ladder.instants import END, Position, datetime_of, instant_of
 from prowess.ladder.schema import columns_of
 from prowess.ladder.sql import Sql
-from prowess.match import Match, Seat
+from prowess.model.errors import NotFoundError
+from prowess.model.match import Match, Seat
+from prowess.systems.conduct import GUEST, LEFT
 
 HOME, STAMPED, UNDATED, VOIDED, AMENDED = 1, 2, 4, 8, 16
 """A match's flags. STAMPED: its date is when it was reported. UNDATED: its date only gives its order."""
@@ -84,7 +84,7 @@ class StoredMatch(NamedTuple):
 
     @classmethod
     def from_dict(cls, ladder: int, fields: Mapping[str, Any]) -> "StoredMatch":
-        match = Match(**{name: fields[name] for name in Match.__slots__})
+        match = Match(**{name: fields[name] for name in Match.__slots__ if name in fields})
         seats = match.seats(str)
         flags = bool(match.home) * HOME | _DATINGS[fields["dating"]]
         return cls(
@@ -186,6 +186,6 @@ def pack_seats(match: Match, seats: Sequence[Seat], numbers: Iterable[int]) -> b
     return b"".join(
         [
             SEAT.pack(number, side, ranks[side], points[side] if points else nan, quit * LEFT + guest * GUEST)
-            for (_, _, side, quit, guest), number in zip(seats, numbers, strict=True)
+            for (_, _, side, quit, guest, *_), number in zip(seats, numbers, strict=True)
         ]
     )

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any
 
-from prowess.errors import NotFoundError
 from prowess.ladder import checks
 from prowess.ladder.instants import END
 from prowess.ladder.schema import TABLES, columns_of
 from prowess.ladder.sql import Sql
-from prowess.names import name_key
+from prowess.model.errors import NotFoundError
+from prowess.model.names import name_key
 
 COLUMNS = columns_of("players")
 NUMBER_BITS = 32

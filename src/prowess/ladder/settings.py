@@ -8,8 +8,9 @@ from struct import Struct, pack, unpack
 from typing import Any, NamedTuple, Self
 
 from prowess.ladder.instants import BEGINNING, END
-from prowess.ladder.results import LadderInfo
-from prowess.rating import COMMON_COLUMNS, number
+from prowess.model.numbers import number
+from prowess.queries.results import LadderInfo
+from prowess.rating import COMMON_COLUMNS
 from prowess.systems.base import System
 
 

@@ -6,18 +6,18 @@ from math import ceil
 from typing import Any
 
 from prowess.charts.axes import round_step
-from prowess.errors import InvalidInputError, NotFoundError, nearest
 from prowess.ladder import checks
 from prowess.ladder.board import Board, Placed, board_of
 from prowess.ladder.handle import Handle
 from prowess.ladder.instants import SECOND, datetime_of, instant_of
 from prowess.ladder.places import LEVEL_SIZE, PROVISIONAL, RANKED, Judge, level_of
-from prowess.ladder.results import Bucket, Opponent, Player, Season, Standing, Standings
 from prowess.ladder.roster import Member
 from prowess.ladder.view import View
-from prowess.names import name_key
+from prowess.model.errors import InvalidInputError, NotFoundError, nearest
+from prowess.model.names import name_key
+from prowess.model.times import Moment, from_seconds
+from prowess.queries.results import Bucket, Opponent, Player, Season, Standing, Standings
 from prowess.rating import COMMON_COLUMNS, Odds, Rating, Row
-from prowess.times import Moment, from_seconds
 
 
 class StandingsReads(Handle):

@@ -12,10 +12,10 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.exc import ArgumentError, DBAPIError, SQLAlchemyError
 
-from prowess.errors import FileError, InvalidInputError, NotFoundError, ProwessError, StorageError
 from prowess.files.whole import PathName, whole_file
 from prowess.ladder.schema import REVISION, TABLES, VERSION_TABLE, columns_of
 from prowess.ladder.sql import WAIT_SECONDS, Sql, Sqlite
+from prowess.model.errors import FileError, InvalidInputError, NotFoundError, ProwessError, StorageError
 
 _ALEMBIC = Lock()  # it keeps its context in module globals
 _CHECKPOINT_COMMITS, _CHECKPOINT_SECONDS = 8, 0.1

@@ -7,11 +7,11 @@ from math import isclose, isnan
 
 from prowess.ladder.instants import FIRST
 from prowess.ladder.rater import Rater
-from prowess.ladder.results import Verification
 from prowess.ladder.roster import Member
 from prowess.ladder.settings import pack_floats, unpack_floats
 from prowess.ladder.trails import POSITION, Run, Spot, Trails
 from prowess.ladder.view import View
+from prowess.queries.results import Verification
 
 _TOLERANCE = 1e-9
 _MOST_PROBLEMS = 20

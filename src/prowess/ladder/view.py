@@ -4,17 +4,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from prowess.conduct import AS_GUEST, GUEST, PENALISED, VERDICTS
 from prowess.ladder.board import FIRST_FENCES, Board, unpack_fences
 from prowess.ladder.places import Judge
 from prowess.ladder.records import SEAT, VOIDED, Log, StoredMatch
-from prowess.ladder.results import Change, RatedMatch
 from prowess.ladder.roster import Member, Roster
 from prowess.ladder.settings import Head, parse_settings
 from prowess.ladder.sql import Sql
 from prowess.ladder.trails import Spot, Step, Trails
+from prowess.queries.results import Change, RatedMatch
 from prowess.rating import DEVIATION, VALUE, Rating
 from prowess.systems.base import System
+from prowess.systems.conduct import AS_GUEST, GUEST, PENALISED, VERDICTS
 
 VOID, BANNED, SELF_MATCH = "voided", "a player is banned", "two of its players were merged into one"
 

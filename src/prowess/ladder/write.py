@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import astuple
 from typing import Any
 
-from prowess.errors import ConflictError
 from prowess.ladder import checks
 from prowess.ladder.instants import END, FIRST, START, Position
 from prowess.ladder.places import Judge
@@ -17,6 +16,7 @@ from prowess.ladder.settings import Head, Settings, pack_floats, unpack_floats
 from prowess.ladder.sql import Sql
 from prowess.ladder.trails import Spot, Step, Trails
 from prowess.ladder.view import View
+from prowess.model.errors import ConflictError
 
 _CHANGING = tuple(TABLES["ladders"])[2:]
 _SAVE_HEAD = f"UPDATE ladders SET {', '.join(f'{name} = ?' for name in _CHANGING)} WHERE id = ?"

@@ -4,7 +4,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from prowess.errors import SettingsError
+from prowess.model.errors import SettingsError
 from prowess.systems.adaptive import Adaptive
 from prowess.systems.base import System
 from prowess.systems.elo import Elo

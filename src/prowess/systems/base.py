@@ -7,14 +7,15 @@ from numbers import Integral
 from typing import Any, ClassVar, Self, TypeVar
 from zlib import crc32
 
-from prowess.conduct import GUEST, LEFT, count_game
-from prowess.errors import InvalidInputError, SettingsError, nearest
 from prowess.kernel import Kernel, Setting, Team, bounded, places_of
-from prowess.match import check_sizes, checked_games, checked_result, listed
-from prowess.rating import DEVIATION, LAST_PLAYED, Odds, Rating, Row, number
-from prowess.referee import Referee, Report, duel_margin, referee_for
+from prowess.model.errors import InvalidInputError, SettingsError, nearest
+from prowess.model.match import check_sizes, checked_games, checked_result, listed
+from prowess.model.numbers import number
+from prowess.model.times import Moment, to_seconds
+from prowess.rating import DEVIATION, LAST_PLAYED, Odds, Rating, Row
+from prowess.systems.conduct import GUEST, LEFT, count_game
 from prowess.systems.parameters import Parameter, derived, parameter
-from prowess.times import Moment, to_seconds
+from prowess.systems.referee import Referee, Report, duel_margin, referee_for
 
 Side = Rating | Sequence[Rating]
 Seated = TypeVar("Seated", bound=Rating | None)

@@ -19,8 +19,9 @@ from prowess.kernel import (
     sigmoid,
     with_draws,
 )
-from prowess.match import checked_games
-from prowess.rating import GAMES, VALUE, Row, number
+from prowess.model.match import checked_games
+from prowess.model.numbers import number
+from prowess.rating import GAMES, VALUE, Row
 from prowess.systems.base import Classic
 from prowess.systems.field import round_robin
 from prowess.systems.parameters import derived, parameter

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from math import exp, inf, log
 
-from prowess.errors import SettingsError
 from prowess.kernel import widened
+from prowess.model.errors import SettingsError
 from prowess.rating import DEVIATION, OWN, Rating, Row
 from prowess.systems.glicko import OpenGlicko, debut, family_kernel, period_evidence, update
 from prowess.systems.parameters import derived, parameter, preset

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from prowess.errors import InvalidInputError, SettingsError
-from prowess.rating import number
+from prowess.model.errors import InvalidInputError, SettingsError
+from prowess.model.numbers import number
 
 T = TypeVar("T")
 _LIMIT = 1e9

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import floor, nan
 
-from prowess.errors import InvalidInputError
 from prowess.kernel import (
     Forecast,
     Kernel,
@@ -19,8 +18,10 @@ from prowess.kernel import (
     sigmoid,
     with_draws,
 )
-from prowess.match import listed
-from prowess.rating import GAMES, VALUE, Rating, Row, number
+from prowess.model.errors import InvalidInputError
+from prowess.model.match import listed
+from prowess.model.numbers import number
+from prowess.rating import GAMES, VALUE, Rating, Row
 from prowess.systems import elo
 from prowess.systems.base import Classic
 from prowess.systems.field import EXACT_FIELD

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from math import exp, sqrt
 
-from prowess.errors import InvalidInputError
 from prowess.kernel import Forecast, Kernel, Outcome, Setting, Team, order, score_of, sigmoid, with_draws
+from prowess.model.errors import InvalidInputError
 from prowess.rating import VALUE, Row
 from prowess.systems.field import tie_end
 from prowess.systems.gaussian import Gaussian, age, debut, learn, learn_all, match_variance, team_sums

@@ -2,9 +2,9 @@
 
 from contextlib import suppress
 
-from prowess.errors import NotFoundError
 from prowess.ladder import Database, Ladder
-from prowess.web.keys import Key, Keys, Scope
+from prowess.ladder.keys import Key, Keys, Scope
+from prowess.model.errors import NotFoundError
 from prowess.web.problems import Refusal
 
 

@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.responses import Response
 
-from prowess.errors import ConflictError, NotFoundError, ProwessError, StorageError
+from prowess.model.errors import ConflictError, NotFoundError, ProwessError, StorageError
 
 MEDIA_TYPE = "application/problem+json"
 EXPECTED = (ProwessError, HTTPException, RequestValidationError, ClientDisconnect)

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from itertools import islice
 
-from prowess.errors import ProwessError
 from prowess.ladder import Database
-from prowess.ladder.results import Recorded
-from prowess.match import Match
+from prowess.model.errors import ProwessError
+from prowess.model.match import Match
+from prowess.queries.results import Recorded
 from prowess.web.access import Access
 from prowess.web.problems import Refusal
 from prowess.web.sharing import isolated

@@ -14,7 +14,7 @@ import uvicorn
 from starlette.types import ASGIApp
 from uvicorn.supervisors import Multiprocess
 
-from prowess.errors import InvalidInputError
+from prowess.model.errors import InvalidInputError
 from prowess.web.limits import STOP_SECONDS
 from prowess.web.metrics import SHARED_FOLDER
 from prowess.web.protocol import BoundedProtocol

@@ -10,10 +10,10 @@ from itertools import chain
 from typing import Any, Literal, TypeVar
 
 from prowess.ladder import Database, Ladder
-from prowess.ladder.results import Player
-from prowess.match import Match
+from prowess.ladder.keys import Key, Scope
+from prowess.model.match import Match
+from prowess.queries.results import Player
 from prowess.web.access import Access
-from prowess.web.keys import Key, Scope
 from prowess.web.limits import MAX_QUEUE
 from prowess.web.metrics import Metrics
 from prowess.web.problems import Refusal

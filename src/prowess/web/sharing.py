@@ -5,7 +5,7 @@ import traceback
 from collections.abc import Awaitable, Callable, Hashable, Sequence
 from typing import Any, Generic, TypeVar
 
-from prowess.errors import ProwessError, StorageError
+from prowess.model.errors import ProwessError, StorageError
 
 Group = TypeVar("Group", bound=Hashable)
 Item = TypeVar("Item")

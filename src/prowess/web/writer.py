@@ -21,10 +21,10 @@ from operator import attrgetter
 from threading import Lock, Thread
 from typing import Any, TypeVar
 
-from prowess.errors import StorageError
 from prowess.ladder import Database
-from prowess.ladder.results import Change, Move, Recorded
-from prowess.match import Match
+from prowess.model.errors import StorageError
+from prowess.model.match import Match
+from prowess.queries.results import Change, Move, Recorded
 from prowess.web.sharing import portable
 
 T = TypeVar("T")

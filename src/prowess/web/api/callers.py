@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends, Path, Request
 from fastapi.security import HTTPBearer
 
 import prowess.web.paths  # noqa: F401
-from prowess.web.keys import Key, Scope
+from prowess.ladder.keys import Key, Scope
 from prowess.web.problems import MEDIA_TYPE, Refusal
 from prowess.web.service import Service, Ticket, Visit
 

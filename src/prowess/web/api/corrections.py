@@ -7,9 +7,9 @@ from typing import Annotated, Any
 from fastapi import Depends, Query
 from pydantic import BaseModel, ConfigDict, Field
 
-from prowess.errors import InvalidInputError
 from prowess.ladder import Ladder
-from prowess.ladder.results import Correction
+from prowess.model.errors import InvalidInputError
+from prowess.queries.results import Correction
 from prowess.rating import Rating
 from prowess.systems.base import System
 from prowess.web.api.callers import Admin, Running, router_for

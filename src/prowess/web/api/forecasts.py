@@ -7,8 +7,8 @@ from pydantic import Field
 
 from prowess.analysis.lobby import MAX_LOBBY, Balance, balance
 from prowess.ladder import Ladder
-from prowess.match import Match
-from prowess.names import name_key
+from prowess.model.match import Match
+from prowess.model.names import name_key
 from prowess.rating import Odds, Rating
 from prowess.web.access import require
 from prowess.web.api.callers import Reader, router_for

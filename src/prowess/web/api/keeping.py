@@ -10,9 +10,9 @@ from fastapi import Query, Request
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.responses import StreamingResponse
 
-from prowess.errors import FileError, InvalidInputError
 from prowess.ladder import Ladder
-from prowess.ladder.results import Event, Imported, LadderInfo, Verification
+from prowess.model.errors import FileError, InvalidInputError
+from prowess.queries.results import Event, Imported, LadderInfo, Verification
 from prowess.systems import DEFAULT
 from prowess.systems.base import System
 from prowess.web.access import require

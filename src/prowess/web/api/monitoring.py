@@ -5,7 +5,7 @@ from contextlib import suppress
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.responses import PlainTextResponse
 
-from prowess.errors import StorageError
+from prowess.model.errors import StorageError
 from prowess.web.api.callers import Running, Secret, router_for
 
 router = router_for("Monitor", "")

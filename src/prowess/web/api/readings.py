@@ -5,9 +5,9 @@ from typing import Annotated, Any
 from fastapi import Query
 from pydantic import BaseModel, ConfigDict, Field
 
-from prowess.errors import NotFoundError
-from prowess.ladder import results
-from prowess.ladder.results import Opponent, Player, Standing, Standings
+from prowess.model.errors import NotFoundError
+from prowess.queries import results
+from prowess.queries.results import Opponent, Player, Standing, Standings
 from prowess.web.api.callers import Asking, Reader, Running, router_for
 from prowess.web.api.shapes import Json, Limit, Text, encode
 from prowess.web.limits import MAX_PAGE

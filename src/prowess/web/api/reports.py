@@ -6,9 +6,9 @@ from typing import Annotated, Any
 from fastapi import Depends
 from pydantic import ConfigDict, Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
 
-from prowess.errors import ProwessError
-from prowess.ladder.results import Recorded
-from prowess.match import Match
+from prowess.model.errors import ProwessError
+from prowess.model.match import Match
+from prowess.queries.results import Recorded
 from prowess.web.api.callers import Asking, Running, router_for
 from prowess.web.api.shapes import Body, Json, Name, Result, encode
 from prowess.web.limits import MAX_BATCH

@@ -15,10 +15,10 @@ from pydantic import (
 )
 from starlette.responses import Response
 
-from prowess.errors import InvalidInputError
-from prowess.ladder.results import Opponent, Player, Standing, Standings
-from prowess.match import Match
-from prowess.names import MAX_NAME_LENGTH
+from prowess.model.errors import InvalidInputError
+from prowess.model.match import Match
+from prowess.model.names import MAX_NAME_LENGTH
+from prowess.queries.results import Opponent, Player, Standing, Standings
 from prowess.rating import Odds
 from prowess.web.limits import MAX_PAGE, MAX_PLAYERS
 

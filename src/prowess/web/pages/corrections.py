@@ -7,9 +7,9 @@ from fastapi import APIRouter
 from fastapi.responses import Response
 from starlette.datastructures import FormData
 
-from prowess.errors import InvalidInputError
 from prowess.ladder import Ladder
-from prowess.ladder.results import Correction
+from prowess.model.errors import InvalidInputError
+from prowess.queries.results import Correction
 from prowess.web.pages.drafts import Draft
 from prowess.web.pages.render import Site
 from prowess.web.pages.reporting import described_match, form_context, posted

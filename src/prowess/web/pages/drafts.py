@@ -6,9 +6,9 @@ from typing import Self
 
 from starlette.datastructures import ImmutableMultiDict
 
-from prowess.errors import InvalidInputError
-from prowess.ladder.results import RatedMatch
-from prowess.match import Match
+from prowess.model.errors import InvalidInputError
+from prowess.model.match import Match
+from prowess.queries.results import RatedMatch
 from prowess.web.limits import MAX_PLAYERS
 from prowess.web.pages.words import plain
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from prowess.errors import FileError
+from prowess.model.errors import FileError
 
 _DRAFTS = ".prowess-"
 

@@ -10,10 +10,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from prowess import charts
-from prowess.ladder.results import Change, RatedMatch
+from prowess.queries.results import Change, RatedMatch
+from prowess.queries.source import Source
 from prowess.web.pages import words
 from prowess.web.pages.sheets import Sheet
-from prowess.web.pages.source import Source
 
 Link = Callable[..., str | None]
 """link(view, **arguments): the address of a page, or None where there is no such page."""

@@ -10,10 +10,10 @@ from fastapi import APIRouter
 from fastapi.responses import Response
 from starlette.datastructures import FormData, ImmutableMultiDict
 
-from prowess.errors import ConflictError, InvalidInputError
 from prowess.ladder import Ladder
-from prowess.match import Match
-from prowess.names import name_key
+from prowess.model.errors import ConflictError, InvalidInputError
+from prowess.model.match import Match
+from prowess.model.names import name_key
 from prowess.web.pages.drafts import Draft
 from prowess.web.pages.visitor import SignedForm, Visiting, address, field, redirect
 

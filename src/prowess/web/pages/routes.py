@@ -9,7 +9,7 @@ from fastapi import APIRouter, Query, Request
 from fastapi.responses import Response
 
 import prowess.web.paths  # noqa: F401
-from prowess.errors import NotFoundError
+from prowess.model.errors import NotFoundError
 from prowess.web.pages import corrections, reporting, teams, views
 from prowess.web.pages.render import ASSETS, asset
 from prowess.web.pages.visitor import (

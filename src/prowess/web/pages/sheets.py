@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from prowess.kernel import score_of
-from prowess.ladder.results import Change, RatedMatch
+from prowess.queries.results import Change, RatedMatch
 from prowess.web.pages.words import ordinal, plain
 
 _RESULTS = {1.0: "win", 0.5: "draw", 0.0: "loss"}

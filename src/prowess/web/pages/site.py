@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from unicodedata import normalize
 
+from prowess.queries.source import Source
 from prowess.web.pages.folder import replace_site
 from prowess.web.pages.render import ASSETS, Site, asset, policy, render
-from prowess.web.pages.source import Source
 from prowess.web.pages.views import VIEWS
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ _SLUG_LENGTH = 40
 
 def write_site(replay: "Replay", directory: "PathName", title: str = "Ratings") -> Path:
     """Writes a replay's pages into the directory, and gives the path of the front page."""
-    from prowess.web.pages.replayed import Replayed
+    from prowess.queries.replayed import Replayed
 
     return _write(Replayed(replay), directory, title)
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup, escape
 
-from prowess.ladder.results import Entry
+from prowess.queries.results import Entry
 from prowess.web.pages.render import Site, anchor
 from prowess.web.pages.words import day, percent
 

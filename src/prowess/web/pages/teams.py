@@ -8,8 +8,8 @@ from fastapi import APIRouter, Query
 from fastapi.responses import Response
 
 from prowess.analysis.lobby import MAX_LOBBY, balance
-from prowess.errors import InvalidInputError
-from prowess.names import name_key
+from prowess.model.errors import InvalidInputError
+from prowess.model.names import name_key
 from prowess.web.pages.reporting import roster
 from prowess.web.pages.visitor import Visiting
 from prowess.web.problems import Refusal

@@ -7,8 +7,8 @@ from typing import Any
 from markupsafe import Markup
 
 from prowess.charts import Series, histogram, line_chart
-from prowess.errors import NotFoundError
-from prowess.ladder.results import Player, Point, Standing
+from prowess.model.errors import NotFoundError
+from prowess.queries.results import Player, Point, Standing
 from prowess.web.pages.render import Site
 from prowess.web.pages.steps import explain
 from prowess.web.pages.words import day

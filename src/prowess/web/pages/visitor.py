@@ -16,7 +16,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse, Response
 from starlette.datastructures import FormData
 
 from prowess.ladder import Ladder
-from prowess.web.keys import Key, Scope
+from prowess.ladder.keys import Key, Scope
 from prowess.web.pages.render import Site, policy, render
 from prowess.web.problems import Refusal
 from prowess.web.service import Service

@@ -4,7 +4,10 @@ from collections.abc import Callable
 from math import inf, isnan, nan
 from typing import Any, NamedTuple
 
-from prowess.conduct import (
+from prowess.kernel import Forecast, Kernel, Outcome, Setting, Team, order, places_of
+from prowess.model.times import DAY
+from prowess.rating import BOMBS, DEVIATION, GAMES, LAST_PLAYED, LAST_QUIT, VALUE, Row
+from prowess.systems.conduct import (
     AS_GUEST,
     BOMBS_PER_DISCONNECT,
     FORGIVEN,
@@ -20,9 +23,6 @@ from prowess.conduct import (
     line_up,
     tallies,
 )
-from prowess.kernel import Forecast, Kernel, Outcome, Setting, Team, order, places_of
-from prowess.rating import BOMBS, DEVIATION, GAMES, LAST_PLAYED, LAST_QUIT, VALUE, Row
-from prowess.times import DAY
 
 
 class Report(NamedTuple):

@@ -2,17 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
-from typing import Any, Protocol
+from typing import Protocol
 
 import polars as pl
 
+from prowess.analysis.sides import sides_frame
 from prowess.engine.result import Replay, player_id
-from prowess.errors import InvalidInputError, NotFoundError
-from prowess.match import check_sizes
-from prowess.names import name_key
-from prowess.rating import Odds, Rating
+from prowess.model.errors import InvalidInputError, NotFoundError
+from prowess.model.match import check_sizes
+from prowess.model.names import name_key
+from prowess.model.times import Moment
+from prowess.rating import Rating
 from prowess.systems.base import System
-from prowess.times import Moment
 
 
 class LiveRatings(Protocol):
@@ -59,11 +60,6 @@ def predict(
         system.chances(teams, home=home, context=context, at=when),
         system.predict(*teams, home=home, context=context, at=when) if len(teams) == 2 else None,
     )
-
-
-def sides_frame(names: list[list[Any]], means: list[float], chances: list[float], odds: Odds | None) -> pl.DataFrame:
-    frame = pl.DataFrame({"players": names, "rating": means, "chance": chances})
-    return frame if odds is None else frame.hstack(pl.DataFrame([odds[:], odds[::-1]], odds._fields, orient="row"))
 
 
 def ratings_of(rated: Rated, names: Iterable[str], newcomers: bool = False) -> dict[str, Rating]:

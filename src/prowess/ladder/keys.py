@@ -7,9 +7,9 @@ from datetime import datetime
 from hashlib import sha256
 from typing import Any, Literal, get_args
 
-from prowess.errors import InvalidInputError, NotFoundError, nearest
 from prowess.ladder import Database, checks
-from prowess.times import to_datetime
+from prowess.model.errors import InvalidInputError, NotFoundError, nearest
+from prowess.model.times import to_datetime
 
 Scope = Literal["read", "report", "admin"]
 SCOPES: tuple[Scope, ...] = get_args(Scope)

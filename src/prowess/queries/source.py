@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from prowess.ladder import results
+from prowess.queries import results
 from prowess.systems.base import System
 
 

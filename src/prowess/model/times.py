@@ -3,7 +3,7 @@
 from datetime import UTC, date, datetime, timedelta
 from math import isnan, nan
 
-from prowess.errors import InvalidInputError
+from prowess.model.errors import InvalidInputError
 
 Moment = datetime | date | str | float
 """A datetime or date, ISO 8601 text, or seconds since 1970. With no time zone, it is in UTC."""

@@ -13,12 +13,12 @@ import polars as pl
 from numpy.typing import NDArray
 
 from prowess.charts.axes import round_step
-from prowess.conduct import AS_GUEST, PENALISED, VERDICTS
 from prowess.engine.result import Replay
-from prowess.ladder import results
+from prowess.model.times import from_seconds
+from prowess.queries import results
 from prowess.rating import Odds
 from prowess.systems.base import System
-from prowess.times import from_seconds
+from prowess.systems.conduct import AS_GUEST, PENALISED, VERDICTS
 
 Numbers = NDArray[np.int64]
 

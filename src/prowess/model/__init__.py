@@ -1,0 +1,1 @@
+"""The vocabulary: matches, names, numbers, times and errors."""

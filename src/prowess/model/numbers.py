@@ -1,0 +1,30 @@
+"""Checks on the numbers that callers give."""
+
+from array import array
+from math import hypot
+from typing import Any
+
+from prowess.model.errors import InvalidInputError
+
+MAX_MAGNITUDE = 1e15
+
+
+def number(value: Any, what: str, low: float = -MAX_MAGNITUDE, high: float = MAX_MAGNITUDE) -> float:
+    """The value as a float, refused unless it is a number from `low` to `high`."""
+    try:
+        if low <= value <= high:
+            return float(value)
+    except (TypeError, ValueError, ArithmeticError):
+        pass
+    raise InvalidInputError(f"{what} must be a number from {low:g} to {high:g}, not {value!r}")
+
+
+def finite_numbers(values: list[Any], what: str) -> list[float]:
+    """`number` for each value, but faster where all are good."""
+    try:
+        numbers = array("d", values).tolist()
+        if hypot(*numbers) <= MAX_MAGNITUDE:
+            return numbers
+    except (TypeError, ValueError, ArithmeticError):
+        pass
+    return [number(value, what) for value in values]

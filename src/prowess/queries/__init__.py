@@ -1,0 +1,1 @@
+"""Questions about ratings, each answered once for a replay and a ladder alike."""

@@ -41,8 +41,14 @@ _LATE = {
     "Replay": "prowess.engine.result",
     "balance": "prowess.analysis.lobby",
     "compare": "prowess.analysis.comparing",
+    "flags": "prowess.analysis.flags",
+    "layouts": "prowess.files.reader",
+    "matchmake": "prowess.analysis.matchmaking",
     "predict": "prowess.queries.lineups",
+    "rank": "prowess.fitting.rank",
     "replay": "prowess.replays",
+    "simulate": "prowess.analysis.simulation",
+    "smooth": "prowess.fitting.smooth",
     "tune": "prowess.analysis.tuning",
 }
 

@@ -14,7 +14,23 @@ from prowess.model.errors import ProwessError
 from prowess.model.names import printable
 
 # Each is a module here with a Typer `app`. Only the one that is called is imported.
-COMMANDS = ("rate", "systems", "ladder", "serve", "key", "compare", "tune", "predict", "balance")
+COMMANDS = (
+    "rate",
+    "systems",
+    "ladder",
+    "serve",
+    "key",
+    "compare",
+    "tune",
+    "predict",
+    "balance",
+    "forecast",
+    "simulate",
+    "smooth",
+    "rank",
+    "matchmake",
+    "flags",
+)
 
 
 def _show_version(asked: bool) -> None:

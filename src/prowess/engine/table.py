@@ -15,6 +15,14 @@ from prowess.model.match import Match, Seat
 from prowess.model.names import name_key
 
 UTC_TIME = pl.Datetime("us", "UTC")
+FIXTURE_COLUMNS: dict[str, Any] = {
+    "id": pl.String,
+    "date": UTC_TIME,
+    "sides": pl.List(pl.List(pl.String)),
+    "home": pl.Boolean,
+    "context": pl.String,
+    "row": pl.UInt32,
+}
 
 
 @dataclass(frozen=True)
@@ -28,7 +36,8 @@ class MatchTable:
     `matches` has a row per match, all optional:
         id (String), date (UTC_TIME), home (Boolean, no nulls), context (String or Categorical),
         duration (Float64 seconds), weight (Float64 from 0 up, no nulls; absent means 1),
-        metadata (String: a JSON object).
+        metadata (String: a JSON object), row (UInt32: the match's first row in the input, from 0),
+        swapped (Boolean: the first side here is the second side of that row).
     Where `seats` is None, every match is one against one, and `matches` also has:
         a, b (UInt32), score (Float64: 1, 0.5 or 0 for a); optional points_a, points_b (Float64, more
         is better), quit_a, quit_b (Boolean, no nulls).
@@ -37,16 +46,30 @@ class MatchTable:
         rank (Float64, the side's); optional points (Float64, the side's, more is better),
         quit, guest (Boolean, no nulls), played (Float64 from 0 to 1, no nulls; absent means 1),
         party (UInt32: equal for those who queued together in this match, null for one who came alone),
-        stats (Struct with a Float64 field for each figure, null where a player has none).
+        stats (Struct with a Float64 field for each figure, null where a player has none),
+        row (UInt32: the participant's own row in the input, where it has a row for each).
     """
 
     players: pl.DataFrame
     matches: pl.DataFrame
     seats: pl.DataFrame | None = None
     exact_names: bool = False
+    ordered: bool = True
+    """False where the matches have no dates and are grouped by player or pair, so that their order is not time."""
+    sides_by_result: bool = False
+    """Whether the result decided which side stands first, as with columns of winners and losers."""
+    id_type: pl.DataType | None = None
+    """The type of the players' columns in a frame, if they held integers."""
+    fixtures: pl.DataFrame | None = None
+    """The rows that are still to be played, in the input's order and with the columns of `FIXTURE_COLUMNS`."""
 
     def __len__(self) -> int:
         return self.matches.height
+
+    @property
+    def dated(self) -> bool:
+        """Whether any match has a date."""
+        return "date" in self.matches and self.matches["date"].null_count() < len(self)
 
     @cached_property
     def participants(self) -> pl.DataFrame:

@@ -3,8 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from prowess.files.opening import File as InputFile
 from prowess.files.options import ReadOptions
-from prowess.files.whole import check_output, whole_file
+from prowess.files.whole import PathName, check_output, whole_file
 
 if TYPE_CHECKING:
     from prowess.files.ratings import read_ratings
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
     from prowess.files.writer import frame_text, write_frame
 
 __all__ = [
+    "InputFile",
+    "PathName",
     "ReadOptions",
     "Reading",
     "Source",

@@ -26,6 +26,12 @@ class ReadOptions:
     """What stands between team-mates in one cell, such as `&`."""
     encoding: str | None = None
     """The encoding of a text file, such as `cp1250`, where the one detected is wrong."""
+    delimiter: str | None = None
+    """The character between the cells of a text file, where the one detected is wrong."""
+    timezone: str | None = None
+    """The time zone, such as `Europe/Warsaw`, of dates and times that name none. It is UTC by default."""
+    stats: Sequence[str] = ()
+    """The columns of players' own figures, such as kills and deaths."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.columns, Mapping) or not all(isinstance(role, str) for role in self.columns):

@@ -11,6 +11,7 @@ from prowess import files, systems
 from prowess.engine.result import Replay, Start, player_id
 from prowess.engine.run import Progress
 from prowess.model.errors import InvalidInputError, nearest
+from prowess.model.times import Moment
 from prowess.rating import COMMON_COLUMNS, Rating
 from prowess.systems import System, SystemLike
 
@@ -20,14 +21,17 @@ def replay(
     system: SystemLike = None,
     *,
     start: Any = None,
+    as_of: Moment | None = None,
+    inactive_days: float | None = None,
     progress: Progress | None = None,
     **reading: Any,
 ) -> Replay:
     """Rates a history: a path, several paths, a Polars or pandas frame, or `Match` objects.
 
     `start` is an earlier replay to carry on from, a mapping of names to ratings or numbers, or a
-    file or frame of ratings. The other keywords say how to read the source: `columns`,
-    `date_format`, `sheet`, `skip_bad_rows`, `exact_names`, `lower_wins` and `team_separator`.
+    file or frame of ratings. `as_of` leaves out the matches after that moment. Players who have not
+    played for more than `inactive_days` are left out of the standings. The other keywords are the
+    reading options.
     """
     if isinstance(start, Replay):
         reading.setdefault("exact_names", start.table.exact_names)
@@ -42,7 +46,8 @@ def replay(
     options = read_options(reading)
     first = None if start is None else _start(chosen, start, options.exact_names)
     read = files.read(source, options)
-    return Replay(chosen, read.table, first, notes=partial(getattr, read, "notes"), progress=progress)
+    notes = partial(getattr, read, "notes")
+    return Replay(chosen, read.table, first, as_of=as_of, inactive_days=inactive_days, notes=notes, progress=progress)
 
 
 def read_options(keywords: Mapping[str, Any]) -> files.ReadOptions:

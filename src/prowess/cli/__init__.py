@@ -62,7 +62,13 @@ def _keep_interrupt(lost: Any) -> None:
         sys.__unraisablehook__(lost)
 
 
+def _exit_in_order(number: int, _: object) -> None:
+    """Unwinds the command when it is told to stop, so that it removes any file that it had half written."""
+    sys.exit(128 + number)
+
+
 def main() -> None:
+    signal.signal(signal.SIGTERM, _exit_in_order)
     sys.unraisablehook = _keep_interrupt
     # Searching freshly imported libraries for garbage, as they load and again at exit, is a sixth of a short run.
     gc.set_threshold(200_000)
@@ -72,7 +78,8 @@ def main() -> None:
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     called = tuple(command for command in sys.argv[1:2] if command in COMMANDS)
     try:
-        application(called or COMMANDS)(prog_name="prowess")
+        # On Windows Typer would otherwise expand $, %, ~ and * in every argument, players' names included.
+        application(called or COMMANDS)(prog_name="prowess", windows_expand_args=False)
     except (ProwessError, OSError) as error:
         print("error:", "\n".join(map(printable, str(error).split("\n"))), file=sys.stderr)
         sys.exit(2)

@@ -32,6 +32,10 @@ def rate(
     system: SystemOption = None,
     settings: SetOption = None,
     start: Annotated[str | None, typer.Option(metavar="RATINGS", help="A file of ratings to start from.")] = None,
+    as_of: Annotated[str | None, typer.Option(metavar="DATE", help="Rate only the matches up to this date.")] = None,
+    inactive_days: Annotated[
+        float | None, typer.Option(min=0, metavar="DAYS", help="Leave out players who have been idle for longer.")
+    ] = None,
     top: Annotated[int | None, typer.Option(min=0, metavar="N", help="Show this many players.")] = None,
     style: FormatOption = Format.TABLE,
     standings: Annotated[Path | None, _output("the whole standings")] = None,
@@ -52,7 +56,9 @@ def rate(
         raise InvalidInputError("--standings, --history and --forecasts each need a file of their own")
 
     with progress("Rating") as report:
-        result = replay(sources, chosen, start=start, progress=report, **vars(reading))
+        result = replay(
+            sources, chosen, start=start, as_of=as_of, inactive_days=inactive_days, progress=report, **vars(reading)
+        )
     note(*result.notes)
     for table, path in outputs.items():
         files.write_frame(getattr(result, table), path, inputs)

@@ -9,11 +9,13 @@ from typing import NamedTuple
 import polars as pl
 
 from prowess.engine.drivers import AFTER, BEFORE, DRIFT, VERDICT, Column
-from prowess.engine.run import Progress, deviations_at, run_table
+from prowess.engine.run import Progress, run_table
+from prowess.engine.standings import standings_of
 from prowess.engine.table import UTC_TIME, MatchTable
-from prowess.kernel import keep
 from prowess.model.errors import InvalidInputError, NotFoundError, nearest
 from prowess.model.names import name_key
+from prowess.model.numbers import number
+from prowess.model.times import Moment, to_datetime
 from prowess.rating import COMMON_COLUMNS, DEVIATION, VALUE, Rating
 from prowess.systems import System
 from prowess.systems.conduct import AS_GUEST
@@ -60,11 +62,18 @@ class Replay:
         table: MatchTable,
         start: Start | None = None,
         *,
+        as_of: Moment | None = None,
+        inactive_days: float | None = None,
         notes: Callable[[], list[str]] = list,
         compiled: bool | None = None,
         progress: Progress | None = None,
     ) -> None:
+        self._as_of = None if as_of is None else to_datetime(as_of)
+        if self._as_of:
+            table = _until(table, start, self._as_of)
         self.table = table
+        self.inactive_days = _checked_inactive_days(inactive_days, table)
+        """Players who have not played for more days than this are left out of the standings."""
         self._notes = notes
         if start is not None:
             _check_follows(table, start)
@@ -120,7 +129,8 @@ class Replay:
         if position is None:
             names = self.end.players["name"]
             hint = nearest(player, names) if len(names) <= _MOST_NAMES_TO_SUGGEST_FROM else ""
-            raise NotFoundError(f"there is no player {player!r}.{hint}")
+            when = f" who had played by {self._as_of:%Y-%m-%d}" if self._as_of else ""
+            raise NotFoundError(f"there is no player {player!r}{when}.{hint}")
         return self.system.rating_type.from_row(self.end.players.row(position)[2:])
 
     @cached_property
@@ -130,21 +140,24 @@ class Replay:
     @cached_property
     def standings(self) -> pl.DataFrame:
         """A row per player, ranked ones first, with deviations as of the last match in the history."""
-        players, date = self.end.players, self.end.date
-        if date is not None and self.system.kernel.age is not keep:
-            rows = players.drop("name", "key")
-            players = players.with_columns(deviation=deviations_at(self.system, rows, date.timestamp()))
-        board = players.select(
-            pl.col("name").alias("player"),
-            pl.col("value").alias("rating"),
-            "deviation",
-            pl.col("games", "wins", "draws", "losses").cast(pl.Int64),
-            self.system.unsettled(pl.col("games"), pl.col("deviation")).alias("provisional"),
-            (pl.col("last_played").fill_nan(None) * 1e6).round().cast(pl.Int64).cast(UTC_TIME),
-            *([pl.col("bombs").cast(pl.Int64)] if self.system.uses_bombs else []),
-        ).sort("provisional", "rating", "player", descending=[False, True, False])
-        differs = pl.any_horizontal(pl.col(name).ne_missing(pl.col(name).shift()) for name in ("provisional", "rating"))
-        return board.select(pl.when(differs).then(pl.int_range(1, pl.len() + 1)).forward_fill().alias("rank"), pl.all())
+        return standings_of(self.system, self.end.players, self.present, self.inactive_days)
+
+    @property
+    def present(self) -> datetime | None:
+        """The moment at which the standings are read: the date given as `as_of`, or else that of the last match."""
+        return self._as_of or self.end.date
+
+    def as_of(self, moment: Moment) -> "Replay":
+        """The replay of the matches up to that moment. A bare date is its midnight in UTC."""
+        return Replay(
+            self._first_system,
+            self.table,
+            self._start,
+            as_of=moment,
+            inactive_days=self.inactive_days,
+            notes=self._notes,
+            compiled=self._compiled,
+        )
 
     @cached_property
     def match_labels(self) -> pl.Series:
@@ -197,6 +210,27 @@ class Replay:
 
     def __repr__(self) -> str:
         return f"<Replay of {len(self.table):,} matches by {self.system.name}>"
+
+
+def _until(table: MatchTable, start: Start | None, moment: datetime) -> MatchTable:
+    if start and start.date and moment < start.date:
+        raise InvalidInputError(f"this part of the history starts after {moment:%Y-%m-%d}: ask the earlier part")
+    return table.head(int((_dates(table, "ratings as of a date") <= moment).sum())) if len(table) else table
+
+
+def _checked_inactive_days(days: float | None, table: MatchTable) -> float | None:
+    if days is None or number(days, "inactive_days", 0, 100_000) == 0:
+        return None
+    if len(table):
+        _dates(table, "inactive days")
+    return float(days)
+
+
+def _dates(table: MatchTable, purpose: str) -> pl.Series:
+    dates = table.matches.get_column("date", default=None)
+    if dates is None or dates.has_nulls():
+        raise InvalidInputError(f"{purpose} need a date on every match")
+    return dates
 
 
 def _check_follows(table: MatchTable, start: Start) -> None:

@@ -17,7 +17,7 @@ from prowess.web.api import corrections, forecasts, keeping, monitoring, reading
 from prowess.web.api.shortcut import shortcut
 from prowess.web.gate import Gate
 from prowess.web.pages import routes as pages
-from prowess.web.problems import EXPECTED, Problem, headers_of, problem_response
+from prowess.web.problems import EXPECTED, Problem, problem_response
 from prowess.web.service import Service
 
 _DESCRIPTION = """
@@ -60,10 +60,7 @@ def create_app(location: PathName) -> Gate:
 def _answer_error(request: Request, error: Exception) -> Response:
     if request.scope["path"].startswith(("/api/", "/healthz", "/metrics")):
         return problem_response(error)
-    problem = Problem.of(error)
-    page = pages.error_page(request, problem.status, problem.detail)
-    page.headers.update(headers_of(error, problem.status))
-    return page
+    return pages.error_page(request, error)
 
 
 def _completed(description: dict[str, Any]) -> dict[str, Any]:

@@ -1,16 +1,14 @@
 """The live pages: reading, signing in, and errors."""
 
 import re
-from collections.abc import Callable
 from http import HTTPStatus
-from typing import Annotated, Any
 
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, Request
 from fastapi.responses import Response
 
 import prowess.web.paths  # noqa: F401
 from prowess.model.errors import NotFoundError
-from prowess.web.pages import corrections, reporting, teams, views
+from prowess.web.pages import corrections, public, reporting, teams
 from prowess.web.pages.render import ASSETS, asset
 from prowess.web.pages.visitor import (
     COOKIE,
@@ -22,21 +20,19 @@ from prowess.web.pages.visitor import (
     address,
     field,
     redirect,
-    visitor_of,
 )
-from prowess.web.service import Lane, Service
+from prowess.web.problems import Problem, headers_of
 
 router = APIRouter(include_in_schema=False)
 
-Page = Annotated[int, Query(ge=1, le=10**7)]
-
 _SIGNED_IN_SECONDS = 90 * 86_400
 _LOCAL_PATH = re.compile(r"/(?![/\\])[!-~]*")
-_FOUND = 50
 
 
-def error_page(request: Request, status: int, detail: str) -> Response:
+def error_page(request: Request, error: Exception) -> Response:
     """It reads no database, since that may be what failed."""
+    problem = Problem.of(error)
+    status, detail = problem.status, problem.detail
     within = re.match(r"(/ladders/[\w.-]+)/.", request.scope["path"])
     context = {
         "heading": HTTPStatus(status).phrase,
@@ -44,7 +40,9 @@ def error_page(request: Request, status: int, detail: str) -> Response:
         "detail": detail,
         "ladder": within and within[1],
     }
-    return Visitor(request, None).page("error", None, context, status)
+    page = Visitor(request, None).page("error", None, context, status)
+    page.headers.update(headers_of(error, status))
+    return page
 
 
 @router.get("/")
@@ -85,67 +83,5 @@ def sign_out(form: SignedForm) -> Response:
     return response
 
 
-async def _shared(
-    request: Request, name: str, view: Callable[..., views.Context], *arguments: Any, lane: Lane = "page"
-) -> Response:
-    """A page that is rendered once for all who wait for it with the same key, or with none."""
-
-    def rendered() -> Response:
-        visitor = visitor_of(request)
-        _, site = visitor.open(name)
-        return visitor.page(view.__name__, site, view(site, *arguments))
-
-    service: Service = request.app.state.service
-    asked = request.cookies.get(COOKIE), request.scope["path"], request.scope["query_string"]
-    return await service.share(lane, asked, rendered)
-
-
-@router.get("/ladders/{name:segment}")
-async def standings(request: Request, name: str, page: Page = 1, season: int | None = None) -> Response:
-    return await _shared(request, name, views.standings, page, season, lane="page" if season is None else "past")
-
-
-@router.get("/ladders/{name:segment}/search")
-def search(visitor: Visiting, name: str, q: str = "") -> Response:
-    ladder, site = visitor.open(name)
-    found = ladder.search(q, _FOUND) if q.strip() else ladder.standings(_FOUND).players
-    return visitor.page("search", site, {"text": q, "found": found})
-
-
-@router.get("/ladders/{name:segment}/player")
-async def player(request: Request, name: str, id: str) -> Response:
-    return await _shared(request, name, views.player, id)
-
-
-@router.get("/ladders/{name:segment}/history")
-async def history(request: Request, name: str, id: str, before: str | None = None) -> Response:
-    return await _shared(request, name, views.history, id, before)
-
-
-@router.get("/ladders/{name:segment}/match")
-def match(visitor: Visiting, name: str, id: str, page: Page = 1, saved: str = "") -> Response:
-    _, site = visitor.open(name)
-    notice = {"saved": saved if visitor.may(site, "report") else ""}
-    return visitor.page("match", site, views.match(site, id, page) | notice)
-
-
-@router.get("/ladders/{name:segment}/matches")
-async def matches(request: Request, name: str, before: str | None = None) -> Response:
-    return await _shared(request, name, views.matches, before)
-
-
-@router.get("/ladders/{name:segment}/versus")
-def versus(visitor: Visiting, name: str, first: str, second: str) -> Response:
-    ladder, site = visitor.open(name)
-    if opponent := ladder.identify(second):
-        return visitor.page("versus", site, views.versus(site, first, opponent))
-    return redirect(address(name, "search", q=second))
-
-
-@router.get("/ladders/{name:segment}/distribution")
-async def distribution(request: Request, name: str, id: str | None = None) -> Response:
-    return await _shared(request, name, views.distribution, id)
-
-
-for forms in (reporting, teams, corrections):
+for forms in (public, reporting, teams, corrections):
     router.include_router(forms.router)

@@ -81,8 +81,13 @@ class Visitor:
         return HTMLResponse(html.encode(errors="replace"), status, HEADERS)
 
 
+def session_secret(request: Request) -> str | None:
+    """What tells one visitor from another, without asking the database."""
+    return request.cookies.get(COOKIE) or None
+
+
 def visitor_of(request: Request) -> Visitor:
-    return Visitor(request, request.cookies.get(COOKIE) or None)
+    return Visitor(request, session_secret(request))
 
 
 Visiting = Annotated[Visitor, Depends(visitor_of)]

@@ -8,12 +8,12 @@ from contextlib import asynccontextmanager
 import httpx
 import pytest
 import uvicorn
+from prowess.web.writer import Writer
 
 from prowess.ladder.keys import Keys
 from prowess.web import gate, protocol, service
 from prowess.web.app import create_app
 from prowess.web.limits import MAX_BATCH, MAX_BODY
-from prowess.web.writer import Writer
 from tests.web.calls import duel, ok, problem
 
 pytestmark = pytest.mark.anyio

@@ -1,11 +1,15 @@
+import re
 from typing import Annotated
 
 import typer
 
 from prowess.cli.options import DEFAULT_DB, DbOption
 from prowess.cli.output import note
+from prowess.model.errors import InvalidInputError
 
 app = typer.Typer()
+
+_ORIGIN = re.compile(r"(([a-z][a-z0-9+.-]*)://(?:[a-z0-9_.-]+|\[[0-9a-f:]+\])(?::\d{1,5})?)/?")
 
 
 @app.command()
@@ -14,6 +18,10 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="The port; 0 for any free one.")] = 8000,
     workers: Annotated[int, typer.Option(min=1, max=256, help="How many processes answer requests.")] = 1,
     access_log: Annotated[bool, typer.Option("--access-log", help="Print a line for each request.")] = False,
+    cors: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ORIGIN", help="Let scripts on this site call the API; * for any site. Repeatable."),
+    ] = None,
     db: DbOption = DEFAULT_DB,
 ) -> None:
     """Serve every ladder in a database: a JSON API for game servers, and pages for players."""
@@ -22,6 +30,7 @@ def serve(
     from prowess.ladder import Database
     from prowess.web import server
 
+    origins = [_origin(each) for each in cors or ()]
     with server.listen(host, port) as listener:
         # Opened once here, so that a bad database is reported plainly and not by each worker.
         with Database(db) as database:
@@ -32,4 +41,13 @@ def serve(
             note("Other machines can reach it at this one's address. Keys travel unencrypted unless a proxy adds TLS.")
         if not count:
             note("`prowess ladder create NAME` makes a ladder, which is served at once.")
-        server.serve(db, listener, workers, access_log)
+        server.serve(db, listener, workers, access_log, origins)
+
+
+def _origin(text: str) -> str:
+    """The origin as a browser sends it: in lower case, with no final slash and no default port."""
+    if text == "*":
+        return text
+    if not (found := _ORIGIN.fullmatch(text.lower())):
+        raise InvalidInputError(f"--cors takes a site's origin, such as https://game.example.com, or *, not {text!r}")
+    return found[1].removesuffix({"http": ":80", "https": ":443"}.get(found[2], ""))

@@ -1,11 +1,37 @@
 """Who may do what to which ladder."""
 
 from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from prowess.ladder import Database, Ladder
 from prowess.ladder.keys import Key, Keys, Scope
 from prowess.model.errors import NotFoundError
 from prowess.web.problems import Refusal
+
+
+class Credentials(NamedTuple):
+    """The secret that a request gave, if any, and the name of the ladder that it asks for."""
+
+    secret: str | None
+    ladder: str
+
+
+@dataclass(frozen=True, slots=True)
+class Visit:
+    """A ladder, and the key that opened it."""
+
+    ladder: Ladder
+    key: Key | None
+
+    @property
+    def admin(self) -> bool:
+        return self.key is not None and self.key.allows(self.ladder.name, "admin")
+
+    @property
+    def signature(self) -> str:
+        """How the audit trail names the caller."""
+        return self.key.signature if self.key else ""
 
 
 class Access:
@@ -21,6 +47,10 @@ class Access:
         if key := self._keys.find(secret):
             return key
         raise Refusal(401, "this key is unknown or revoked")
+
+    def visit(self, credentials: Credentials, scope: Scope) -> Visit:
+        key = self.key(credentials.secret)
+        return Visit(self.ladder(credentials.ladder, key, scope), key)
 
     def ladder(self, name: str, key: Key | None, scope: Scope = "read") -> Ladder:
         """The ladder, if the key allows it. To others, a private ladder looks like one that is not there."""

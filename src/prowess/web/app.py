@@ -1,36 +1,39 @@
 """The ASGI application: the API, its docs and the pages, for every ladder in a database."""
 
 import os
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from functools import partial
 from importlib.metadata import version
 from typing import Any
 
 from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
+from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
 from starlette.responses import Response
 
-from prowess.files.whole import PathName
-from prowess.web.api import corrections, forecasts, keeping, monitoring, readings, reports
-from prowess.web.api.shortcut import shortcut
-from prowess.web.gate import Gate
+from prowess.files import PathName
+from prowess.web.api import corrections, forecasts, ladders, monitoring, reads, reports, transfer
+from prowess.web.middleware import LoadLimits
 from prowess.web.pages import routes as pages
 from prowess.web.problems import EXPECTED, Problem, problem_response
 from prowess.web.service import Service
+
+API_ROUTERS = (reports, reads, forecasts, corrections, ladders, transfer, monitoring)
+"""The modules of the API, in the order in which /docs lists them."""
 
 _DESCRIPTION = """
 Ratings, leaderboards and corrections for every ladder in a database.
 
 Send a key as `Authorization: Bearer KEY`. Its scope is `read`, `report` (which may also record matches) or
 `admin` (which may do everything, and alone sees bomb counts). A public ladder can be read without a key.
+The examples of corrections are sent with `dry_run=true`, and change nothing until you turn that off.
 Percent-encode a player or a match id in a path. Errors are RFC 9457 problem details.
 """
 
 
-def create_app(location: PathName) -> Gate:
-    """The application for the database at a path or URL."""
+def create_app(location: PathName, origins: Sequence[str] = ()) -> FastAPI:
+    """The application for the database at a path or URL. Scripts on the sites in `origins` may call it."""
     service = Service(os.fspath(location))
 
     @asynccontextmanager
@@ -50,11 +53,21 @@ def create_app(location: PathName) -> Gate:
         exception_handlers=dict.fromkeys((*EXPECTED, Exception), _answer_error),
     )
     app.state.service = service
-    for part in (reports, readings, forecasts, corrections, keeping, monitoring, pages):
+    for part in (*API_ROUTERS, pages):
         app.include_router(part.router)
     describe = app.openapi
     app.openapi = lambda: app.openapi_schema or _completed(describe())  # type: ignore[method-assign]
-    return Gate(app, partial(shortcut, service), service.metrics)
+    app.add_middleware(LoadLimits, metrics=service.metrics)
+    if origins:
+        # Cookies are not allowed, so another site can never act as someone who is signed in to the pages.
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=origins,
+            allow_methods=["GET", "HEAD", "POST"],
+            allow_headers=["Authorization"],
+            expose_headers=["Retry-After"],
+        )
+    return app
 
 
 def _answer_error(request: Request, error: Exception) -> Response:
@@ -67,6 +80,7 @@ def _completed(description: dict[str, Any]) -> dict[str, Any]:
     """Adds to the OpenAPI description what FastAPI cannot tell from the routes."""
     schemas = description["components"]["schemas"]
     schemas["Problem"] = Problem.model_json_schema()
+    schemas |= reports.body_schemas()
     for name in ("Player", "Standing"):
         schemas[name]["required"].remove("bombs")
     return description

@@ -1,5 +1,11 @@
 """What the service accepts. The limits on load hold for each worker process."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Lock
+
+from prowess.web.problems import Refusal
+
 MAX_HEAD = 64 * 2**10
 """Bytes in the URL and headers of one request."""
 
@@ -18,6 +24,9 @@ MAX_PAGE = 1_000
 MAX_QUEUE = 1_000
 """Requests that wait to write. Well below `MAX_REQUESTS`, so that stalled writers leave room for readers."""
 
+MAX_JOBS = 4
+"""Corrections, imports and other long jobs that run at once. Further ones wait their turn."""
+
 MAX_REQUESTS = 4_000
 """Requests in progress."""
 
@@ -32,3 +41,26 @@ ARRIVAL_SECONDS = 60
 
 STOP_SECONDS = 30
 """How long a stopping server waits for the requests in progress."""
+
+HEALTH_SECONDS = 3
+"""How long the database may take to answer before the server calls itself unhealthy."""
+
+
+class WriteQueue:
+    """Counts the requests that wait to write, and turns away those beyond `MAX_QUEUE`."""
+
+    def __init__(self) -> None:
+        self.length = 0
+        self._lock = Lock()
+
+    @contextmanager
+    def place(self) -> Iterator[None]:
+        with self._lock:
+            if self.length >= MAX_QUEUE:
+                raise Refusal(429, f"{MAX_QUEUE:,} requests are waiting to write: repeat this one")
+            self.length += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self.length -= 1

@@ -14,7 +14,7 @@ from starlette.responses import Response
 from prowess.model.errors import ConflictError, NotFoundError, ProwessError, StorageError
 
 MEDIA_TYPE = "application/problem+json"
-EXPECTED = (ProwessError, HTTPException, RequestValidationError, ClientDisconnect)
+EXPECTED = (ProwessError, HTTPException, RequestValidationError, ValidationError, ClientDisconnect)
 """The errors that are answers, not faults."""
 
 _FAULTS_LISTED = 10
@@ -25,6 +25,10 @@ log = logging.getLogger("uvicorn.error")
 
 class Refusal(HTTPException, ProwessError):
     """A request that is turned away with a given HTTP status."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Lets a job raise one in its own process."""
+        return Refusal, (self.status_code, self.detail, self.headers)
 
 
 class Problem(BaseModel):

@@ -1,64 +1,123 @@
-"""What a route knows of its caller, and the routers that demand each scope."""
+"""What a route knows of its caller, and the router that every module of the API starts from."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections import Counter
+from collections.abc import Awaitable, Callable
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Path, Request
+from fastapi import APIRouter, Depends, Path, Query, Request
+from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
+from starlette.responses import Response
 
 import prowess.web.paths  # noqa: F401
 from prowess.ladder.keys import Key, Scope
+from prowess.web.access import Credentials, Visit, require
 from prowess.web.problems import MEDIA_TYPE, Refusal
-from prowess.web.service import Service, Ticket, Visit
+from prowess.web.service import Service
 
 API = "/api/v1"
 LADDER = API + "/ladders/{name:segment}"
+PLAYER = "/players/{player:text}"
+MATCH = "/matches/{id:text}"
+
+PlayerId = Annotated[str, Path(description="A player's id.", examples=["ann"])]
+MatchId = Annotated[str, Path(description="A match's id.", examples=["g1"])]
+DryRun = Annotated[
+    bool,
+    Query(
+        description="Show what would happen, and change nothing.",
+        openapi_examples={"preview": {"value": True}, "apply": {"value": False}},
+    ),
+]
+_LadderName = Annotated[str, Path(description="The ladder.", examples=["chess"])]
 
 
-def secret_of(scope: Mapping[str, Any]) -> str | None:
-    if (header := dict(scope["headers"]).get(b"authorization")) is None:
+def service_of(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
+
+
+def _secret_of(request: Request) -> str | None:
+    if (header := request.headers.get("authorization")) is None:
         return None
-    scheme, _, secret = str(header, "latin-1").partition(" ")
+    scheme, _, secret = header.partition(" ")
     if scheme.lower() != "bearer":
         raise Refusal(401, "send the key as `Authorization: Bearer KEY`")
     return secret.strip()
 
 
 class _Bearer(HTTPBearer):
+    """A dependency that reads the key, and makes /docs offer to send one."""
+
+    def __init__(self) -> None:
+        super().__init__(scheme_name="key", description="A key from `prowess key create`.")
+
+
+class _Secret(_Bearer):
     async def __call__(self, request: Request) -> str | None:  # type: ignore[override]
-        return secret_of(request.scope)
+        return _secret_of(request)
 
 
-Secret = Annotated[str | None, Depends(_Bearer(scheme_name="key", description="A key from `prowess key create`."))]
+class _Credentials(_Bearer):
+    async def __call__(self, request: Request, name: _LadderName) -> Credentials:  # type: ignore[override]
+        return Credentials(_secret_of(request), name)
 
 
 async def _service(request: Request) -> Service:
-    service: Service = request.app.state.service
-    return service
-
-
-async def _ticket(name: Annotated[str, Path(description="The ladder.")], secret: Secret) -> Ticket:
-    return secret, name
+    return service_of(request)
 
 
 Running = Annotated[Service, Depends(_service)]
-Asking = Annotated[Ticket, Depends(_ticket)]
+Secret = Annotated[str | None, Depends(_Secret())]
+Asking = Annotated[Credentials, Depends(_Credentials())]
+"""Credentials that are not checked yet, for a route that checks them in the same trip as its own work."""
 
 
-def _key(service: Running, secret: Secret) -> Key | None:
-    return service.access.key(secret)
+def _key(request: Request, secret: Secret) -> Key | None:
+    return service_of(request).access.key(secret)
 
 
-def _visiting(scope: Scope) -> Callable[..., Awaitable[Visit]]:
-    async def visit(service: Running, ticket: Asking) -> Visit:
-        return await service.visit(ticket, scope)
+def _visiting(scope: Scope, needs_key: bool = False) -> Any:
+    async def visit(request: Request, credentials: Asking) -> Visit:
+        opened = await service_of(request).visit(credentials, scope)
+        if needs_key:
+            require(opened.key, credentials.ladder, scope)
+        return opened
 
-    return visit
+    return Depends(visit)
 
 
 AnyKey = Annotated[Key | None, Depends(_key)]
-Reader = Annotated[Visit, Depends(_visiting("read"))]
-Admin = Annotated[Visit, Depends(_visiting("admin"))]
+Reader = Annotated[Visit, _visiting("read")]
+Keyholder = Annotated[Visit, _visiting("read", needs_key=True)]
+"""A reader who has a key, even if the ladder is public. It guards the routes that are costly."""
+Admin = Annotated[Visit, _visiting("admin")]
+
+
+class _StrictRoute(APIRoute):
+    """Refuses the query parameters that FastAPI would ignore. An ignored `dry_run` would make a real change."""
+
+    def get_route_handler(self) -> Callable[[Request], Any]:
+        handle: Callable[[Request], Awaitable[Response]] = super().get_route_handler()
+
+        async def handle_strictly(request: Request) -> Response:
+            if request.scope["query_string"]:
+                operation = request.app.openapi()["paths"][self.path_format][request.method.lower()]
+                _check_query(request, [each for each in operation.get("parameters", ()) if each["in"] == "query"])
+            return await handle(request)
+
+        return handle_strictly
+
+
+def _check_query(request: Request, described: list[dict[str, Any]]) -> None:
+    types = {parameter["name"]: parameter["schema"].get("type") for parameter in described}
+    for name, count in Counter(name for name, _ in request.query_params.multi_items()).items():
+        if name not in types:
+            raise Refusal(
+                422, f"there is no query parameter {name[:100]!r} here: it takes {', '.join(types) or 'none'}"
+            )
+        if count > 1 and types[name] != "array":
+            raise Refusal(422, f"give the query parameter {name!r} only once")
 
 
 def router_for(tag: str, prefix: str = LADDER) -> APIRouter:
@@ -67,4 +126,4 @@ def router_for(tag: str, prefix: str = LADDER) -> APIRouter:
         "4XX": problem | {"description": "The request is refused. After 429, wait and repeat it."},
         "5XX": problem | {"description": "The server cannot answer. After 503, wait and repeat the request."},
     }
-    return APIRouter(prefix=prefix, tags=[tag], responses=responses)
+    return APIRouter(prefix=prefix, tags=[tag], responses=responses, route_class=_StrictRoute)

@@ -5,16 +5,15 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from fastapi import Depends, Query
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from prowess.ladder import Ladder
 from prowess.model.errors import InvalidInputError
 from prowess.queries.results import Correction
 from prowess.rating import Rating
 from prowess.systems.base import System
-from prowess.web.api.callers import Admin, Running, router_for
-from prowess.web.api.readings import MATCH, PLAYER
-from prowess.web.api.shapes import Body, Name, Result, Text, When
+from prowess.web.api.bodies import Body, Name, Result, Text, When, check_date_is_set, example
+from prowess.web.api.callers import MATCH, PLAYER, Admin, DryRun, MatchId, PlayerId, Running, router_for
 from prowess.web.limits import MAX_PAGE
 
 router = router_for("Correct")
@@ -22,6 +21,8 @@ router = router_for("Correct")
 
 class Note(Body):
     """What the audit trail keeps of a correction."""
+
+    model_config = example({"reason": "Reported by mistake"})
 
     reason: str = ""
     by: str = Field(default="", max_length=80, description="Who asked for it. The key is noted too.")
@@ -38,28 +39,21 @@ class Corrected(Correction):
     moved: int
 
 
-class Manner(BaseModel):
-    # A misspelt `dry_run`, if ignored, would make the correction.
-    model_config = ConfigDict(extra="forbid")
-
-    dry_run: bool = Field(False, description="Show who would move, and change nothing.")
-    moves: int = Field(100, ge=0, le=100 * MAX_PAGE, description="How many moves to list.")
-
-
 @dataclass
 class Corrector:
     """Applies a correction in the name of the request's key."""
 
     service: Running
     visit: Admin
-    manner: Annotated[Manner, Query()]
+    dry_run: DryRun = False
+    moves: Annotated[int, Query(ge=0, le=100 * MAX_PAGE, description="How many moves to list.")] = 100
 
     async def apply(self, note: Note | None, action: Callable[..., Correction], *args: Any, **more: Any) -> Corrected:
         note = note or Note()
         by = f"{note.by}, with {self.visit.signature}" if note.by else self.visit.signature
-        more |= {"by": by, "reason": note.reason, "dry_run": self.manner.dry_run}
-        done = await self.service.alone(lambda: self.service.writer.call(self.visit.ladder.name, action, *args, **more))
-        return Corrected(done.kind, done.event, done.dry_run, done.moves[: self.manner.moves], len(done.moves))
+        more |= {"by": by, "reason": note.reason, "dry_run": self.dry_run}
+        done = await self.service.jobs.run(self.visit.ladder.name, action, *args, **more)
+        return Corrected(done.kind, done.event, done.dry_run, done.moves[: self.moves], len(done.moves))
 
 
 Correcting = Annotated[Corrector, Depends()]
@@ -68,38 +62,54 @@ Correcting = Annotated[Corrector, Depends()]
 class Amendment(Note, Result):
     """The match as it should have been reported. `date` and `home`, if left out, stay as they are."""
 
+    model_config = example({"sides": [["ann"], ["ben"]], "ranks": [2, 1], "reason": "The wrong winner"})
+
     id: Name | None = Field(None, description="If given, the same as in the path.")
 
 
 class Ban(Note):
+    model_config = example({"reason": "Cheating"})
+
     since: When | None = Field(None, description="Their matches from then on stop counting; by default, all.")
 
 
 class Merger(Note):
+    model_config = example({"into": "cy"})
+
     into: Name = Field(description="The player who remains.")
 
 
 class Renaming(Note):
+    model_config = example({"name": "Ann Lee"})
+
     name: Text
 
 
 class NewSeason(Note):
+    model_config = example({"name": "Spring", "keep": 0.5})
+
     name: Text | None = None
     at: When | None = None
     keep: float = Field(0.5, description="The share that survives of each rating's distance from the start.")
 
 
 class Switch(Note):
+    model_config = example({"parameters": {}})
+
     system: str | None = Field(None, description="Another system; by default the ladder keeps its own.")
     parameters: dict[str, Any] = Field({}, description="As `prowess systems NAME` lists them.")
 
 
 class Seeding(Note):
-    ratings: dict[Text, float | dict[str, Any]] = Field(examples=[{"ann": {"rating": 1700, "games": 40}, "ben": 1450}])
+    model_config = example({"ratings": {"dee": 1450}})
+
+    ratings: dict[Text, float | dict[str, Any]] = Field(description='A number, or `{"rating": 1700, "games": 40}`.')
 
 
 class Configuration(Note):
     """The settings to change."""
+
+    model_config = example({"reason": "Add the settings that you want to change"})
 
     public: bool | None = None
     home: bool | None = None
@@ -107,19 +117,19 @@ class Configuration(Note):
 
 
 @router.post(MATCH + "/void")
-async def void_match(fix: Correcting, id: str, note: Note | None = None) -> Corrected:
+async def void_match(fix: Correcting, id: MatchId, note: Note | None = None) -> Corrected:
     """Stops a match counting, and rates everything after it again."""
     return await fix.apply(note, Ladder.void, id)
 
 
 @router.post(MATCH + "/restore")
-async def restore_match(fix: Correcting, id: str, note: Note | None = None) -> Corrected:
+async def restore_match(fix: Correcting, id: MatchId, note: Note | None = None) -> Corrected:
     """Undoes a void."""
     return await fix.apply(note, Ladder.restore, id)
 
 
 @router.post(MATCH + "/amend")
-async def amend_match(fix: Correcting, id: str, amendment: Amendment) -> Corrected:
+async def amend_match(fix: Correcting, id: MatchId, amendment: Amendment) -> Corrected:
     """Replaces a wrong report."""
     if amendment.id is not None and str(amendment.id) != id:
         raise InvalidInputError(f"the path names the match {id!r}, and the body {amendment.id!r}")
@@ -127,30 +137,30 @@ async def amend_match(fix: Correcting, id: str, amendment: Amendment) -> Correct
 
 
 @router.post(PLAYER + "/ban")
-async def ban_player(fix: Correcting, player: str, ban: Ban | None = None) -> Corrected:
+async def ban_player(fix: Correcting, player: PlayerId, ban: Ban | None = None) -> Corrected:
     """Takes a player off the board, and refunds everyone exactly."""
     return await fix.apply(ban, Ladder.ban, player, since=ban and ban.since)
 
 
 @router.post(PLAYER + "/unban")
-async def unban_player(fix: Correcting, player: str, note: Note | None = None) -> Corrected:
+async def unban_player(fix: Correcting, player: PlayerId, note: Note | None = None) -> Corrected:
     return await fix.apply(note, Ladder.unban, player)
 
 
 @router.post(PLAYER + "/merge")
-async def merge_player(fix: Correcting, player: str, merger: Merger) -> Corrected:
+async def merge_player(fix: Correcting, player: PlayerId, merger: Merger) -> Corrected:
     """Gives the matches of a duplicate or guest account to another player."""
     return await fix.apply(merger, Ladder.merge, player, str(merger.into))
 
 
 @router.post(PLAYER + "/rename")
-async def rename_player(fix: Correcting, player: str, renaming: Renaming) -> Corrected:
+async def rename_player(fix: Correcting, player: PlayerId, renaming: Renaming) -> Corrected:
     """Sets a player's display name. Their id stays."""
     return await fix.apply(renaming, Ladder.rename, player, renaming.name)
 
 
 @router.post(PLAYER + "/erase")
-async def erase_player(fix: Correcting, player: str, note: Note | None = None) -> Corrected:
+async def erase_player(fix: Correcting, player: PlayerId, note: Note | None = None) -> Corrected:
     """Removes a person's name everywhere, for good. Other players' ratings stay."""
     return await fix.apply(note, Ladder.erase, player)
 
@@ -159,6 +169,7 @@ async def erase_player(fix: Correcting, player: str, note: Note | None = None) -
 async def start_season(fix: Correcting, season: NewSeason | None = None) -> Corrected:
     """Starts a season with a soft reset. Give it a name, so that a repeated request starts no second one."""
     season = season or NewSeason.model_validate({})
+    check_date_is_set(season.at)
     return await fix.apply(season, Ladder.start_season, season.name, at=season.at, keep=season.keep)
 
 

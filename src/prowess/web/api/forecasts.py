@@ -10,15 +10,16 @@ from prowess.ladder import Ladder
 from prowess.model.match import Match
 from prowess.model.names import name_key
 from prowess.rating import Odds, Rating
-from prowess.web.access import require
-from prowess.web.api.callers import Reader, router_for
-from prowess.web.api.shapes import Body, Name, Names, Sides, check_players
+from prowess.web.api.bodies import Body, Name, Names, Sides, check_players, example
+from prowess.web.api.callers import Keyholder, Reader, router_for
 
 router = router_for("Forecast")
 
 
 class LineUp(Body):
-    sides: Sides = Field(examples=[[["ann"], ["ben"]]])
+    model_config = example({"sides": [["ann"], ["ben"]]})
+
+    sides: Sides
     home: bool | None = Field(None, description="Whether the first side is at home; by default, as in a match.")
     context: str | None = None
 
@@ -36,7 +37,9 @@ class Prediction:
 
 
 class Lobby(Body):
-    players: list[Name] = Field(min_length=2, max_length=MAX_LOBBY, examples=[["ann", "ben", "cy", "dee"]])
+    model_config = example({"players": ["ann", "ben", "cy", "dee"], "teams": 2})
+
+    players: list[Name] = Field(min_length=2, max_length=MAX_LOBBY)
     teams: int = Field(2, ge=2, le=MAX_LOBBY)
     parties: list[Names] = Field([], max_length=MAX_LOBBY, description="Groups who must stay together.")
     context: str | None = None
@@ -55,16 +58,15 @@ def predict(visit: Reader, line_up: LineUp) -> Prediction:
 
 
 @router.post("/balance")
-def balance_teams(visit: Reader, lobby: Lobby) -> Balance:
+def balance_teams(visit: Keyholder, lobby: Lobby) -> Balance:
     """The fairest split of a lobby into teams. It is costly, so it needs a key on a public ladder too."""
     ladder = visit.ladder
-    require(visit.key, ladder.name, "read")
-    _, ratings = _seated(ladder, lobby.players)
+    _, ratings = _seated(ladder, [[player] for player in lobby.players])
     parties = [list(map(str, party)) for party in lobby.parties]
     return balance(ladder.system, ratings, lobby.teams, parties, context=lobby.context, at=time.time())
 
 
-def _seated(ladder: Ladder, sides: Sides | Names) -> tuple[tuple[tuple[str, ...], ...], dict[str, Rating]]:
+def _seated(ladder: Ladder, sides: Sides) -> tuple[tuple[tuple[str, ...], ...], dict[str, Rating]]:
     """The sides, checked as those of a match are, and everyone's rating."""
     match = Match(sides=sides, ranks=[1] * len(sides))  # type: ignore[arg-type]
     seats = match.seats(lambda name: name_key(name, ladder.exact_names))

@@ -3,27 +3,30 @@
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from fastapi import Depends
-from pydantic import ConfigDict, Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
+from fastapi import Request
+from fastapi.concurrency import run_in_threadpool
+from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
 
 from prowess.model.errors import ProwessError
 from prowess.model.match import Match
 from prowess.queries.results import Recorded
-from prowess.web.api.callers import Asking, Running, router_for
-from prowess.web.api.shapes import Body, Json, Name, Result, encode
+from prowess.web.api.answers import Json, encode
+from prowess.web.api.bodies import Body, Name, Result, example
+from prowess.web.api.callers import Asking, router_for, service_of
 from prowess.web.limits import MAX_BATCH
 from prowess.web.problems import Problem, Refusal
-from prowess.web.service import tally
+from prowess.web.recorder import tally
 
 router = router_for("Report")
+
+# Guests are never rated, so trying the example on a real ladder moves nobody and adds no player.
+_EXAMPLE = {"id": "example", "sides": [["ann"], ["ben"]], "ranks": [1, 2], "guests": ["ann", "ben"]}
 
 
 class Report(Result):
     """A finished match. Give `ranks`, `points` or both."""
 
-    model_config = ConfigDict(
-        json_schema_extra={"examples": [{"id": "g1", "sides": [["ann"], ["ben"]], "ranks": [1, 2]}]}
-    )
+    model_config = example(_EXAMPLE)
 
     id: Name = Field(description="Your own id for the match, which makes it safe to repeat the request.")
 
@@ -36,6 +39,8 @@ def _or_error(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
 
 
 class Batch(Body):
+    model_config = example({"matches": [_EXAMPLE]})
+
     matches: list[Annotated[Report, WrapValidator(_or_error)]] = Field(max_length=MAX_BATCH)
     atomic: bool = Field(False, description="Store nothing, and fail the request, if any match is refused.")
     details: bool = Field(False, description="Give each stored match with its players' before and after.")
@@ -59,47 +64,66 @@ class Tally:
     matches: list[Recorded] | None
 
 
-async def _admit(service: Running, ticket: Asking) -> None:
-    await service.admit_reporter(ticket)
+def body_schemas() -> dict[str, Any]:
+    """The schemas of the two bodies, for the OpenAPI description.
+
+    The routes below parse their own bodies, and not through FastAPI. So they check the key before
+    they read one, accept it under any Content-Type, and parse a large one outside the event loop.
+    """
+    batch = Batch.model_json_schema(ref_template="#/components/schemas/{model}")
+    return {**batch.pop("$defs"), "Batch": batch}
+
+
+def _taking(body: type[Body]) -> dict[str, Any]:
+    schema = {"$ref": f"#/components/schemas/{body.__name__}"}
+    return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
 
 
 @router.post(
     "/matches",
-    dependencies=[Depends(_admit)],
+    openapi_extra=_taking(Report),
     status_code=201,
     response_model=Recorded,
     response_description="Committed.",
     responses={200: {"model": Recorded, "description": "A repeat of a stored match, which changed nothing."}},
 )
-async def record_match(service: Running, ticket: Asking, report: Report) -> Json:
+async def record_match(request: Request, credentials: Asking) -> Json:
     """Rates a match, and answers once it is committed. The same id with other content gets 409."""
-    (outcome,) = await service.record(ticket, [report.to_match(report.id)], details=True)
-    if isinstance(outcome, Exception):
-        raise outcome
-    assert isinstance(outcome, Recorded)
+    service = service_of(request)
+    visit = await service.visit(credentials, "report")
+    report = Report.model_validate_json(await request.body())
+    outcome = await service.recorder.record(visit.ladder, report.to_match(report.id))
     return Json(encode(Recorded, outcome), 201 if outcome.new else 200)
 
 
 @router.post(
     "/matches/batch",
-    dependencies=[Depends(_admit)],
+    openapi_extra=_taking(Batch),
     response_model=Tally,
     response_description="Every match is stored.",
     responses={207: {"model": Tally, "description": "Some matches were refused, and the rest are stored."}},
 )
-async def record_batch(service: Running, ticket: Asking, batch: Batch) -> Json:
-    """Rates many matches in one transaction. A bad one fails alone, unless `atomic` is set."""
-    checked = list(map(_match_or_error, batch.matches))
-    batch.matches.clear()  # They would double what the batch holds while it waits.
+async def record_batch(request: Request, credentials: Asking) -> Json:
+    """Rates many matches, in the order given. A bad one fails alone, unless `atomic` is set."""
+    service = service_of(request)
+    visit = await service.visit(credentials, "report")
+    batch, checked = await run_in_threadpool(_parse_batch, await request.body())
     matches = [match for match in checked if isinstance(match, Match)]
-    if batch.atomic:
-        for bad in _refused(checked):
-            raise Refusal(bad.problem.status, f"matches.{bad.position}: {bad.problem.detail}")
-    outcomes = await service.record(ticket, matches, batch.details, batch.atomic)
+    if batch.atomic and (bad := _refused(checked)):
+        raise Refusal(bad[0].problem.status, f"matches.{bad[0].position}: {bad[0].problem.detail}")
+    record = service.recorder.record_atomically if batch.atomic else service.recorder.record_batch
+    outcomes = await record(visit.ladder, matches, batch.details)
     counts, rated = tally(outcomes), iter(outcomes)
     refused = _refused([next(rated) if isinstance(match, Match) else match for match in checked])
     stored = [outcome for outcome in outcomes if isinstance(outcome, Recorded)] if batch.details else None
     return Json(encode(Tally, Tally(counts["recorded"], counts["repeated"], refused, stored)), 207 if refused else 200)
+
+
+def _parse_batch(body: bytes) -> tuple[Batch, list[Match | Exception]]:
+    batch = Batch.model_validate_json(body)
+    checked = list(map(_match_or_error, batch.matches))
+    batch.matches.clear()  # They would double the memory that the batch holds while it waits.
+    return batch, checked
 
 
 def _match_or_error(report: Report | ValidationError) -> Match | Exception:

@@ -45,7 +45,7 @@ class Visitor:
     def __init__(self, request: Request, secret: str | None) -> None:
         self.request = request
         service: Service = request.app.state.service
-        self.access, self.writer = service.access, service.writer
+        self.access, self.writer = service.access, service.jobs
         self.key: Key | None = None
         # Public pages stay open to someone whose key was revoked.
         with suppress(Refusal):

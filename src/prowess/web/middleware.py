@@ -1,26 +1,21 @@
 """What every request passes through: the limits on load, and the count of requests."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable
 from time import perf_counter
 
-from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from prowess.web.limits import MAX_BODY, MAX_HELD, MAX_REQUESTS, SMALL_BODY
 from prowess.web.metrics import Metrics
 from prowess.web.problems import Refusal, problem_response
 
-Shortcut = Callable[[Scope, Receive], Awaitable[Response | None]]
-"""Answers a request ahead of the application, or gives `None` to leave it to the application."""
 
-
-class Gate:
-    def __init__(self, app: ASGIApp, shortcut: Shortcut, metrics: Metrics) -> None:
+class LoadLimits:
+    def __init__(self, app: ASGIApp, metrics: Metrics) -> None:
         self.app = app
-        self._shortcut = shortcut
         self._metrics = metrics
         self._requests = 0
-        self._held = 0
+        self._held = 0  # The bytes in the bodies of all requests in progress.
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -51,11 +46,9 @@ class Gate:
 
         self._requests += 1
         try:
-            if self._requests > MAX_REQUESTS:
-                response: Response | None = problem_response(Refusal(503, "the server is overloaded"))
-            else:
-                response = await self._shortcut(scope, limited_receive)
-            await (response or self.app)(scope, limited_receive, watched_send)
+            overloaded = self._requests > MAX_REQUESTS
+            answer = problem_response(Refusal(503, "the server is overloaded")) if overloaded else self.app
+            await answer(scope, limited_receive, watched_send)
         finally:
             self._requests -= 1
             self._held -= size

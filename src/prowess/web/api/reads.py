@@ -2,21 +2,21 @@
 
 from typing import Annotated, Any
 
-from fastapi import Query
+from fastapi import Query, Request
 from pydantic import BaseModel, ConfigDict, Field
 
 from prowess.model.errors import NotFoundError
 from prowess.queries import results
 from prowess.queries.results import Opponent, Player, Standing, Standings
-from prowess.web.api.callers import Asking, Reader, Running, router_for
-from prowess.web.api.shapes import Json, Limit, Text, encode
+from prowess.web.access import Visit
+from prowess.web.api.answers import Json, encode
+from prowess.web.api.bodies import Limit, Text
+from prowess.web.api.callers import MATCH, PLAYER, Asking, MatchId, PlayerId, Reader, router_for, service_of
 from prowess.web.limits import MAX_PAGE
-from prowess.web.service import Lane, Visit
+from prowess.web.service import Lane
 
 router = router_for("Read")
 
-PLAYER = "/players/{player:text}"
-MATCH = "/matches/{id:text}"
 Before = Annotated[str | None, Query(description="The `next` of the page before.")]
 Few = Annotated[int, Query(ge=1, le=100)]
 
@@ -46,10 +46,15 @@ def get_ladder(visit: Reader) -> results.LadderInfo:
 
 
 @router.get("/standings", response_model=Standings)
-async def get_standings(service: Running, ticket: Asking, table: Annotated[Table, Query()]) -> Json:
+async def get_standings(request: Request, credentials: Asking, table: Annotated[Table, Query()]) -> Json:
     """A page of the leaderboard."""
     lane: Lane = "read" if table.as_of is None and table.season is None else "past"
-    return Json(await service.share(lane, (ticket, table), lambda: table.answer(service.open(ticket, "read"))))
+    service = service_of(request)
+
+    def answer() -> bytes:
+        return table.answer(service.access.visit(credentials, "read"))
+
+    return Json(await service.share(lane, (credentials, table), answer))
 
 
 @router.get("/seasons")
@@ -65,14 +70,19 @@ def get_distribution(visit: Reader, buckets: Few = 30) -> list[results.Bucket]:
 
 @router.get("/movement")
 def get_movement(
-    visit: Reader, player: Annotated[list[Text], Query(max_length=MAX_PAGE)], games: Few = 10
+    visit: Reader, player: Annotated[list[Text], Query(max_length=MAX_PAGE, examples=[["ann"]])], games: Few = 10
 ) -> dict[str, float]:
     """How far each of these players' ratings moved over their last games."""
     return visit.ladder.movement(player, games)
 
 
 @router.get("/head-to-head")
-def get_head_to_head(visit: Reader, first: Text, second: Text, limit: Limit = 20) -> results.HeadToHead:
+def get_head_to_head(
+    visit: Reader,
+    first: Annotated[Text, Query(examples=["ann"])],
+    second: Annotated[Text, Query(examples=["ben"])],
+    limit: Limit = 20,
+) -> results.HeadToHead:
     return visit.ladder.head_to_head(first, second, limit)
 
 
@@ -83,46 +93,46 @@ def list_matches(visit: Reader, limit: Limit = 50, before: Before = None) -> res
 
 
 @router.get(MATCH)
-def get_match(visit: Reader, id: str) -> results.RatedMatch:
+def get_match(visit: Reader, id: MatchId) -> results.RatedMatch:
     """A match, the odds beforehand and who gained what."""
     return visit.ladder.match(id)
 
 
 @router.get("/players", response_model=list[Player])
-def search_players(visit: Reader, search: Text, limit: Limit = 20) -> Json:
+def search_players(visit: Reader, search: Annotated[Text, Query(examples=["ann"])], limit: Limit = 20) -> Json:
     """The players whose id or display name holds some text."""
     return Json(encode(list[Player], visit.ladder.search(search, limit), visit.admin))
 
 
 @router.get(PLAYER + "/history")
-def get_history(visit: Reader, player: str, limit: Limit = 50, before: Before = None) -> results.History:
+def get_history(visit: Reader, player: PlayerId, limit: Limit = 50, before: Before = None) -> results.History:
     """Every change to a player's rating, newest first."""
     return visit.ladder.history(player, limit, before=before)
 
 
 @router.get(PLAYER + "/career")
-def get_career(visit: Reader, player: str) -> results.Career:
+def get_career(visit: Reader, player: PlayerId) -> results.Career:
     """A player's rating over time, peak, form and rivals."""
     return visit.ladder.career(player)
 
 
 @router.get(PLAYER + "/neighbours", response_model=list[Standing])
-def list_neighbours(visit: Reader, player: str, count: Few = 5) -> Json:
+def list_neighbours(visit: Reader, player: PlayerId, count: Few = 5) -> Json:
     """The player's row of the standings, with `count` rows above and below."""
     return Json(encode(list[Standing], visit.ladder.neighbours(player, count), visit.admin))
 
 
 @router.get(PLAYER + "/opponents", response_model=list[Opponent])
-def list_opponents(visit: Reader, player: str, count: Few = 5) -> Json:
+def list_opponents(visit: Reader, player: PlayerId, count: Few = 5) -> Json:
     """The best-matched opponents."""
     return Json(encode(list[Opponent], visit.ladder.opponents(player, count), visit.admin))
 
 
 # Last, since a player's id may hold slashes and so matches the paths above too.
 @router.get(PLAYER, response_model=Player)
-async def get_player(service: Running, ticket: Asking, player: str) -> Json:
+async def get_player(request: Request, credentials: Asking, player: PlayerId) -> Json:
     """A player's rating, rank and percentile."""
-    visit, found = await service.player(ticket, player)
+    visit, found = await service_of(request).player(credentials, player)
     if found is None:
         raise NotFoundError(f"there is no player {player!r}")
     return Json(encode(Player, found, visit.admin))

@@ -1,0 +1,41 @@
+"""Routes that list ladders and make them."""
+
+from typing import Any
+
+from pydantic import Field
+
+from prowess.queries.results import LadderInfo
+from prowess.systems import DEFAULT
+from prowess.systems.base import System
+from prowess.web.access import require
+from prowess.web.api.bodies import Body, example
+from prowess.web.api.callers import API, AnyKey, Running, router_for
+
+router = router_for("Ladders", API + "/ladders")
+
+
+class NewLadder(Body):
+    model_config = example({"name": "example"})
+
+    name: str
+    system: str = DEFAULT
+    parameters: dict[str, Any] = Field({}, description="As `prowess systems NAME` lists them.")
+    public: bool = Field(False, description="Whether it can be read without a key.")
+    home: bool = Field(False, description="Whether the first side is at home unless a match says not.")
+    exact_names: bool = Field(False, description="Whether case and surrounding space tell players apart.")
+    inactive_days: float | None = Field(None, description="Days idle before a player leaves the table.")
+
+
+@router.get("")
+def list_ladders(service: Running, key: AnyKey) -> list[LadderInfo]:
+    """The public ladders, and those that the key opens."""
+    return [ladder.info() for ladder in service.access.ladders(key)]
+
+
+@router.post("", status_code=201)
+def create_ladder(service: Running, key: AnyKey, new: NewLadder) -> LadderInfo:
+    """Makes a ladder. It needs an admin key that is not bound to one."""
+    by = require(key, None, "admin").signature
+    system = System.from_dict({"system": new.system} | new.parameters)
+    options = new.model_dump(exclude={"system", "parameters"})
+    return service.database.create_ladder(system=system, by=by, **options).info()

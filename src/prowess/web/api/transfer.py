@@ -1,0 +1,93 @@
+"""Routes that move a ladder's log in and out, and check it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Any
+
+from fastapi import Depends, Query, Request
+from pydantic import BaseModel, Field
+from starlette.responses import FileResponse
+
+from prowess.ladder import Ladder
+from prowess.model.errors import FileError, InvalidInputError
+from prowess.queries.results import Event, Imported, Verification
+from prowess.web.api.bodies import Limit
+from prowess.web.api.callers import Admin, Running, router_for
+
+router = router_for("Keep")
+
+_LINES = "application/x-ndjson"
+_FILE_BODY = {"content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}
+
+
+class Upload(BaseModel):
+    """How to read a file. The options are those of `prowess ladder import`."""
+
+    filename: str = Field("upload.csv", pattern=r"^[A-Za-z0-9_-][A-Za-z0-9_. -]{0,99}$")
+    amend: bool = Field(False, description="Amend the stored matches whose rows have changed.")
+    reason: str = ""
+    dry_run: bool = False
+    column: list[Annotated[str, Field(pattern="=")]] = Field([], description="`ROLE=NAME[,NAME]`.")
+    date_format: str | None = None
+    sheet: str | None = None
+    skip_bad_rows: bool = False
+    lower_wins: bool = False
+    team_separator: str | None = None
+    encoding: str | None = None
+
+
+def _folder() -> Iterator[Path]:
+    """A temporary folder that lasts until the answer has been sent."""
+    with TemporaryDirectory(prefix="prowess-") as folder:
+        yield Path(folder)
+
+
+Folder = Annotated[Path, Depends(_folder)]
+
+
+@router.get("/audit")
+def list_events(
+    visit: Admin,
+    limit: Limit = 100,
+    before: Annotated[int | None, Query(description="An event's number.")] = None,
+) -> list[Event]:
+    """The audit trail, newest first."""
+    return visit.ladder.audit(limit, before)
+
+
+@router.get("/verify")
+async def verify_ladder(service: Running, visit: Admin) -> Verification:
+    """Compares the stored ratings with a fresh replay of the log."""
+    return await service.jobs.run(visit.ladder.name, Ladder.verify)
+
+
+@router.post("/import", openapi_extra={"requestBody": _FILE_BODY})
+async def import_file(
+    service: Running, visit: Admin, request: Request, upload: Annotated[Upload, Query()], folder: Folder
+) -> Imported:
+    """Adds the new matches of a results file or an export, all or nothing. The body is the file."""
+    options = upload.model_dump(exclude={"filename", "column"})
+    options["columns"] = {role: names.split(",") for role, names in (each.split("=", 1) for each in upload.column)}
+    path, content = folder / upload.filename, await request.body()
+    return await service.jobs.run(visit.ladder.name, _import, path, content, by=visit.signature, **options)
+
+
+def _import(ladder: Ladder, path: Path, content: bytes, **options: Any) -> Imported:
+    """Imports the content from a temporary path. Messages name the file as the caller knows it."""
+    path.write_bytes(content)
+    try:
+        done = ladder.import_matches(path, **options)
+    except (FileError, InvalidInputError) as error:
+        raise FileError(str(error).replace(str(path), path.name)) from None
+    return replace(done, notes=[note.replace(str(path), path.name) for note in done.notes])
+
+
+@router.get("/export", response_class=FileResponse, responses={200: {"content": {_LINES: {}}}})
+async def export_log(service: Running, visit: Admin, folder: Folder) -> FileResponse:
+    """The whole log as JSON Lines, which `import` restores."""
+    # It goes through a file, so that a slow download holds no transaction open.
+    path = folder / "export.jsonl"
+    await service.jobs.run(visit.ladder.name, Ladder.export, path)
+    return FileResponse(path, media_type=_LINES)

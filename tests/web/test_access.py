@@ -7,7 +7,7 @@ from tests.support import run
 from tests.web.calls import duel, ok, problem
 
 SCOPES = [None, "read", "report", "admin"]
-QUERY = {"search": "ann", "first": "ann", "second": "ben", "player": "ann"}
+QUERY = {"players": {"search": "ann"}, "head-to-head": {"first": "ann", "second": "ben"}, "movement": {"player": "ann"}}
 
 
 def needed(method, path):
@@ -29,7 +29,7 @@ def routes(site):
 def call(client, method, path, name):
     path = path.format(name=name, id="g1", player="ann")
     if method == "get":
-        return client.get(path, params=QUERY)
+        return client.get(path, params=QUERY.get(path.rpartition("/")[2]))
     body = {"predict": {"sides": ["ann", "ben"]}, "balance": {"players": ["ann", "ben"]}}
     return client.post(path, json=body.get(path.rpartition("/")[2], {"unknown": 1}))
 

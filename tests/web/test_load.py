@@ -1,6 +1,7 @@
 """Sharing of work, limits and overload. The application runs in this process, with its limits made small."""
 
 import asyncio
+import multiprocessing
 import socket
 import threading
 from contextlib import asynccontextmanager
@@ -8,10 +9,10 @@ from contextlib import asynccontextmanager
 import httpx
 import pytest
 import uvicorn
-from prowess.web.writer import Writer
 
+from prowess.ladder import Ladder
 from prowess.ladder.keys import Keys
-from prowess.web import gate, protocol, service
+from prowess.web import connection, limits, middleware
 from prowess.web.app import create_app
 from prowess.web.limits import MAX_BATCH, MAX_BODY
 from tests.web.calls import duel, ok, problem
@@ -28,12 +29,12 @@ def anyio_backend():
 def app(tmp_path):
     app = create_app(tmp_path / "prowess.db")
     yield app
-    app.app.state.service.close()
+    app.state.service.close()
 
 
 @pytest.fixture
 async def api(app):
-    database = app.app.state.service.access.database
+    database = app.state.service.database
     database.create_ladder("chess", "elo")
     async with httpx.AsyncClient(
         transport=httpx.ASGITransport(app, raise_app_exceptions=False),
@@ -44,34 +45,29 @@ async def api(app):
         yield client
 
 
-class Poison(list):
-    def __reduce__(self):
-        return int, ()
-
-
 @pytest.fixture
 def transactions(monkeypatch):
-    """The ids in each call to the writer. A match called `poison` breaks the call."""
-    calls, submit = [], Writer.submit
+    """The ids in each transaction. A match called `poison` breaks its transaction."""
+    calls, record_many = [], Ladder.record_many
 
-    def watched(writer, action, *arguments):
-        *options, reports = arguments
-        calls.append([matches[0].id for _, matches in reports])
-        return submit(
-            writer, action, *options, [(key, Poison(each) if each[0].id == "poison" else each) for key, each in reports]
-        )
+    def watched(ladder, matches, **options):
+        matches = list(matches)
+        calls.append([match.id for match in matches])
+        if "poison" in calls[-1]:
+            raise TypeError("a fault in the server")
+        return record_many(ladder, matches, **options)
 
-    monkeypatch.setattr(Writer, "submit", watched)
+    monkeypatch.setattr(Ladder, "record_many", watched)
     return calls
 
 
 @asynccontextmanager
 async def waiting(app, api, ids):
     """Holds the database's write lock, as a long correction does, until these reports all wait for it."""
-    running, held, release = app.app.state.service, threading.Event(), threading.Event()
+    running, held, release = app.state.service, threading.Event(), threading.Event()
 
     def hold():
-        with running.access.database.writing():
+        with running.database.writing():
             held.set()
             release.wait()
 
@@ -81,7 +77,7 @@ async def waiting(app, api, ids):
         reports = []
         for match_id in ids:
             reports.append(asyncio.create_task(api.post("/matches", json=duel(match_id))))
-            while running._queued < len(reports):
+            while running.queue.length < len(reports):
                 await asyncio.sleep(0.001)
         yield asyncio.gather(*reports)
     finally:
@@ -108,22 +104,34 @@ async def test_a_report_that_breaks_its_transaction_fails_alone(app, api, transa
         pass
     responses = await answers
     assert [response.status_code for response in responses] == [201, 201, 500, 201]
-    assert ["b", "poison"] in transactions
+    assert any("poison" in ids and len(ids) > 1 for ids in transactions)
     assert "TypeError" not in problem(responses[2], 500)
 
 
-async def test_a_killed_writer_fails_only_its_calls_and_is_replaced(app, api):
-    writer = app.app.state.service.writer
-    async with waiting(app, api, "a") as answers:
-        while not writer._waiting:
+async def test_a_killed_job_fails_alone_and_its_process_is_replaced(app, api):
+    before = set(multiprocessing.active_children())
+    async with waiting(app, api, ""):
+        voiding = asyncio.create_task(api.post("/matches/first/void"))
+        while not (started := set(multiprocessing.active_children()) - before):
             await asyncio.sleep(0.001)
-        writer._child.kill()
-        problem((await answers)[0], 503)
+        started.pop().kill()
+        problem(await voiding, 503)
     ok(await api.post("/matches", json=duel("a")), 201)
+    assert ok(await api.post("/matches/first/void"))["event"]
+
+
+async def test_a_single_report_gets_in_between_the_parts_of_a_large_batch(api, transactions):
+    races = [{"id": f"race{n}", "sides": [*range(700)], "ranks": [*range(700)]} for n in range(12)]
+    batch = asyncio.create_task(api.post("/matches/batch", json={"matches": races, "details": True}))
+    while not transactions:
+        await asyncio.sleep(0.001)
+    ok(await api.post("/matches", json=duel("single")), 201)
+    assert [match["id"] for match in ok(await batch)["matches"]] == [race["id"] for race in races]
+    assert ["single"] in transactions[:-1]
 
 
 async def test_a_full_queue_turns_writers_away_but_not_readers(app, api, monkeypatch):
-    monkeypatch.setattr(service, "MAX_QUEUE", 3)
+    monkeypatch.setattr(limits, "MAX_QUEUE", 3)
     async with waiting(app, api, "abc") as answers:
         for response in (await api.post("/matches", json=duel("d")), await api.post("/matches/first/void")):
             problem(response, 429)
@@ -134,15 +142,15 @@ async def test_a_full_queue_turns_writers_away_but_not_readers(app, api, monkeyp
 
 
 async def test_large_bodies_do_not_shut_out_single_reports(api, monkeypatch):
-    monkeypatch.setattr(gate, "MAX_HELD", 0)
+    monkeypatch.setattr(middleware, "MAX_HELD", 0)
     problem(await api.post("/matches/batch", json={"matches": [duel(number) for number in range(100)]}), 503)
     ok(await api.post("/matches", json=duel("a")), 201)
 
 
 @pytest.mark.parametrize(("limit", "value"), [("MAX_REQUESTS", 2), ("MAX_HELD", 120)])
 async def test_overload_gets_503_and_passes(app, api, monkeypatch, limit, value):
-    monkeypatch.setattr(gate, "SMALL_BODY", 0)
-    monkeypatch.setattr(gate, limit, value)
+    monkeypatch.setattr(middleware, "SMALL_BODY", 0)
+    monkeypatch.setattr(middleware, limit, value)
     async with waiting(app, api, "ab") as answers:
         response = await api.post("/matches", json=duel("c"))
         problem(response, 503)
@@ -169,18 +177,16 @@ async def test_an_endless_or_overlong_body_is_cut_off(api, path):
     "sent", [b"GET /hea", b"POST /api/v1/ladders HTTP/1.1\r\nHost: x\r\nContent-Length: 9\r\n\r\n{"]
 )
 async def test_a_stalled_request_is_cut_off(app, monkeypatch, sent):
-    monkeypatch.setattr(protocol, "ARRIVAL_SECONDS", 0.01)
-    config, state = uvicorn.Config(app, log_config=None), uvicorn.server.ServerState()
-    ours, theirs = socket.socketpair()
-    await asyncio.get_running_loop().connect_accepted_socket(
-        lambda: protocol.BoundedProtocol(config, state, {}), theirs
-    )
-    reader, writer = await asyncio.open_connection(sock=ours)
-    writer.write(sent)
-    assert (await reader.read()).startswith(b"HTTP/1.1 408 ")
-    writer.close()
-    await asyncio.gather(*state.tasks)
-    assert app._held == 0
+    monkeypatch.setattr(connection, "ARRIVAL_SECONDS", 0.01)
+    server = uvicorn.Server(uvicorn.Config(app, http=connection.LimitedConnection, log_config=None, lifespan="off"))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        serving = asyncio.create_task(server.serve([listener]))
+        reader, writer = await asyncio.open_connection(*listener.getsockname())
+        writer.write(sent)
+        assert (await reader.read()).startswith(b"HTTP/1.1 408 ")
+        writer.close()
+        server.should_exit = True
+        await serving
 
 
 async def test_a_batch_has_a_limit(api):

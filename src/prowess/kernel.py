@@ -38,6 +38,21 @@ class Outcome(NamedTuple):
     worst: float
 
 
+class Details(NamedTuple):
+    """What a report may say beyond the result. `played` and `parties` have an entry per player, in listing order."""
+
+    weight: float
+    """How much the match counts; 1 is usual."""
+    played: list[float]
+    """The share of the match that each player was there for."""
+    parties: list[float]
+    """Team-mates who queued together have the same number. One who came alone has NaN."""
+    figures: list[float]
+    """A whole number for the name of each statistic, the same in every run."""
+    stats: list[float]
+    """The first player's value of each figure, then the second player's, and so on. A missing one is NaN."""
+
+
 def keep(p: Any, learnt: Row, row: Row, days: float) -> None:
     """The `age` of a system in which time changes nothing."""
 
@@ -65,6 +80,15 @@ class Kernel(NamedTuple):
 
     An optional fast path. `margin` is a's points less b's, or NaN where they give no margin.
     """
+
+    detailed_rate: Callable[[Any, Row, list[Team], Outcome, Setting, Details], None] | None = None
+    """detailed_rate(p, learnt, teams, outcome, setting, details): `rate`, for a system that reads the details itself.
+
+    Without it, weight and partial play scale what `rate` does, and parties and statistics have no effect.
+    """
+
+    detailed_odds: Callable[[Any, Row, Team, Team, Setting, list[float]], Forecast] | None = None
+    """detailed_odds(p, learnt, first, second, setting, parties): `odds`, for a system to which parties matter."""
 
 
 def sigmoid(x: float) -> float:

@@ -82,12 +82,12 @@ class Backtest:
 
     def forecasts(self, system: System) -> Forecasts:
         order = np.empty(len(self.free_for_alls))
-        run = run_table(system, self.table, trail="values" if len(order) else "none", compiled=self.compiled)
+        run = run_table(system, self.table, history="values" if len(order) else "none", compiled=self.compiled)
         expected, draw = np.asarray(run.expected), np.asarray(run.draw)
         if len(self.two_sided) < len(self.table):
             expected, draw = expected[self.two_sided], draw[self.two_sided]
         if len(order):
-            strengths = np.asarray(run.trail)[:, BEFORE][self._members]
+            strengths = np.asarray(run.history)[:, BEFORE][self._members]
             if len(self._side_starts) < len(strengths):
                 strengths = np.add.reduceat(strengths, self._side_starts) / self._side_sizes
             self._pair_order()(strengths, self._places, self._match_starts, order)

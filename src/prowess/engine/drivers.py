@@ -5,10 +5,10 @@ from functools import cache
 from math import isnan, nan
 from typing import Any, NamedTuple
 
-from prowess.kernel import Setting, Team, places_of
+from prowess.kernel import Details, Setting, Team, places_of
 from prowess.rating import DEVIATION, VALUE, Row
-from prowess.systems.conduct import RATED, count_game
-from prowess.systems.referee import Referee, Report, duel_margin, overwrite
+from prowess.systems.conduct import RATED, Scorecard, count_game, duel_margin
+from prowess.systems.referee import Referee, overwrite
 
 Column = Any
 """A list or an array. An optional one is empty where the history lacks it."""
@@ -17,7 +17,7 @@ Span = tuple[int, int]
 """The first match to rate, and the one to stop at."""
 
 VERDICT, DRIFT, BEFORE, AFTER = range(4)
-"""The columns of a trail. From AFTER on stands the start of the player's row after the match."""
+"""The columns of a history. The player's row after the match, or its first columns, starts at AFTER."""
 
 _LOOK_AHEAD = 8
 
@@ -50,13 +50,30 @@ class Seats(NamedTuple):
     points: Column
 
 
-class Record(NamedTuple):
-    """What a replay writes: forecasts per match, and optionally a trail and `learnt` per match."""
+class Extras(NamedTuple):
+    """What only some histories have. All but `marks` are optional."""
+
+    marks: Column
+    """Per participant, the bits LEFT and GUEST."""
+    weight: Column
+    """Per match."""
+    played: Column
+    party: Column
+    """Per participant; NaN for one who came alone."""
+    figures: Column
+    """The code of each statistic."""
+    stats: Column
+    """Per participant and then figure; NaN where there is none."""
+
+
+class Output(NamedTuple):
+    """What a replay writes: forecasts per match, and two optional tables with a row per participant."""
 
     expected: Column
     draw: Column
-    trail: Column
-    learnt: Column
+    history: Column
+    arrivals: Column
+    """Per participant, their value and deviation as the match began, whether or not it was then rated."""
 
 
 class Drivers(NamedTuple):
@@ -86,35 +103,57 @@ def _note_after(entry: Row, row: Row) -> None:
         entry[column] = row[column - AFTER]
 
 
-def _is_irregular(p: Any, marks: Column, first: int, end: int, duration: float) -> bool:
-    marked = 0
+def _is_irregular(p: Any, extras: Extras, match: int, first: int, end: int, duration: float) -> bool:
+    """Whether the match needs more than the quick way of rating."""
     for seat in range(first, end):
-        marked |= marks[seat]
-    return bool(marked > 0 or duration < p.min_duration)
+        if extras.marks[seat] > 0 or _optional(extras.played, seat, 1.0) != 1.0:
+            return True
+        if not isnan(_optional(extras.party, seat, nan)):
+            return True
+    for cell in range(first * len(extras.figures), end * len(extras.figures)):
+        if not isnan(extras.stats[cell]):
+            return True
+    return bool(duration < p.min_duration or _optional(extras.weight, match, 1.0) != 1.0)
 
 
-# In the drivers, `marks` holds each participant's LEFT and GUEST bits. It is None where no rule of conduct
-# can apply, which spares compiling those rules. `+ 0` widens a compiled column's small integers, so that
-# one compiled referee serves both layouts.
+def _particulars(extras: Extras, match: int, first: int, end: int) -> tuple[list[int], Details]:
+    """The marks and the details of one match."""
+    width = len(extras.figures)
+    return [extras.marks[seat] + 0 for seat in range(first, end)], Details(
+        _optional(extras.weight, match, 1.0),
+        [_optional(extras.played, seat, 1.0) for seat in range(first, end)],
+        [_optional(extras.party, seat, nan) for seat in range(first, end)],
+        [float(extras.figures[figure]) for figure in range(width)],
+        [float(extras.stats[cell]) for cell in range(first * width, end * width)],
+    )
+
+
+# `extras` is None where a history has none, and Numba then leaves out all the code that reads them.
+# Adding 0 widens a compiled column's small integers, so that one compiled referee serves both layouts.
 @cache
 def drivers_for(referee: Referee) -> Drivers:
-    arrive, duel, odds, play, settle = referee
+    arrive, duel, odds, _, play, settle = referee
 
-    def seat_down(p: Any, learnt: Row, row: Row, time: float, out: Record, seat: int) -> None:
+    def note_arrival(p: Any, learnt: Row, stored: Row, time: float, entry: Row) -> None:
+        row = stored.copy()
+        arrive(p, learnt, row, time)
+        overwrite(entry, row)
+
+    def seat_down(p: Any, learnt: Row, row: Row, time: float, out: Output, seat: int) -> None:
         earlier = row[VALUE]
         arrive(p, learnt, row, time)
-        if len(out.trail) > 0:
-            _note_before(out.trail[seat], RATED, earlier, row[VALUE])
+        if len(out.history) > 0:
+            _note_before(out.history[seat], RATED, earlier, row[VALUE])
 
-    def judged(p: Any, learnt: Row, seated: list[Row], report: Report, out: Record, match: int, first: int) -> None:
+    def judged(p: Any, learnt: Row, seated: list[Row], card: Scorecard, out: Output, match: int, first: int) -> None:
         earlier = [row[VALUE] for row in seated]
-        (out.expected[match], out.draw[match]), verdicts, before = settle(p, learnt, seated, report)
-        if len(out.trail) > 0:
+        (out.expected[match], out.draw[match]), verdicts, before = settle(p, learnt, seated, card)
+        if len(out.history) > 0:
             for seat in range(len(seated)):
-                _note_before(out.trail[first + seat], verdicts[seat], earlier[seat], before[seat])
+                _note_before(out.history[first + seat], verdicts[seat], earlier[seat], before[seat])
 
     def duels(
-        p: Any, learnt: Row, rows: Column, when: Circumstances, games: Duels, marks: Column, out: Record, span: Span
+        p: Any, learnt: Row, rows: Column, when: Circumstances, games: Duels, extras: Any, out: Output, span: Span
     ) -> None:
         start, stop = span
         for match in range(start, stop):
@@ -124,10 +163,13 @@ def drivers_for(referee: Referee) -> Drivers:
             a, b, score, first = rows[games.a[match]], rows[games.b[match]], games.score[match], 2 * match
             time, duration = _optional(when.time, match, nan), _optional(when.duration, match, nan)
             lead, setting = _optional(games.lead, match, nan), _setting(when, match)
-            if marks is not None and _is_irregular(p, marks, first, first + 2, duration):
-                pair, places = [marks[first] + 0, marks[first + 1] + 0], list(places_of(score))
-                report = Report([0, 1], pair, places, [lead, 0.0], setting, time, duration)
-                judged(p, learnt, [a, b], report, out, match, first)
+            if len(out.arrivals) > 0:
+                note_arrival(p, learnt, a, time, out.arrivals[first])
+                note_arrival(p, learnt, b, time, out.arrivals[first + 1])
+            if extras is not None and _is_irregular(p, extras, match, first, first + 2, duration):
+                marks, details = _particulars(extras, match, first, first + 2)
+                card = Scorecard([0, 1], marks, list(places_of(score)), [lead, 0.0], setting, time, duration, details)
+                judged(p, learnt, [a, b], card, out, match, first)
             else:
                 seat_down(p, learnt, a, time, out, first)
                 seat_down(p, learnt, b, time, out, first + 1)
@@ -135,14 +177,12 @@ def drivers_for(referee: Referee) -> Drivers:
                 out.expected[match], out.draw[match] = duel(p, learnt, a, b, score, margin, setting)
                 count_game(a, score, time, bool(p.uses_bombs))
                 count_game(b, 1.0 - score, time, bool(p.uses_bombs))
-            if len(out.trail) > 0:
-                _note_after(out.trail[first], a)
-                _note_after(out.trail[first + 1], b)
-            if len(out.learnt) > 0:
-                overwrite(out.learnt[match], learnt)
+            if len(out.history) > 0:
+                _note_after(out.history[first], a)
+                _note_after(out.history[first + 1], b)
 
     def tables(
-        p: Any, learnt: Row, rows: Column, when: Circumstances, seats: Seats, marks: Column, out: Record, span: Span
+        p: Any, learnt: Row, rows: Column, when: Circumstances, seats: Seats, extras: Any, out: Output, span: Span
     ) -> None:
         for match in range(span[0], span[1]):
             first, end = seats.starts[match], seats.starts[match + 1]
@@ -151,12 +191,14 @@ def drivers_for(referee: Referee) -> Drivers:
             places = [float(seats.place[seat]) for seat in leaders]
             points = [float(seats.points[seat]) for seat in leaders if len(seats.points) > 0]
             setting = _setting(when, match)
-            if marks is not None and _is_irregular(p, marks, first, end, duration):
+            if len(out.arrivals) > 0:
+                for seat in range(first, end):
+                    note_arrival(p, learnt, rows[seats.player[seat]], time, out.arrivals[seat])
+            if extras is not None and _is_irregular(p, extras, match, first, end, duration):
                 sides = [seats.side[seat] + 0 for seat in range(first, end)]
-                report = Report(
-                    sides, [marks[seat] + 0 for seat in range(first, end)], places, points, setting, time, duration
-                )
-                judged(p, learnt, [rows[seats.player[seat]] for seat in range(first, end)], report, out, match, first)
+                marks, details = _particulars(extras, match, first, end)
+                card = Scorecard(sides, marks, places, points, setting, time, duration, details)
+                judged(p, learnt, [rows[seats.player[seat]] for seat in range(first, end)], card, out, match, first)
             else:
                 teams: list[Team] = []
                 for seat in range(first, end):
@@ -171,11 +213,9 @@ def drivers_for(referee: Referee) -> Drivers:
                 forecast = odds(p, learnt, teams[0], teams[1], setting) if len(teams) == 2 else (nan, nan)
                 out.expected[match], out.draw[match] = forecast
                 play(p, learnt, teams, places, points, setting, time)
-            if len(out.trail) > 0:
+            if len(out.history) > 0:
                 for seat in range(first, end):
-                    _note_after(out.trail[seat], rows[seats.player[seat]])
-            if len(out.learnt) > 0:
-                overwrite(out.learnt[match], learnt)
+                    _note_after(out.history[seat], rows[seats.player[seat]])
 
     def deviations(p: Any, learnt: Row, rows: Column, time: float, out: Column) -> None:
         row = rows[0].copy()

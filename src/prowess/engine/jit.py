@@ -137,7 +137,10 @@ def _first_cause(error: Exception) -> str:
 
 def _is_small(function: FunctionType) -> bool:
     """Whether to inline it. Functions of whole line-ups gain nothing by it, and would slow compiling."""
-    return not any(word in str(function.__annotations__) for word in ("list[list", "list[int", "Team", "Report"))
+    return not any(
+        word in str(function.__annotations__)
+        for word in ("list[list", "list[int", "Team", "Scorecard", "Details", "Extras")
+    )
 
 
 def _fingerprint(function: FunctionType, reached: dict[FunctionType, str]) -> str:

@@ -172,7 +172,7 @@ class Replay:
     @cached_property
     def trail(self) -> pl.DataFrame:
         """A row per row of `table.participants`: verdict (see VERDICTS), drift, before, after, deviation."""
-        run = run_table(self._first_system, self.table, self._first_rows(), trail="values", compiled=self._compiled)
+        run = run_table(self._first_system, self.table, self._first_rows(), history="values", compiled=self._compiled)
         columns = {
             VERDICT: "verdict",
             DRIFT: "drift",
@@ -180,7 +180,7 @@ class Replay:
             AFTER + VALUE: "after",
             AFTER + DEVIATION: "deviation",
         }
-        return _frame(run.trail, [columns[index] for index in sorted(columns)]).cast({"verdict": pl.UInt8})
+        return _frame(run.history, [columns[index] for index in sorted(columns)]).cast({"verdict": pl.UInt8})
 
     @cached_property
     def history(self) -> pl.DataFrame:

@@ -1,20 +1,24 @@
 """Runs a system through matches: plain where they are few, compiled where they are many."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from itertools import pairwise
 from math import nan
 from typing import Any, Literal, NamedTuple
 
 import polars as pl
 
-from prowess.engine.drivers import AFTER, Column, Record, drivers_for
+from prowess.engine.drivers import AFTER, Column, Extras, Output, drivers_for
+from prowess.engine.schedule import no_extras
 from prowess.engine.table import MatchTable
 from prowess.rating import DEVIATION
 from prowess.systems import System
 
-Trail = Literal["none", "values", "rows"]
+HistoryKept = Literal["none", "values", "rows"]
 Progress = Callable[[int, int], None]
 """Called with the matches done and their total."""
+Paused = Callable[[int, System, Column], None]
+"""Called with the matches done, the system with what it has learnt, and the rows, which it may only read."""
 
 # About as many participants as plain Python rates in the time that loading Numba takes.
 _WORTH_COMPILING = 150_000
@@ -32,10 +36,12 @@ class Run(NamedTuple):
     expected: Column
     """Per match, the first side's expected score beforehand. NaN where there are more than two sides."""
     draw: Column
-    trail: Column
+    history: Column
     """Per participant: VERDICT, DRIFT, BEFORE, and from AFTER their value and deviation, or whole row."""
+    arrivals: Column
+    """If asked for: per participant, their value and deviation as the match began, after any idle time."""
     learnt: Column
-    """With the trail "rows": what the system had learnt after each match."""
+    """What the system had learnt after each of the `checkpoints`, in rated order."""
 
 
 def run_table(
@@ -43,39 +49,55 @@ def run_table(
     table: MatchTable,
     rows: Column | None = None,
     *,
-    trail: Trail = "none",
+    history: HistoryKept = "none",
+    arrivals: bool = False,
+    checkpoints: Iterable[int] = (),
+    pauses: Iterable[int] = (),
+    paused: Paused | None = None,
     compiled: bool | None = None,
     progress: Progress | None = None,
 ) -> Run:
-    """Replays the table from the players' rows, which it leaves unchanged. None means all are new."""
+    """Replays the table from the players' rows, which it leaves unchanged. None means all are new.
+
+    `checkpoints` are the positions of the matches after which to keep what the system has learnt.
+    `pauses` are counts of matches, from 0 up, after each of which `paused` is called.
+    """
     schedule = table.schedule
     system.check_field(schedule.most_sides)
     drivers = drivers_for(system.referee)
     driver, cost = (drivers.duels, system.duel_cost) if table.seats is None else (drivers.tables, 1)
     runner = _runner(system, driver, schedule.work * cost, compiled)
     when, games = (type(part)(*map(runner.column, part)) for part in (schedule.when, schedule.games))
-    judged = len(schedule.marks) > 0 and (system.min_duration > 0 or schedule.marks.max())
-    marks = runner.column(schedule.marks) if judged else None
+    extras = schedule.extras
+    if extras is None and system.min_duration > 0 and len(schedule.when.duration):
+        extras = no_extras(schedule.participants)
+    extras = extras and Extras(*map(runner.column, extras))
 
     blank = system.rating_type.blank_row()
     rows = runner.repeated(blank, table.players.height) if rows is None else runner.copy(rows, len(blank))
     learnt = runner.copy([system.learnt], len(system.learnt))[0]
-    width = AFTER + (len(blank) if trail == "rows" else DEVIATION + 1)
-    out = Record(
+    width = AFTER + (len(blank) if history == "rows" else DEVIATION + 1)
+    out = Output(
         runner.vector(len(table)),
         runner.vector(len(table)),
-        runner.matrix(0 if trail == "none" else schedule.participants, width),
-        runner.matrix(len(table) if trail == "rows" else 0, len(system.learnt)),
+        runner.matrix(0 if history == "none" else schedule.participants, width),
+        runner.matrix(schedule.participants if arrivals else 0, DEVIATION + 1),
     )
     step = max(1, len(table) * _PARTICIPANTS_PER_STEP // max(schedule.participants, 1))
     if progress and isinstance(runner, _Compiled):
         progress(0, len(table))  # The first step may have to compile, which takes some seconds.
-    for start in range(0, len(table), step):
-        stop = min(start + step, len(table))
-        runner.call(learnt, rows, when, games, marks, out, (start, stop))
-        if progress:
+    kept, steps = {position + 1 for position in checkpoints}, {*range(step, len(table), step), len(table)}
+    stops, snapshots = set(pauses), []
+    for start, stop in pairwise([0, *sorted(kept | steps | stops)]):
+        if stop > start:
+            runner.call(learnt, rows, when, games, extras, out, (start, stop))
+        if paused and stop in stops:
+            paused(stop, system.knowing(map(float, learnt)), rows)
+        if stop in kept:
+            snapshots.append(learnt.copy())
+        if progress and stop > start and stop in steps:
             progress(stop, len(table))
-    return Run(system.knowing(map(float, learnt)), rows, *out)
+    return Run(system.knowing(map(float, learnt)), rows, *out, snapshots)
 
 
 def deviations_at(system: System, rows: pl.DataFrame, time: float) -> pl.Series:

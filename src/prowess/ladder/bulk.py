@@ -139,14 +139,14 @@ def _rate(rater: "Rater", columns: Columns) -> None:
     blank = pack_floats(system.rating_type.blank_row())
     rows = np.frombuffer(b"".join([member.state or blank for member in members]), "<f8")
     table = corrected.table(view.settings.exact_names)
-    run = run_table(system, table, rows.reshape(len(members), -1), trail="rows")
+    kept = np.flatnonzero(frame["number"].to_numpy() % CHECKPOINT_EVERY == 0)
+    run = run_table(system, table, rows.reshape(len(members), -1), history="rows", checkpoints=kept.tolist())
     rows = np.asarray(run.rows, "<f8")
     for member, state, unseen in zip(members, _packed(rows, size), np.isnan(rows[:, 0]).tolist(), strict=True):
         member.state = None if unseen else state
     view.trails.add(_runs(corrected, run))
     if rater.learnt:
-        kept = np.flatnonzero(frame["number"].to_numpy() % CHECKPOINT_EVERY == 0)
-        learnt = _packed(np.asarray(run.learnt, "<f8")[kept], 8 * len(rater.learnt))
+        learnt = _packed(np.asarray(run.learnt, "<f8"), 8 * len(rater.learnt))
         view.trails.add_checkpoints(zip(frame["date"][kept], frame["number"][kept], learnt, strict=True))
         rater.learnt[:] = run.system.learnt
 
@@ -177,7 +177,7 @@ def _runs(corrected: Corrected, run: EngineRun) -> Iterator[Run]:
     shared = np.empty((len(columns.sizes), 4), "<f8")
     shared.view("<i8")[:, :2] = columns.matches.select("date", "number").to_numpy()
     shared[:, 2], shared[:, 3] = run.expected, run.draw
-    trail, matches = np.asarray(run.trail, "<f8"), columns.match_of_seat[seats]
+    trail, matches = np.asarray(run.history, "<f8"), columns.match_of_seat[seats]
     for first in range(0, len(bounds) - 1, _RUNS_AT_ONCE):
         edges = bounds[first : first + _RUNS_AT_ONCE + 1]
         part = slice(edges[0], edges[-1])

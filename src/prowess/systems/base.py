@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from math import exp, inf, isnan, log, nan
-from numbers import Integral
 from typing import Any, ClassVar, Self, TypeVar
-from zlib import crc32
+from warnings import warn
 
 from prowess.kernel import Kernel, Setting, Team, bounded, places_of
 from prowess.model.errors import InvalidInputError, SettingsError, nearest
@@ -13,31 +12,27 @@ from prowess.model.match import check_sizes, checked_games, checked_result, list
 from prowess.model.numbers import number
 from prowess.model.times import Moment, to_seconds
 from prowess.rating import DEVIATION, LAST_PLAYED, Odds, Rating, Row
-from prowess.systems.conduct import GUEST, LEFT, count_game
+from prowess.systems.arguments import (
+    NEUTRAL,
+    Parties,
+    Shares,
+    Stats,
+    checked_details,
+    party_numbers,
+    positions,
+    setting_of,
+)
+from prowess.systems.arguments import context_code as context_code
+from prowess.systems.conduct import GUEST, LEFT, Scorecard, count_game, duel_margin
 from prowess.systems.parameters import Parameter, derived, parameter
-from prowess.systems.referee import Referee, Report, duel_margin, referee_for
+from prowess.systems.referee import Referee, referee_for
 
 Side = Rating | Sequence[Rating]
 Seated = TypeVar("Seated", bound=Rating | None)
 
-_NEUTRAL, _HOME = Setting(0.0, 0.0), Setting(1.0, 0.0)
 _NOBODY = ()
 _new = object.__new__
 _BY_NAME: dict[str, type["System"]] = {}
-
-
-def context_code(context: str | None) -> float:
-    """The number by which kernels know a context. Stored ratings hold it, so it must never change."""
-    # An empty cell of a frame is NaN or pandas's NA, which are told by their text so as not to import it.
-    missing = not isinstance(context, str) and str(context) in ("None", "nan", "<NA>")
-    name = "" if missing else str(context).strip().casefold()
-    return crc32(name.encode(errors="replace")) + 1.0 if name else 0.0
-
-
-def setting_of(home: bool | None, context: str | None) -> Setting:
-    if context is None:
-        return _HOME if home else _NEUTRAL
-    return Setting(1.0 if home else 0.0, context_code(context))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,6 +46,8 @@ class System:
     rating_type: ClassVar[type[Rating]] = Rating
     duel_cost: ClassVar[int] = 1
     """About how many times longer than usual an uncompiled duel takes, so that its replays are compiled sooner."""
+    knows_contexts: ClassVar[bool] = False
+    """Whether a player's strength may differ from one context to another."""
     referee: ClassVar[Referee]
 
     leaver_rule: str = parameter(
@@ -58,7 +55,11 @@ class System:
         "What leaving costs: forfeit rates it as a loss; bombs forgives the occasional disconnect.",
         choices=("forfeit", "bombs"),
     )
-    min_duration: float = parameter(0.0, "Matches shorter than this many seconds are not rated.", 0)
+    leaver_penalty: float = parameter(0.0, "Rating points that a leaver loses on top of the loss itself.", 0)
+    leaver_relief: float = parameter(
+        0.0, "The share of their loss that a leaver's team-mates are spared, but for the leaver's own party.", 0, 1
+    )
+    min_duration: float = parameter(0.0, "In a match shorter than this many seconds, only leavers are rated.", 0)
     provisional_games: int = parameter(10, "A player with fewer games than this is provisional.", 0)
 
     learnt: tuple[float, ...] = field(default=(), repr=False)
@@ -66,6 +67,8 @@ class System:
 
     provisional_deviation: float = derived(inf)
     lowest: float = derived(-inf)
+    highest: float = derived(inf)
+    min_deviation: float = derived(0.0)
     whole: bool = derived(False)
     uses_bombs: bool = derived(False)
     rates_team_mates: bool = derived(False)
@@ -109,7 +112,12 @@ class System:
     def parameters(cls) -> dict[str, Parameter]:
         """The system's own parameters, then those common to all."""
         declared = {each.name: each.metadata["parameter"] for each in fields(cls) if each.metadata}
-        common = {"advantage", "draw_rate", "leaver_rule", "min_duration", "provisional_games", "provisional_deviation"}
+        common = {
+            "advantage",
+            "draw_rate",
+            "provisional_deviation",
+            *(each.name for each in fields(System) if each.init),
+        }
         return dict(sorted(declared.items(), key=lambda item: item[0] in common))
 
     def replace(self, /, **parameters: Any) -> Self:
@@ -122,6 +130,17 @@ class System:
         system = _new(type(self))
         system._fill({**vars(self), "learnt": tuple(learnt)})
         return system
+
+    def with_still_skills(self) -> Self:
+        """The same system for matches whose order is not that of time: skills neither drift nor have form.
+
+        A system that cannot hold skills still, as Elo cannot, returns itself.
+        """
+        return self
+
+    def has_seen(self, context: str, ratings: Iterable[Rating] = ()) -> bool:
+        """False if contexts matter to the system, and neither its training nor these ratings ever met this one."""
+        return True
 
     def to_dict(self) -> dict[str, Any]:
         """The name, every parameter and what was learnt, in plain JSON types."""
@@ -158,6 +177,10 @@ class System:
         (row,) = self._team([rating], to_seconds(at))
         return rating.replace(deviation=row[DEVIATION])
 
+    def in_context(self, rating: Rating, context: str | None) -> Rating:
+        """The rating as it is shown for one context, with the value and the deviation there. Store the original."""
+        return rating
+
     def provisional(self, rating: Rating, at: Moment | None = None) -> bool:
         """Whether too little is known to rank the player: after their last game, or `at` a later time."""
         (row,) = self._team([rating], to_seconds(at))
@@ -179,25 +202,33 @@ class System:
         context: str | None = None,
         leavers: Iterable[int] = _NOBODY,
         duration: float | None = None,
+        weight: float | None = None,
+        played: Shares | None = None,
+        parties: Parties | None = None,
+        stats: Stats | None = None,
     ) -> tuple[Rating, Rating]:
-        """Both players' ratings after a game. `score` is a's: 1, 0.5 or 0."""
+        """Both players' ratings after a game. `score` is a's: 1, 0.5 or 0. The rest is as in `rate`."""
         score = number(score, "a score", 0.0, 1.0)
         kind = self.rating_type
-        left = leavers is not _NOBODY and _positions(leavers)
+        left = leavers is not _NOBODY and positions(leavers, 2, "leavers")
+        detailed = not (weight is None or weight == 1) or not (played is parties is stats is None)
         too_short = duration is not None and number(duration, "a duration", 0) < self.min_duration
-        if left or too_short or type(a) is not kind or type(b) is not kind:
-            if left and score not in (0.0, 0.5, 1.0):
-                raise InvalidInputError(f"a game that someone left has a score of 1, 0.5 or 0, not {score:g}")
+        if left or detailed or too_short or type(a) is not kind or type(b) is not kind:
+            if (left or detailed) and score not in (0.0, 0.5, 1.0):
+                raise InvalidInputError(
+                    f"with leavers, a weight or other details a score is 1, 0.5 or 0, not {score:g}"
+                )
             (a,), (b,) = self.rate(
                 [[a], [b]], places_of(score),
                 at=at, points=points, home=home, context=context, leavers=left or (), duration=duration,
+                weight=weight, played=played, parties=parties, stats=stats,
             )  # fmt: skip
             return a, b
         margin = time = nan
         if points is not None:
             _, (scored, conceded) = checked_result(2, None, points)
             margin = duel_margin(score, scored - conceded)
-        arrive, duel, _, _, _ = self.referee
+        arrive, duel, _, _, _, _ = self.referee
         learnt = [*self.learnt]
         first, second = _new(kind), _new(kind)
         first._row = first_row = a._row.copy()
@@ -206,7 +237,7 @@ class System:
             time = to_seconds(at)
             arrive(self, learnt, first_row, time)
             arrive(self, learnt, second_row, time)
-        setting = setting_of(home, context) if home or context is not None else _NEUTRAL
+        setting = setting_of(home, context) if home or context is not None else NEUTRAL
         duel(self, learnt, first_row, second_row, score, margin, setting)
         count_game(first_row, score, time, self.uses_bombs)
         count_game(second_row, 1.0 - score, time, self.uses_bombs)
@@ -223,24 +254,32 @@ class System:
         context: str | None = None,
         leavers: Iterable[int] = _NOBODY,
         duration: float | None = None,
+        weight: float | None = None,
+        played: Shares | None = None,
+        parties: Parties | None = None,
+        stats: Stats | None = None,
     ) -> list[list[Seated]]:
         """Everyone's rating after a match, in the shape of `sides`. A guest is None.
 
-        `ranks` gives each side's place, lower being better. `leavers` are positions in listing order.
+        `ranks` gives each side's place, lower being better. `weight` is how much the match counts.
+        Players are given by their position in listing order, as in `leavers=[3]`, `played={0: 0.4}`,
+        `parties=[[0, 1]]` and `stats={0: {"kills": 12}}`.
         """
         seated, teams, guests = self._copies(sides)
         check_sizes([*map(len, seated)])
         self.check_field(len(seated))
         places, scored = checked_result(len(seated), ranks, points)
         learnt, setting, time = [*self.learnt], setting_of(home, context), to_seconds(at)
-        left = leavers is not _NOBODY and _positions(leavers)
-        if left or guests or duration is not None:
+        if guests or leavers is not _NOBODY or not (duration is weight is played is parties is stats is None):
             players = [player for side in seated for player in side]
             rows = [row for team in teams for row in team]
             side_of = [index for index, side in enumerate(seated) for _ in side]
             seconds = nan if duration is None else number(duration, "a duration", 0)
-            report = Report(side_of, _marks(players, left or []), places, scored, setting, time, seconds)
-            self.referee.settle(self, learnt, rows, report)
+            left = set(positions(leavers, len(players), "leavers"))
+            marks = [GUEST * (player is None) + LEFT * (seat in left) for seat, player in enumerate(players)]
+            details = checked_details(side_of, weight, played, parties, stats)
+            card = Scorecard(side_of, marks, places, scored, setting, time, seconds, details)
+            self.referee.settle(self, learnt, rows, card)
             return seated
         if at is not None:
             for team in teams:
@@ -271,11 +310,11 @@ class System:
         home: bool = False,
         context: str | None = None,
         at: Moment | None = None,
+        parties: Parties | None = None,
     ) -> Odds:
-        """The first side's odds. Either side may be a team."""
-        time = to_seconds(at)
-        teams = self._team(first, time), self._team(second, time)
-        return Odds.of(*self.kernel.odds(self, [*self.learnt], *teams, setting_of(home, context)))
+        """The first side's odds. Either side may be a team. `parties` are given as in `rate`."""
+        (one, other), setting, numbers = self._fixture([first, second], home, context, at, parties)
+        return Odds.of(*self.referee.detailed_odds(self, [*self.learnt], one, other, setting, numbers))
 
     def chances(
         self,
@@ -284,19 +323,19 @@ class System:
         home: bool = False,
         context: str | None = None,
         at: Moment | None = None,
+        parties: Parties | None = None,
     ) -> list[float]:
         """Each side's chance of first place. Sides that tie for it share it, so the chances sum to 1."""
-        time, setting = to_seconds(at), setting_of(home, context)
-        teams = [self._team(side, time) for side in listed(sides, "sides")]
+        teams, setting, numbers = self._fixture(listed(sides, "sides"), home, context, at, parties)
         check_sizes([len(team) for team in teams])
         if len(teams) == 2:
-            expected = self.kernel.odds(self, [*self.learnt], teams[0], teams[1], setting)[0]
+            expected = self.referee.detailed_odds(self, [*self.learnt], teams[0], teams[1], setting, numbers)[0]
             return [expected, 1.0 - expected]
-        weights = self.first_place_weights(teams, setting)
+        weights = self.first_place_weights(teams, setting, numbers)
         total = sum(weights)
         return [weight / total for weight in weights]
 
-    def first_place_weights(self, teams: list[Team], setting: Setting) -> list[float]:
+    def first_place_weights(self, teams: list[Team], setting: Setting, parties: list[float]) -> list[float]:
         """Luce's rule: chances in proportion to each side's odds against a common, typical side."""
         learnt, away = [*self.learnt], Setting(0.0, setting.context)
 
@@ -311,6 +350,19 @@ class System:
             teams, key=lambda team: (sum(row[0] for row in team) / len(team), sorted(row[:2] for row in team))
         )
         return [exp(value) for value in log_odds(strongest)]
+
+    def _fixture(
+        self, sides: list[Side], home: bool, context: str | None, at: Moment | None, parties: Parties | None
+    ) -> tuple[list[Team], Setting, list[float]]:
+        """A match that is yet to be played: its teams, its setting and each player's party."""
+        time, setting = to_seconds(at), setting_of(home, context)
+        teams = [self._team(side, time) for side in sides]
+        ratings = (self.rating_type.from_row(row) for team in teams for row in team)
+        if setting.context and not self.has_seen(str(context), ratings):
+            warn(f"no match so far had the context {context!r}: check its spelling", stacklevel=3)
+        if parties is None:
+            return teams, setting, [nan] * sum(map(len, teams))
+        return teams, setting, party_numbers([side for side, team in enumerate(teams) for _ in team], parties)
 
     def _copies(self, sides: Iterable[Iterable[Any]]) -> tuple[list[list[Any]], list[Team], bool]:
         """New ratings equal to the given ones, their rows for a match to change, and whether there is a guest."""
@@ -344,25 +396,11 @@ class System:
         return team
 
 
-def _positions(leavers: Iterable[int] | None) -> list[int]:
-    given = [] if leavers is None else listed(leavers, "leavers")
-    if not all(isinstance(each, Integral) and not isinstance(each, bool) for each in given):
-        raise InvalidInputError(f"leavers is a list of positions, such as [0], not {leavers!r}")
-    return given
-
-
-def _marks(players: list[Rating | None], leavers: list[int]) -> list[int]:
-    marks = [GUEST if player is None else 0 for player in players]
-    for position in leavers:
-        if not 0 <= position < len(players):
-            raise InvalidInputError(f"leavers is a list of positions from 0 to {len(players) - 1}, not {leavers!r}")
-        marks[position] |= LEFT
-    return marks
-
-
 @dataclass(frozen=True, kw_only=True)
 class Classic(System):
     """A system in which the first side's advantage and the rate of draws are set and not learnt."""
+
+    revision = 2
 
     advantage: float = parameter(0.0, "Rating points added to a first side that is at home.", tune=(-200, 200))
     draw_rate: float = parameter(0.1, "The share of games between equals that are drawn.", 0, 0.5, tune=(0, 0.5))

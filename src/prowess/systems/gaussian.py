@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from math import sqrt
+from typing import Self
 
 from prowess.kernel import Setting, Team, widened
 from prowess.rating import DEVIATION, VALUE, Row
@@ -86,3 +87,6 @@ class Gaussian(Classic):
     )
     growth: float = parameter(0.01, "The variance added per idle day. Higher forgets faster.", 0, tune=(1e-4, 2))
     advantage: float = preset(Classic, "advantage", 0.0, tune=(-6, 6))
+
+    def with_still_skills(self) -> Self:
+        return self.replace(tau=0.0, growth=0.0)

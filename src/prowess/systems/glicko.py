@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import inf, pi, sqrt
-from typing import Any
+from typing import Any, Self
 
 from prowess.kernel import (
     Forecast,
@@ -117,10 +117,8 @@ def family_kernel(
 class GlickoFamily(Classic):
     start: float = derived(1500.0)
     deviation: float = derived(350.0)
-    min_deviation: float = derived(0.0)
     slope: float = derived(LOGITS_PER_POINT)
     is_bounded: bool = derived(False)
-    highest: float = derived(inf)
     max_change: float = derived(inf)
 
 
@@ -152,6 +150,9 @@ class Glicko(OpenGlicko):
     growth: float = parameter(
         63.2, "The variance added per idle day: Glickman's c². Higher forgets faster.", 0, tune=(0.1, 2000)
     )
+
+    def with_still_skills(self) -> Self:
+        return self.replace(growth=0.0, min_deviation=0.0)
 
     def rate_period(self, row: Row, results: list[tuple[Row, float]], dated: bool) -> None:
         update(self, row, *period_evidence(self, row, results))

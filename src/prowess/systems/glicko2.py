@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from math import exp, inf, log
+from typing import Self
 
 from prowess.kernel import widened
 from prowess.model.errors import SettingsError
@@ -111,6 +112,9 @@ class Glicko2(OpenGlicko):
         if not self.lowest <= self.start <= self.highest:
             raise SettingsError(f"start must lie between {self.lowest:g} and {self.highest:g}")
         return {"tau_squared": self.tau**2}
+
+    def with_still_skills(self) -> Self:
+        return self.replace(periods_per_day=0.0, min_deviation=0.0)
 
     def rate_period(self, row: Row, results: list[tuple[Row, float]], dated: bool) -> None:
         surprise, information = period_evidence(self, row, results)

@@ -128,4 +128,5 @@ class Parlor(Classic):
     provisional_games: int = preset(Classic, "provisional_games", PROVISIONAL_GAMES)
     whole: bool = derived(True)
     lowest: float = derived(LOWEST)
+    highest: float = derived(HIGHEST)
     rates_team_mates: bool = derived(True)

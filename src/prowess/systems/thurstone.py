@@ -161,6 +161,6 @@ class Thurstone(Gaussian):
 
         return {"draw_margin": NormalDist().inv_cdf((1 + self.draw_rate) / 2) * sqrt(2) * self.beta}
 
-    def first_place_weights(self, teams: list[Team], setting: Setting) -> list[float]:
+    def first_place_weights(self, teams: list[Team], setting: Setting, parties: list[float]) -> list[float]:
         means, variances, _, _ = _performances(self, teams, setting)
         return first_place_chances(means, [sqrt(variance) for variance in variances])

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from math import hypot, sqrt
-from typing import Any
+from math import hypot, nan, sqrt
+from typing import Any, Self
 
 from prowess.kernel import Kernel, Outcome, Setting, Team
-from prowess.rating import Row
+from prowess.rating import Rating, Row
 from prowess.systems.adaptive import game
 from prowess.systems.adaptive.pairs import duel, odds, rate_pair
-from prowess.systems.adaptive.player import AdaptiveRating, age, debut
+from prowess.systems.adaptive.player import AdaptiveRating, age, belief, debut, strength
 from prowess.systems.adaptive.races import entries, rate_race
+from prowess.systems.arguments import context_code
 from prowess.systems.base import System
 from prowess.systems.elo import LOGITS_PER_POINT
 from prowess.systems.normal_race import first_place_chances
@@ -32,7 +33,9 @@ class Adaptive(System):
     name = "adaptive"
     kernel = Kernel(debut, odds, _rate, age, duel)
     rating_type = AdaptiveRating
+    revision = 2
     duel_cost = 3
+    knows_contexts = True
 
     start: float = parameter(1500.0, "The first players' rating. Where later newcomers start is learnt.")
     spread: float = parameter(
@@ -113,6 +116,14 @@ class Adaptive(System):
     def derive(self) -> dict[str, Any]:
         return {"deviation": hypot(self.spread, self.form), "daily_variance": self.drift**2 / 365.25}
 
-    def first_place_weights(self, teams: list[Team], setting: Setting) -> list[float]:
+    def with_still_skills(self) -> Self:
+        return self.replace(drift=0.0, step=0.0, form=0.0, rust=0.0, adaptivity=0.0)
+
+    def in_context(self, rating: Rating, context: str | None) -> Rating:
+        (row,) = self._team(rating, nan)
+        mean, variance = belief(self, row, context_code(context))
+        return rating.replace(value=rating.value + mean - strength(row), deviation=sqrt(variance))
+
+    def first_place_weights(self, teams: list[Team], setting: Setting, parties: list[float]) -> list[float]:
         _, _, means, variances = entries(self, [*self.learnt], teams, setting)
         return first_place_chances(means, [*map(sqrt, variances)])

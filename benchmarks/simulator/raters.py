@@ -42,6 +42,7 @@ class Prowess:
 
     def rate(self, game: Game) -> None:
         people = game.teams[0] + game.teams[1]
+        party_of = {person: number for number, party in enumerate(game.parties) for person in party}
         run_match(
             self.system,
             self.learnt,
@@ -50,6 +51,8 @@ class Prowess:
             game.ranks,
             marks=[LEFT * (person in game.leavers) for person in people],
             time=game.time,
+            parties=[party_of.get(person) for person in people],
+            stats=[game.stats.get(person) for person in people],
         )
         if any(person.games == 1 for person in people):
             self._newcomer = self.system.knowing(self.learnt).rating().value

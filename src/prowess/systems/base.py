@@ -211,7 +211,7 @@ class System:
         score = number(score, "a score", 0.0, 1.0)
         kind = self.rating_type
         left = leavers is not _NOBODY and positions(leavers, 2, "leavers")
-        detailed = not (weight is None or weight == 1) or not (played is parties is stats is None)
+        detailed = weight is not None or played is not None or parties is not None or stats is not None
         too_short = duration is not None and number(duration, "a duration", 0) < self.min_duration
         if left or detailed or too_short or type(a) is not kind or type(b) is not kind:
             if (left or detailed) and score not in (0.0, 0.5, 1.0):
@@ -270,7 +270,8 @@ class System:
         self.check_field(len(seated))
         places, scored = checked_result(len(seated), ranks, points)
         learnt, setting, time = [*self.learnt], setting_of(home, context), to_seconds(at)
-        if guests or leavers is not _NOBODY or not (duration is weight is played is parties is stats is None):
+        detailed = weight is not None or played is not None or parties is not None or stats is not None
+        if guests or detailed or leavers is not _NOBODY or duration is not None:
             players = [player for side in seated for player in side]
             rows = [row for team in teams for row in team]
             side_of = [index for index, side in enumerate(seated) for _ in side]

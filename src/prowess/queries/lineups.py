@@ -1,17 +1,19 @@
-"""The odds of named players, from a replay or a ladder."""
+"""Questions about named players that take a replay or a ladder, whichever the caller has."""
 
 from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime
+from contextlib import AbstractContextManager, nullcontext
+from datetime import datetime
 from typing import Protocol
 
 import polars as pl
 
 from prowess.analysis.sides import sides_frame
 from prowess.engine.result import Replay, player_id
-from prowess.model.errors import InvalidInputError, NotFoundError
-from prowess.model.match import check_sizes
-from prowess.model.names import name_key
+from prowess.model.errors import InvalidInputError
 from prowess.model.times import Moment
+from prowess.queries.odds import line_up, prediction
+from prowess.queries.replayed import Replayed
+from prowess.queries.source import Source
 from prowess.rating import Rating
 from prowess.systems.base import System
 
@@ -22,62 +24,56 @@ class LiveRatings(Protocol):
     @property
     def system(self) -> System: ...
 
-    @property
-    def exact_names(self) -> bool: ...
-
     def rating(self, player: str) -> Rating: ...
+
+    def reading(self) -> AbstractContextManager[Source]: ...
 
 
 Rated = Replay | LiveRatings
 
 
+def reading(rated: Rated) -> AbstractContextManager[Source]:
+    """A source for the queries, to be used in a `with` statement."""
+    if isinstance(rated, Replay):
+        return nullcontext(Replayed(rated))
+    if not hasattr(rated, "reading"):
+        raise InvalidInputError(f"expected a ladder or the result of prowess.replay, not {rated!r}")
+    return rated.reading()
+
+
 def predict(
     rated: Rated,
     *sides: str | Sequence[str],
-    home: bool = False,
+    home: bool | None = None,
     context: str | None = None,
     at: Moment | None = None,
     newcomers: bool = False,
+    new_context: bool = False,
 ) -> pl.DataFrame:
     """A row per side, each a player or a team: its players, mean rating and `chance` of first place.
 
-    Two sides also get `win`, `draw` and `loss`. The match takes place `at` the end of a replay's
-    history, or on a ladder now, unless told otherwise. With `newcomers`, an unknown name is a new player.
+    Two sides also get `win`, `draw` and `loss`. Left out, `home` is false, or a ladder's default. The match takes
+    place at the end of a replay's history, or on a ladder now. An earlier `at` uses the ratings of that moment.
+    With `newcomers`, an unknown name is a new player. A context that no match has had needs `new_context`.
     """
-    if not hasattr(rated, "rating") or not hasattr(rated, "system"):
-        raise InvalidInputError(f"predict takes a ladder or the result of prowess.replay, not {rated!r}")
-    names = [
-        list(map(player_id, side)) if isinstance(side, Iterable) and not isinstance(side, str) else [player_id(side)]
-        for side in sides
-    ]
-    check_sizes([len(side) for side in names])
-    ratings = ratings_of(rated, [name for side in names for name in side], newcomers)
-    teams = [[ratings[name] for name in side] for side in names]
-    system, when = rated.system, present(rated) if at is None else at
-    return sides_frame(
-        names,
-        [sum(player.value for player in team) / len(team) for team in teams],
-        system.chances(teams, home=home, context=context, at=when),
-        system.predict(*teams, home=home, context=context, at=when) if len(teams) == 2 else None,
-    )
+    with reading(rated) as source:
+        names = [_team(side) for side in sides]
+        found = prediction(
+            source, names, home=home, context=context, at=at, newcomers=newcomers, new_context=new_context
+        )
+    return sides_frame(names, found.ratings, found.chances, found.odds)
 
 
 def ratings_of(rated: Rated, names: Iterable[str], newcomers: bool = False) -> dict[str, Rating]:
-    exact = rated.table.exact_names if isinstance(rated, Replay) else rated.exact_names
-    ratings, seen = {}, set()
-    for name in names:
-        if name_key(name, exact) in seen:
-            raise InvalidInputError(f"{name!r} is listed twice")
-        seen.add(name_key(name, exact))
-        try:
-            ratings[name] = rated.rating(name)
-        except NotFoundError:
-            if not newcomers:
-                raise
-            ratings[name] = rated.system.rating()
-    return ratings
+    with reading(rated) as source:
+        return line_up(source, source.table, list(names), newcomers)
 
 
 def present(rated: Rated) -> datetime | None:
     """The moment at which standings are read."""
-    return rated.end.date if isinstance(rated, Replay) else datetime.now(UTC)
+    with reading(rated) as source:
+        return source.table.moment
+
+
+def _team(side: str | Sequence[str]) -> list[str]:
+    return list(map(player_id, side)) if isinstance(side, Iterable) and not isinstance(side, str) else [player_id(side)]

@@ -1,16 +1,21 @@
-"""What a ladder answers with. `player` is always a stable id, and `name` is what to show."""
+"""What queries and a ladder answer with. `player` is always a stable id, and `name` is what to show."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from datetime import datetime
 from textwrap import shorten
 from typing import Any
 
+from prowess.analysis.tiers import TierChange
 from prowess.rating import Odds
 
 
 @dataclass(frozen=True, slots=True)
 class LadderInfo:
-    """A ladder's settings and size. `settings` is its system, as `System.to_dict` gives it."""
+    """A ladder's settings and size. `settings` is its system, as `System.to_dict` gives it.
+
+    `timezone` is the name of the zone in which its pages, forms and files give dates. `ranked` is its policy
+    of tiers, as `TierPolicy.to_dict` gives it, or None if it has none.
+    """
 
     name: str
     settings: dict[str, Any]
@@ -21,6 +26,8 @@ class LadderInfo:
     matches: int
     players: int
     version: int
+    timezone: str = "UTC"
+    ranked: dict[str, Any] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +36,7 @@ class Change:
 
     `drift` is the change since their last match, which `before` includes. `unrated` says why the match
     did not rate them. The numbers are None for a guest, and in a match that does not count.
+    `score` is what the match added to their record: 1 for a win, 0.5 for a draw and 0 for a loss.
     """
 
     player: str
@@ -39,6 +47,7 @@ class Change:
     drift: float | None
     deviation: float | None
     unrated: str | None
+    score: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +56,7 @@ class RatedMatch:
 
     `players` is in listing order. `odds` is the first side's beforehand, if there were two sides.
     `unrated` says why nobody was rated. `date` is None for a row of a file that had none.
+    `weight`, `played`, `parties`, `stats` and `metadata` are as in `Match`. `entered_by` says who reported it.
     """
 
     id: str
@@ -63,13 +73,24 @@ class RatedMatch:
     unrated: str | None
     odds: Odds | None
     players: list[Change]
+    _: KW_ONLY
+    weight: float = 1.0
+    played: dict[str, float] = field(default_factory=dict)
+    parties: list[list[str]] = field(default_factory=list)
+    stats: dict[str, dict[str, float]] = field(default_factory=dict)
+    metadata: dict[str, Any] | None = None
+    entered_by: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Recorded(RatedMatch):
-    """The answer to reporting a match. `new` is false for a repeat, which changed nothing."""
+    """The answer to reporting a match. `new` is false for a repeat, which changed nothing.
+
+    On a ladder with tiers, `tiers` gives each rated player's tier and any promotion.
+    """
 
     new: bool
+    tiers: list[TierChange] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +103,10 @@ class Matches:
 
 @dataclass(frozen=True, slots=True)
 class Standing:
-    """A row of the standings. Provisional players are numbered on after the ranked ones."""
+    """A row of the standings. Provisional players are numbered on after the ranked ones.
+
+    `tier` is None on a ladder without tiers, and until the player's placement games are over.
+    """
 
     rank: int
     player: str
@@ -96,6 +120,8 @@ class Standing:
     provisional: bool
     last_played: datetime | None
     bombs: int
+    _: KW_ONLY
+    tier: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,6 +143,8 @@ class Player:
 
     `status` is ranked, provisional, inactive, banned or unrated; only the first two have a `rank`.
     `percentile` is the share of ranked players, from 0 to 100, who do not stand above a ranked one.
+    `suspended_until` is set while they are suspended. On a ladder with tiers, a player in the standings has a
+    `tier` once `placement_left`, the games that they still need this season, is 0.
     """
 
     rank: int | None
@@ -133,6 +161,10 @@ class Player:
     bombs: int
     status: str
     percentile: float | None
+    _: KW_ONLY
+    suspended_until: datetime | None = None
+    tier: str | None = None
+    placement_left: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -218,6 +250,22 @@ class HeadToHead:
     losses: int
     odds: Odds
     matches: list[RatedMatch]
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    """Each side's chance of first place and mean rating, and with two sides, the first one's odds.
+
+    `newcomers` names those with no rated game, so that a misspelt name shows. `new_context` is true if no
+    match has had the context, and `nearest_context` is then the known one that is most like it.
+    """
+
+    chances: list[float]
+    odds: Odds | None
+    newcomers: list[str]
+    ratings: list[float]
+    new_context: bool
+    nearest_context: str | None
 
 
 @dataclass(frozen=True, slots=True)

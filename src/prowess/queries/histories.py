@@ -1,0 +1,89 @@
+"""How a player's rating came about, and whom they met on the way."""
+
+from collections.abc import Sequence
+
+from prowess.model.times import from_seconds
+from prowess.queries import checks
+from prowess.queries.matches import page_of_matches
+from prowess.queries.players import find, require
+from prowess.queries.results import Career, Change, Entry, HeadToHead, History, Point, RatedMatch
+from prowess.queries.source import HistoryStep, Source
+
+FORM_GAMES, RIVALS, REFUNDS = 10, 5, 50
+
+
+def history(source: Source, player: str, limit: int | None = 50, *, before: str | None = None) -> History:
+    """A page of the steps that add up to a player's rating, or with no `limit` all of them."""
+    limit = checks.MAX_COUNT - 1 if limit is None else checks.count(limit, "limit", 1)
+    (account,) = require(source, [player])
+    entries, following = _entries(source, account.player, limit, before)
+    return History(entries, source.refunds(account.player, REFUNDS), following)
+
+
+def career(source: Source, player: str) -> Career:
+    """A player's rating over time, their peak, their last ten scores and their most frequent opponents."""
+    (account,) = require(source, [player])
+    _, times, ratings, deviations = source.curve(account.player, None)
+    curve = list(map(Point, map(from_seconds, times), ratings, deviations))
+    peak = max(curve, key=lambda point: point.rating, default=None)
+    return Career(curve, peak, _form(source, account.player), source.rivals(account.player, RIVALS))
+
+
+def movement(source: Source, players: Sequence[str], games: int = 10) -> dict[str, float]:
+    """How far each known player's rating has moved over their last games of the present season."""
+    games = checks.count(games, "games", 1, 1000)
+    accounts = zip(players, find(source.table, players), strict=True)
+    ids = {name: account.player for name, account in accounts if account}
+    moved = dict.fromkeys(ids, 0.0)
+    for name, steps in zip(ids, source.steps(list(ids.values()), games, None), strict=True):
+        for step in steps:
+            if step.kind != "match":
+                break
+            moved[name] += step.drift + step.after - step.before
+    return moved
+
+
+def head_to_head(source: Source, first: str, second: str, limit: int = 20) -> HeadToHead:
+    """The first player's record in rated matches against the second, and their odds now, with neither at home."""
+    limit, table = checks.count(limit, "limit"), source.table
+    one, other = require(source, [first, second])
+    wins, draws, losses, latest = source.meetings(one.player, other.player, limit)
+    odds = table.system.predict(one.rating, other.rating, at=table.moment)
+    return HeadToHead(wins, draws, losses, odds, page_of_matches(source, latest, limit))
+
+
+def _entries(source: Source, player: str, limit: int, before: str | None) -> tuple[list[Entry], str | None]:
+    """A page of a history, and where the next one starts."""
+    (steps,) = source.steps([player], limit + 1, before)
+    played = [step.position for step in steps[:limit] if step.kind == "match"]
+    matches = dict(zip(played, page_of_matches(source, played, limit), strict=False))
+    entries = []
+    for step in steps[:limit]:
+        if step.kind == "match" and step.position not in matches:
+            break
+        entries.append(_entry(player, step, matches.get(step.position)))
+    return entries, steps[len(entries) - 1].position if len(entries) < len(steps) else None
+
+
+def _entry(player: str, step: HistoryStep, match: RatedMatch | None) -> Entry:
+    numbers = step.drift, step.before, step.after, step.deviation
+    if match is None:
+        return Entry(step.kind, from_seconds(step.time), *numbers, None, None, None)
+    seat = seat_of(match, player)
+    return Entry("match", match.date, *numbers, seat.unrated, seat.score, match)
+
+
+def seat_of(match: RatedMatch, player: str) -> Change:
+    return next(seat for seat in match.players if seat.player == player)
+
+
+def _form(source: Source, player: str) -> list[float]:
+    """The player's last scores, oldest first. Steps that rated nothing are passed over, however many there are."""
+    scores: list[float] = []
+    before = None
+    while len(scores) < FORM_GAMES:
+        entries, before = _entries(source, player, FORM_GAMES, before)
+        scores += [entry.score for entry in entries if entry.score is not None]
+        if before is None:
+            break
+    return scores[:FORM_GAMES][::-1]

@@ -121,7 +121,7 @@ def test_head_to_head_career_and_the_log(ladder):
 
 
 def test_a_page_of_huge_matches_ends_early(ladder, monkeypatch):
-    monkeypatch.setattr("prowess.ladder.histories._SEATS_IN_A_PAGE", 0)
+    monkeypatch.setattr("prowess.queries.matches.SEATS_IN_A_PAGE", 0)
     ladder.record_batch(Match(id=id, sides=map(str, range(200)), ranks=range(200)) for id in "abc")
     page, history = ladder.matches(3), ladder.history("7", 3)
     assert [one.id for one in page.matches] == [one.match.id for one in history.entries] == ["c", "b"]

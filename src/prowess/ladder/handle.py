@@ -6,6 +6,7 @@ from threading import Lock
 
 from prowess.ladder import checks
 from prowess.ladder.instants import END, SECOND
+from prowess.ladder.old_source import StoredSource
 from prowess.ladder.schema import columns_of
 from prowess.ladder.settings import Head, Settings
 from prowess.ladder.sql import WAIT_SECONDS
@@ -14,6 +15,7 @@ from prowess.ladder.view import View
 from prowess.ladder.write import Write, insert_head
 from prowess.model.errors import InvalidInputError, NotFoundError, StorageError
 from prowess.queries.results import LadderInfo
+from prowess.queries.source import Source
 from prowess.systems.base import System
 
 HEADS = f"SELECT {columns_of('ladders')} FROM ladders"
@@ -71,6 +73,12 @@ class Handle:
 
     def _now(self) -> int:
         return round(self._storage.clock() * SECOND)
+
+    @contextmanager
+    def reading(self) -> Iterator[Source]:
+        """One consistent state of the ladder, for the functions of `prowess.queries`."""
+        with self._reading() as view:
+            yield StoredSource(view)
 
     @contextmanager
     def _reading(self) -> Iterator[View]:

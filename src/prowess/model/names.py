@@ -12,8 +12,17 @@ _OTHER_WIDTHS = re.compile("[\xa0\u2000-\u200a\u202f\u205f\u3000\uff01-\uffee]+"
 
 SEARCH_SPELLINGS = {
     **dict.fromkeys(" .,_-'`\u2010\u2012\u2013\u2014\u2018\u2019\u02bb\u02bc\u2032\u00b7\u30fb", ""),
-    **{"\u0142": "l", "\u00f8": "o", "\u0111": "d", "\u00f0": "d", "\u0127": "h", "\u0131": "i"},
-    **{"\u00e6": "ae", "\u0153": "oe", "\u00fe": "th", "\u00df": "ss", "\u03c2": "\u03c3"},
+    "\u0142": "l",
+    "\u00f8": "o",
+    "\u0111": "d",
+    "\u00f0": "d",
+    "\u0127": "h",
+    "\u0131": "i",
+    "\u00e6": "ae",
+    "\u0153": "oe",
+    "\u00fe": "th",
+    "\u00df": "ss",
+    "\u03c2": "\u03c3",
 }
 """What a search passes over (spaces, stops, dashes and apostrophes), and the letters that have no accent to take
 off but are typed as plainer ones, such as the Polish barred l."""

@@ -38,7 +38,11 @@ class ReplayedLog:
         seats = _completed(table.participants, _SEAT_DEFAULTS).hstack(replay.trail)
         self._seats = seats.with_columns(pl.col("points").fill_null(nan))
         self._matches = pl.concat(
-            [_ids(replay), _completed(table.matches, _MATCH_DEFAULTS)[list(_MATCH_DEFAULTS)], replay.odds.drop("match")],
+            [
+                _ids(replay),
+                _completed(table.matches, _MATCH_DEFAULTS)[list(_MATCH_DEFAULTS)],
+                replay.odds.drop("match"),
+            ],
             how="horizontal",
         )
         self._times = (self._matches["date"].cast(pl.Int64) / 1e6).fill_null(nan).to_numpy()

@@ -25,8 +25,10 @@ async def _shared(
 
     def rendered() -> Response:
         visitor = visitor_of(request)
-        _, site = visitor.open(name)
-        return visitor.page(view.__name__, site, view(site, *arguments))
+        ladder, site = visitor.open(name)
+        with ladder.reading() as source:
+            context = view(site, source, *arguments)
+        return visitor.page(view.__name__, site, context)
 
     service: Service = request.app.state.service
     asked = session_secret(request), request.scope["path"], request.scope["query_string"]
@@ -56,10 +58,11 @@ async def history(request: Request, name: str, id: str, before: str | None = Non
 
 
 @router.get("/ladders/{name:segment}/match")
-def match(visitor: Visiting, name: str, id: str, page: Page = 1, saved: str = "") -> Response:
-    _, site = visitor.open(name)
-    notice = {"saved": saved if visitor.may(site, "report") else ""}
-    return visitor.page("match", site, views.match(site, id, page) | notice)
+def match(visitor: Visiting, name: str, id: str, page: Page = 1) -> Response:
+    ladder, site = visitor.open(name)
+    with ladder.reading() as source:
+        context = views.match(site, source, id, page)
+    return visitor.page("match", site, context)
 
 
 @router.get("/ladders/{name:segment}/matches")
@@ -71,7 +74,8 @@ async def matches(request: Request, name: str, before: str | None = None) -> Res
 def versus(visitor: Visiting, name: str, first: str, second: str) -> Response:
     ladder, site = visitor.open(name)
     if opponent := ladder.identify(second):
-        return visitor.page("versus", site, views.versus(site, first, opponent))
+        with ladder.reading() as source:
+            return visitor.page("versus", site, views.versus(site, source, first, opponent))
     return redirect(address(name, "search", q=second))
 
 

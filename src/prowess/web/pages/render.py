@@ -1,17 +1,21 @@
 """Templates, their assets, and the links and numbers that they show."""
 
+import json
 from collections.abc import Callable
+from datetime import datetime
 from functools import cache, lru_cache
 from html import escape
 from importlib.resources import files
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from prowess import charts
-from prowess.queries.results import Change, RatedMatch
-from prowess.queries.source import Source
+from prowess.queries.results import Change, LadderInfo, RatedMatch
+from prowess.queries.standings import decimal_places
+from prowess.systems import System
 from prowess.web.pages import words
 from prowess.web.pages.sheets import Sheet
 
@@ -65,16 +69,18 @@ def _signed(step: float, decimals: int) -> Markup:
     return Markup(f'<span class="{style}">{sign}{abs(step):.{decimals}f}</span>')
 
 
+@lru_cache(maxsize=256)
+def _decimal_places(settings: str) -> int:
+    return decimal_places(System.from_dict(json.loads(settings)))
+
+
 class Site:
     """One ladder or replay as the templates see it."""
 
-    def __init__(self, source: Source, title: str, link: Link) -> None:
-        self.source, self.title, self.link = source, title, link
-        self.info = source.info()
-        system = source.system
-        newcomer = system.rating()
-        first_gain = system.duel(newcomer, newcomer, 1)[0].value - newcomer.value
-        self.decimals = 0 if abs(newcomer.value) >= 500 or first_gain >= 10 else 2
+    def __init__(self, info: LadderInfo, title: str, link: Link) -> None:
+        self.info, self.title, self.link = info, title, link
+        self.zone = ZoneInfo(info.timezone)
+        self.decimals = _decimal_places(json.dumps(info.settings))
         self._large_sheets: dict[str, Sheet] = {}
 
     def sheet(self, match: RatedMatch) -> Sheet:
@@ -84,6 +90,10 @@ class Site:
         if match.id not in self._large_sheets:
             self._large_sheets[match.id] = Sheet(match)
         return self._large_sheets[match.id]
+
+    def day(self, moment: datetime | None) -> str:
+        """The date in the ladder's time zone."""
+        return words.day(moment and moment.astimezone(self.zone))
 
     def rating(self, value: float | None) -> str:
         return "–" if value is None else f"{value:z.{self.decimals}f}".replace("-", "−")

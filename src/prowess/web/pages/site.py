@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from unicodedata import normalize
 
+from prowess.queries import players, standings
 from prowess.queries.source import Source
 from prowess.web.pages.folder import replace_site
 from prowess.web.pages.render import ASSETS, Site, asset, policy, render
@@ -48,7 +49,8 @@ def write_site(replay: "Replay", directory: "PathName", title: str = "Ratings") 
 
 def write_ladder_site(ladder: "Ladder", directory: "PathName", title: str | None = None) -> Path:
     """Writes a ladder's public pages into the directory, and gives the path of the front page."""
-    return _write(ladder, directory, title or ladder.name)
+    with ladder.reading() as source:
+        return _write(source, directory, title or ladder.name)
 
 
 def _write(source: Source, directory: "PathName", title: str) -> Path:
@@ -58,21 +60,21 @@ def _write(source: Source, directory: "PathName", title: str) -> Path:
 
 class _Crawl:
     def __init__(self, source: Source, title: str) -> None:
-        self._site = Site(source, title, self._link)
+        self._source, self._site = source, Site(source.info, title, self._link)
         self._paths: dict[tuple[Any, ...], str] = {("standings",): _FRONT, ("search",): _SEARCH}
         self._waiting: list[tuple[int, int, int, str, str, dict[str, Any]]] = []
         self._counts = Counter({"standings": 1})
         self._root = ""
-        self._banned = cache(lambda player: source.player(player).status == "banned")
+        self._banned = cache(lambda player: players.player(source, player).status == "banned")
 
     def files(self) -> Iterator[tuple[str, str]]:
-        yield _FRONT, self._page("standings", VIEWS["standings"](self._site))
+        yield _FRONT, self._page("standings", VIEWS["standings"](self._site, self._source))
         yield _SEARCH, self._page("search", {"most": MOST_PAGES["player"]})
         yield "assets/players.js", self._index()
         self._root = "../"
         while self._waiting:
             *_, path, view, arguments = heappop(self._waiting)
-            yield path, self._page(view, VIEWS[view](self._site, **arguments))
+            yield path, self._page(view, VIEWS[view](self._site, self._source, **arguments))
         for name in ASSETS:
             yield f"assets/{name}", asset(name)
 
@@ -86,7 +88,7 @@ class _Crawl:
         site = self._site
         rows = [
             (row.name, self._link("player", id=row.player), row.rank, site.rating(row.rating), row.provisional)
-            for row in site.source.standings(MOST_PAGES["player"]).players
+            for row in standings.standings(self._source, MOST_PAGES["player"]).players
         ]
         return f"const players = {json.dumps(rows, separators=(',', ':'))};\n"
 

@@ -8,7 +8,11 @@ from markupsafe import Markup
 
 from prowess.charts import Series, histogram, line_chart
 from prowess.model.errors import NotFoundError
+from prowess.queries import histories, players
+from prowess.queries import matches as log
+from prowess.queries import standings as tables
 from prowess.queries.results import Player, Point, Standing
+from prowess.queries.source import Source
 from prowess.web.pages.render import Site
 from prowess.web.pages.steps import explain
 from prowess.web.pages.words import day
@@ -26,12 +30,11 @@ _BARS = 30
 _FEW_POINTS = 30
 
 
-def standings(site: Site, page: int = 1, season: int | None = None) -> Context:
-    source = site.source
-    table = source.standings(PAGE, offset=(page - 1) * PAGE, season=season)
+def standings(site: Site, source: Source, page: int = 1, season: int | None = None) -> Context:
+    table = tables.standings(source, PAGE, offset=(page - 1) * PAGE, season=season)
     if page > 1 and not table.players:
         raise NotFoundError(f"the leaderboard has no page {page}")
-    movement = {} if season else source.movement([row.player for row in table.players], RECENT_GAMES)
+    movement = {} if season else histories.movement(source, [row.player for row in table.players], RECENT_GAMES)
     front = page == 1 and not season
     return {
         "table": table,
@@ -42,32 +45,32 @@ def standings(site: Site, page: int = 1, season: int | None = None) -> Context:
         "movement": movement,
         "recent_games": RECENT_GAMES,
         "climbers": _climbers(table.players, movement),
-        "latest": [site.sheet(match) for match in source.matches(_LATEST).matches] if front else [],
+        "latest": [site.sheet(match) for match in log.matches(source, _LATEST).matches] if front else [],
     }
 
 
-def player(site: Site, id: str) -> Context:
-    context = history(site, id, limit=PAGE // 4)
+def player(site: Site, source: Source, id: str) -> Context:
+    context = history(site, source, id, limit=PAGE // 4)
     found = context["player"]
-    career = site.source.career(found.player)
+    career = histories.career(source, found.player)
     games = [step.match for step in context["history"].entries if step.match and not step.unrated]
     return context | {
         "career": career,
-        "ranked": site.source.standings(1).ranked,
+        "ranked": tables.standings(source, 1).ranked,
         "form": [site.sheet(game).seen_by(found.player) for game in games[:RECENT_GAMES]][::-1],
         "chart": _rating_chart(site, found, career.curve),
     }
 
 
-def history(site: Site, id: str, before: str | None = None, limit: int = PAGE) -> Context:
-    found = site.source.player(id)
-    told = site.source.history(found.player, limit, before=before)
+def history(site: Site, source: Source, id: str, before: str | None = None, limit: int = PAGE) -> Context:
+    found = players.player(source, id)
+    told = histories.history(source, found.player, limit, before=before)
     steps = [explain(site, found.player, entry) for entry in told.entries]
     return {"player": found, "history": told, "steps": steps}
 
 
-def match(site: Site, id: str, page: int = 1) -> Context:
-    sheet = site.sheet(site.source.match(id))
+def match(site: Site, source: Source, id: str, page: int = 1) -> Context:
+    sheet = site.sheet(log.match(source, id))
     seats = [(side, seat) for side in sheet.by_place for seat in side.members]
     if len(seats) <= (page - 1) * PAGE:
         raise NotFoundError(f"the match has no page {page}")
@@ -80,21 +83,21 @@ def match(site: Site, id: str, page: int = 1) -> Context:
     }
 
 
-def matches(site: Site, before: str | None = None) -> Context:
-    found = site.source.matches(MATCHES, before=before)
+def matches(site: Site, source: Source, before: str | None = None) -> Context:
+    found = log.matches(source, MATCHES, before=before)
     return {"sheets": [site.sheet(match) for match in found.matches], "older": found.next}
 
 
-def versus(site: Site, first: str, second: str) -> Context:
-    one, other = site.source.player(first), site.source.player(second)
-    record = site.source.head_to_head(one.player, other.player, PAGE // 5)
+def versus(site: Site, source: Source, first: str, second: str) -> Context:
+    one, other = players.player(source, first), players.player(source, second)
+    record = histories.head_to_head(source, one.player, other.player, PAGE // 5)
     sheets = [site.sheet(match) for match in record.matches]
     return {"first": one, "second": other, "record": record, "sheets": sheets}
 
 
-def distribution(site: Site, id: str | None = None) -> Context:
-    marked = None if id is None else site.source.player(id)
-    buckets = site.source.distribution(min(_BARS, 2 + site.info.players // 2))
+def distribution(site: Site, source: Source, id: str | None = None) -> Context:
+    marked = None if id is None else players.player(source, id)
+    buckets = tables.distribution(source, min(_BARS, 2 + site.info.players // 2))
     chart = histogram(
         [(bucket.low, bucket.high, bucket.players) for bucket in buckets],
         title="How many players have each rating",
@@ -102,7 +105,7 @@ def distribution(site: Site, id: str | None = None) -> Context:
         y_label="Players",
         mark=(marked.rating, marked.name) if marked else None,
     )
-    ranked = site.source.standings(1).ranked
+    ranked = tables.standings(source, 1).ranked
     return {"chart": chart, "buckets": buckets, "player": marked, "ranked": ranked}
 
 

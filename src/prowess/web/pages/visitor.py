@@ -63,7 +63,7 @@ class Visitor:
 
     def open(self, name: str, scope: Scope = "read") -> tuple[Ladder, Site]:
         ladder = self.access.ladder(name, self.key, scope)
-        return ladder, Site(ladder, ladder.name, partial(address, ladder.name))
+        return ladder, Site(ladder.info(), ladder.name, partial(address, ladder.name))
 
     def may(self, site: Site, scope: Scope) -> bool:
         return self.key is not None and self.key.allows(site.info.name, scope)

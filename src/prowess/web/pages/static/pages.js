@@ -27,32 +27,6 @@ function searchStaticSite(body) {
   show();
 }
 
-// A tap on a name fills the next empty seat, and the choices of winner take the players' names.
-function speedUpResultForm(form) {
-  const seats = [...form.querySelectorAll(".seat")];
-  const chips = [...form.querySelectorAll("button.chip")];
-
-  function update() {
-    for (const chip of chips) chip.ariaPressed = seats.some((seat) => seat.value === chip.value);
-    for (const label of form.querySelectorAll("[data-side]")) {
-      const typed = seats.filter((seat) => seat.name === label.dataset.side && seat.value);
-      const names = typed.map(({ value }) => chips.find((chip) => chip.value === value)?.textContent ?? value);
-      label.textContent = names.join(", ") || label.dataset.unnamed;
-    }
-  }
-
-  for (const chip of chips) {
-    chip.addEventListener("click", () => {
-      const seat = seats.find(({ value }) => value === chip.value) ?? seats.find(({ value }) => !value);
-      if (seat) seat.value = seat.value ? "" : chip.value;
-      update();
-    });
-  }
-  form.querySelector(".chips")?.removeAttribute("hidden");
-  form.addEventListener("input", update);
-  update();
-}
-
 // The point of a line that is nearest to the pointer gets a dot, and its rating and date.
 function readOutChart(line) {
   const words = line.dataset.points.split("|");
@@ -77,4 +51,3 @@ function readOutChart(line) {
 
 document.querySelectorAll("[data-points]").forEach(readOutChart);
 if (typeof players !== "undefined") document.querySelectorAll("#found").forEach(searchStaticSite);
-document.querySelectorAll("form.result").forEach(speedUpResultForm);

@@ -20,7 +20,7 @@ import prowess
 from benchmarks.harness import Figure, seconds
 from prowess import Ladder, Match
 from prowess.ladder import Database
-from prowess.ladder.schema import TABLES
+from prowess.ladder.store.schema import TABLES
 from tests.databases import Postgres
 
 Fresh = Callable[[], object]

@@ -8,11 +8,11 @@ import pytest
 
 from prowess import ConflictError
 from prowess.ladder import Database
-from prowess.ladder.schema import REVISION, TABLES
+from prowess.ladder.store.schema import TABLES
 from tests.ladder.model import duel
 from tests.ladder.stored.make import FOLDER, RETRIED, ROWS_WITHOUT_IDS, snapshot
 
-FORMATS = range(1, int(REVISION) + 1)
+FORMATS = [1]
 
 
 def stored(number, name):

@@ -12,7 +12,7 @@ from struct import pack, unpack
 from prowess.ladder.places import PROVISIONAL
 from prowess.ladder.roster import Member, Roster
 from prowess.ladder.settings import Head
-from prowess.ladder.sql import Sql
+from prowess.ladder.store.sql import Sql
 
 BLOCK = 200
 """A block is split into parts of this size once it holds twice as many."""

@@ -2,8 +2,9 @@
 
 import re
 from typing import Any
+from zoneinfo import ZoneInfo, available_timezones
 
-from prowess.model.errors import InvalidInputError
+from prowess.model.errors import InvalidInputError, nearest
 from prowess.model.names import MAX_NAME_LENGTH
 
 MAX_REASON_LENGTH = 2000
@@ -43,3 +44,12 @@ def count(value: Any, what: str, low: int = 0, high: int = MAX_COUNT) -> int:
 
 def is_ladder_name(value: Any) -> bool:
     return isinstance(value, str) and bool(_LADDER_NAME.fullmatch(value))
+
+
+def timezone(value: Any) -> str:
+    zone = name(value, "a time zone")
+    try:
+        return ZoneInfo(zone).key
+    except (LookupError, ValueError, OSError):
+        hint = nearest(zone, available_timezones())
+        raise InvalidInputError(f"there is no time zone {zone!r}: give a name such as Europe/Warsaw.{hint}") from None

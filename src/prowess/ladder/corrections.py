@@ -167,8 +167,7 @@ class Corrections(Handle):
             write.touch([member])
             write.refence = True
         if not fix.dry_run:
-            with self._storage.connected() as sql:
-                sql.purge()
+            self._storage.purge(("players", "events", "fences"))
         return fix.result
 
     def switch(
@@ -248,12 +247,15 @@ class Corrections(Handle):
         public: bool | None = None,
         home: bool | None = None,
         inactive_days: float | None = None,
+        timezone: str | None = None,
+        confirm: bool | None = None,
+        ranked: dict[str, Any] | None = None,
         **why: Unpack[Why],
     ) -> Correction:
         """Changes the options that are given. Zero `inactive_days` means that nobody is ever inactive."""
         with self._correcting("configure", why) as fix:
             write, old = fix.write, fix.write.settings
-            new = old.with_options(inactive_days, public=public, home=home)
+            new = old.with_options(inactive_days, timezone, ranked, public=public, home=home, confirm=confirm)
             if new != old:
                 write.configure(new)
                 fix.note(public=new.public, home=new.home, inactive_days=new.inactive_days)

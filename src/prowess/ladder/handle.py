@@ -7,10 +7,10 @@ from threading import Lock
 from prowess.ladder import checks
 from prowess.ladder.instants import END, SECOND
 from prowess.ladder.old_source import StoredSource
-from prowess.ladder.schema import columns_of
 from prowess.ladder.settings import Head, Settings
-from prowess.ladder.sql import WAIT_SECONDS
-from prowess.ladder.storage import Storage
+from prowess.ladder.store.connections import Storage
+from prowess.ladder.store.schema import columns_of
+from prowess.ladder.store.sql import WAIT_SECONDS
 from prowess.ladder.view import View
 from prowess.ladder.write import Write, insert_head
 from prowess.model.errors import InvalidInputError, NotFoundError, StorageError
@@ -109,6 +109,5 @@ class Handle:
                 yield write
                 if not dry_run:
                     write.finish()
-            self._storage._committed()
         finally:
             self._turn.release()

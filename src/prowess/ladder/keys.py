@@ -8,14 +8,13 @@ from hashlib import sha256
 from typing import Any, Literal, get_args
 
 from prowess.ladder import Database, checks
+from prowess.ladder.store import api_keys
 from prowess.model.errors import InvalidInputError, NotFoundError, nearest
 from prowess.model.times import to_datetime
 
 Scope = Literal["read", "report", "admin"]
 SCOPES: tuple[Scope, ...] = get_args(Scope)
 """Each allows all that those before it do."""
-
-_COLUMNS = "id, scope, ladder, label, created, revoked"
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,29 +51,20 @@ class Keys:
         key_id = secrets.token_hex(6)
         secret = f"prowess_{key_id}_{secrets.token_hex(32)}"
         row = (key_id, scope, ladder, checks.text(label, "a label", 80), time.time(), None)
-        with self._database.writing() as sql:
-            statement = f"INSERT INTO api_keys (digest, {_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)"
-            sql.run(statement, _digest(secret), *row)
+        api_keys.add(self._database, _digest(secret), row)
         return secret, _key(*row)
 
     def find(self, secret: str) -> Key | None:
         """The key with this secret, unless it is revoked."""
-        statement = f"SELECT {_COLUMNS} FROM api_keys WHERE digest = ? AND revoked IS NULL"
-        rows = self._database.query(statement, _digest(secret))
+        rows = api_keys.find(self._database, _digest(secret))
         return _key(*rows[0]) if rows else None
 
     def all(self) -> list[Key]:
-        return [_key(*row) for row in self._database.query(f"SELECT {_COLUMNS} FROM api_keys ORDER BY created")]
+        return [_key(*row) for row in api_keys.every(self._database)]
 
     def revoke(self, id_or_secret: str) -> Key:
         given = checks.name(id_or_secret, "a key or its id")
-        with self._database.writing() as sql:
-            rows = sql.run(
-                f"UPDATE api_keys SET revoked = COALESCE(revoked, ?) WHERE id = ? OR digest = ? RETURNING {_COLUMNS}",
-                time.time(),
-                given,
-                _digest(given),
-            )
+        rows = api_keys.revoke(self._database, given, _digest(given), time.time())
         if not rows:
             raise NotFoundError("there is no such key: `prowess key list` shows their ids")
         return _key(*rows[0])

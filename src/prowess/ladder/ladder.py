@@ -12,7 +12,7 @@ from prowess.ladder.histories import HistoryReads
 from prowess.ladder.keeping import Keeping
 from prowess.ladder.recording import Recording
 from prowess.ladder.settings import Head, Settings
-from prowess.ladder.storage import Storage
+from prowess.ladder.store.connections import Storage
 from prowess.model.errors import NotFoundError, nearest
 from prowess.queries.results import LadderInfo
 from prowess.systems import SystemLike
@@ -85,6 +85,9 @@ class Database(Storage):
         home: bool = False,
         exact_names: bool = False,
         inactive_days: float | None = None,
+        timezone: str = "UTC",
+        confirm: bool = False,
+        ranked: dict[str, Any] | None = None,
         by: str = "",
     ) -> Ladder:
         """A new ladder.
@@ -94,7 +97,9 @@ class Database(Storage):
         different players. Players leave the board after `inactive_days` without a game.
         """
         settings = Settings.of(systems.system(system))
-        settings = settings.with_options(inactive_days, public=public, home=home, exact_names=exact_names)
+        settings = settings.with_options(
+            inactive_days, timezone, ranked, public=public, home=home, exact_names=exact_names, confirm=confirm
+        )
         with Ladder(self, name)._writing(new=settings) as write:
             write.note("create", by, "", system=settings.parameters)
         return self.ladder(name)

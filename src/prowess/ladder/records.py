@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from prowess.ladder import checks
 from prowess.ladder.instants import END, Position, datetime_of, instant_of
-from prowess.ladder.schema import columns_of
-from prowess.ladder.sql import Sql
+from prowess.ladder.store.schema import columns_of
+from prowess.ladder.store.sql import Sql
 from prowess.model.errors import NotFoundError
 from prowess.model.match import Match, Seat
 from prowess.systems.conduct import GUEST, LEFT

@@ -7,8 +7,8 @@ from typing import Any
 
 from prowess.ladder import checks
 from prowess.ladder.instants import END
-from prowess.ladder.schema import TABLES, columns_of
-from prowess.ladder.sql import Sql
+from prowess.ladder.store.schema import TABLES, columns_of
+from prowess.ladder.store.sql import Sql
 from prowess.model.errors import NotFoundError
 from prowess.model.names import name_key
 

@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from struct import Struct, pack, unpack
 from typing import Any, NamedTuple, Self
 
+from prowess.ladder import checks
 from prowess.ladder.instants import BEGINNING, END
 from prowess.model.numbers import number
 from prowess.queries.results import LadderInfo
@@ -34,6 +35,9 @@ class Settings:
     exact_names: bool = False
     inactive_days: float | None = None
     resets: Sequence[Reset] = ()
+    timezone: str = "UTC"
+    confirm: bool = False
+    ranked: dict[str, Any] | None = None
 
     @classmethod
     def of(cls, system: System) -> Self:
@@ -43,11 +47,21 @@ class Settings:
         new = self.of(system)
         return replace(self, parameters=new.parameters, revision=new.revision, columns=new.columns)
 
-    def with_options(self, inactive_days: float | None = None, **flags: bool | None) -> Self:
+    def with_options(
+        self,
+        inactive_days: float | None = None,
+        timezone: str | None = None,
+        ranked: dict[str, Any] | None = None,
+        **flags: bool | None,
+    ) -> Self:
         """Other values for the options that are not None. Zero days means never inactive."""
         options: dict[str, Any] = {name: bool(value) for name, value in flags.items() if value is not None}
         if inactive_days is not None:
             options["inactive_days"] = number(inactive_days, "inactive_days", 0, 100_000) or None
+        if timezone is not None:
+            options["timezone"] = checks.timezone(timezone)
+        if ranked is not None:
+            options["ranked"] = dict(ranked) or None
         return replace(self, **options)
 
     @cached_property
@@ -95,7 +109,17 @@ class Head:
     def info(self) -> LadderInfo:
         rules = parse_settings(self.settings)
         options = rules.public, rules.home, rules.exact_names, rules.inactive_days
-        return LadderInfo(self.name, dict(rules.parameters), *options, self.matches, self.players, self.version)
+        return LadderInfo(
+            self.name,
+            dict(rules.parameters),
+            *options,
+            self.matches,
+            self.players,
+            self.version,
+            timezone=rules.timezone,
+            confirm=rules.confirm,
+            ranked=rules.ranked,
+        )
 
     def system(self) -> System:
         return parse_settings(self.settings).system.knowing(unpack_floats(self.learnt))

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from prowess.ladder.instants import LAST, START, Position
 from prowess.ladder.roster import Member, Roster
 from prowess.ladder.settings import Settings
-from prowess.ladder.sql import Sql
+from prowess.ladder.store.sql import Sql
 from prowess.rating import VALUE, Odds
 
 RUN_LENGTH = 32

@@ -9,7 +9,7 @@ from prowess.ladder.places import Judge
 from prowess.ladder.records import SEAT, VOIDED, Log, StoredMatch
 from prowess.ladder.roster import Member, Roster
 from prowess.ladder.settings import Head, parse_settings
-from prowess.ladder.sql import Sql
+from prowess.ladder.store.sql import Sql
 from prowess.ladder.trails import Spot, Step, Trails
 from prowess.queries.results import Change, RatedMatch
 from prowess.rating import DEVIATION, VALUE, Rating

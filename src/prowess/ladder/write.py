@@ -11,9 +11,9 @@ from prowess.ladder.places import Judge
 from prowess.ladder.rater import Rater
 from prowess.ladder.records import AMENDED, VOIDED, StoredMatch
 from prowess.ladder.roster import Member
-from prowess.ladder.schema import TABLES
 from prowess.ladder.settings import Head, Settings, pack_floats, unpack_floats
-from prowess.ladder.sql import Sql
+from prowess.ladder.store.schema import TABLES
+from prowess.ladder.store.sql import Sql
 from prowess.ladder.trails import Spot, Step, Trails
 from prowess.ladder.view import View
 from prowess.model.errors import ConflictError

@@ -28,6 +28,7 @@ class LadderInfo:
     version: int
     timezone: str = "UTC"
     ranked: dict[str, Any] | None = None
+    confirm: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 from prowess.ladder import Database
-from prowess.ladder.schema import REVISION
+from prowess.ladder.store.schema import REVISION
 from prowess.systems import SYSTEMS
 from tests.databases import Postgres
 from tests.ladder.model import Clock, duel

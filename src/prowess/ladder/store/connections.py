@@ -1,25 +1,29 @@
 """Connections, transactions and the version of the stored format."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from math import inf
 from pathlib import Path
-from threading import Lock, Thread
-from time import monotonic, time
+from threading import Lock
+from time import monotonic, sleep, time
 from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy.exc import ArgumentError, DBAPIError, SQLAlchemyError
+from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from prowess.files.whole import PathName, whole_file
-from prowess.ladder.schema import REVISION, TABLES, VERSION_TABLE, columns_of
-from prowess.ladder.sql import WAIT_SECONDS, Sql, Sqlite
-from prowess.model.errors import FileError, InvalidInputError, NotFoundError, ProwessError, StorageError
+from prowess.ladder.store.location import engine_for, locate
+from prowess.ladder.store.postgres import Postgres
+from prowess.ladder.store.schema import REVISION, TABLES, VERSION_TABLE, columns_of
+from prowess.ladder.store.sql import Sql
+from prowess.ladder.store.sqlite import LOG_BYTES, Sqlite, log_size
+from prowess.model.errors import FileError, NotFoundError, ProwessError, StorageError
 
-_ALEMBIC = Lock()  # it keeps its context in module globals
-_CHECKPOINT_COMMITS, _CHECKPOINT_SECONDS = 8, 0.1
-"""The least between two checkpoints in the background."""
+_ALEMBIC = Lock()  # It keeps its context in module globals.
+_PURGE_SECONDS = 10
+"""How long a purge waits for readers who may still see what was erased."""
+_READ_ONLY = "25006"
+"""PostgreSQL's code for a write on a server that only reads, such as the old primary after a failover."""
 
 
 class Storage:
@@ -27,18 +31,16 @@ class Storage:
 
     def __init__(self, location: PathName, create: bool = True, clock: Callable[[], float] = time) -> None:
         self.clock = clock
-        url = _url_of(os.fspath(location))
-        self.path = url.database if url.drivername == "sqlite" else None
-        self.label = self.path or url.set(drivername="postgresql", query={}).render_as_string()
+        place = locate(os.fspath(location))
+        self.path, self.label = place.path, place.label
         if self.path and not create and not os.path.exists(self.path):
             raise NotFoundError(f"there is no database at {self.path}: `prowess ladder create` makes one")
-        self._checkpointer: Thread | None = None
-        self._commits, self._checkpoint_due = 0, monotonic() + _CHECKPOINT_SECONDS
-        self._dialect = Sqlite if self.path else _postgres()
-        self._engine, self._spare = _engine_for(url), _engine_for(url)
+        self._dialect = Sqlite if self.path else Postgres
+        # The spare pool serves checkpoints and long-held locks, which must not wait for the first.
+        self._engine, self._spare = engine_for(place), engine_for(place)
         self._errors = (self._engine.dialect.loaded_dbapi.Error, SQLAlchemyError)
         for engine in (self._engine, self._spare):
-            sa.event.listen(engine, "connect", self._prepare)
+            sa.event.listen(engine, "connect", lambda connection, _: self._dialect(connection).prepare())
         try:
             self._migrate(create)
         except BaseException:
@@ -47,8 +49,6 @@ class Storage:
 
     def close(self) -> None:
         """Closes the connections."""
-        if self._checkpointer:
-            self._checkpointer.join()
         self._spare.dispose()
         self._engine.dispose()
 
@@ -93,8 +93,7 @@ class Storage:
                 for table in TABLES:
                     target.insert(table, source.stream(f"SELECT {columns_of(table)} FROM {table}"))
             # Closing would do the same, but would not say if the disk is full.
-            with copy.connected() as target:
-                target.purge()
+            copy.purge(())
 
     def _is_ahead_of(self, path: PathName) -> bool:
         """Whether a file is a database with only this one's ladders, none of them newer."""
@@ -107,21 +106,30 @@ class Storage:
         ours = dict(self.query(versions))
         return all(version <= ours.get(name, -1) for name, version in theirs)
 
-    def _committed(self) -> None:
-        """Now and then copies SQLite's write-ahead log back in another thread, so that no commit stalls for it."""
-        self._commits += 1
-        if self.path and self._commits >= _CHECKPOINT_COMMITS and monotonic() > self._checkpoint_due:
-            self._commits, self._checkpoint_due = 0, inf
-            checkpointer = Thread(target=self._checkpoint, daemon=True)
-            checkpointer.start()
-            self._checkpointer = checkpointer
+    def purge(self, tables: Sequence[str]) -> bool:
+        """Clears old copies of these tables' rows out of the files. False means that a reader still needs them."""
+        if not self.path:
+            with self.connected() as sql:
+                # ANALYZE also replaces the sample values that the planner shows in pg_stats.
+                sql.run(f"VACUUM (ANALYZE) {', '.join(tables)}")
+            return True
+        deadline = monotonic() + _PURGE_SECONDS
+        with self._two_connections() as (sql, other):
+            while not (emptied := sql.empty_log(other, self.path)) and monotonic() < deadline:
+                sleep(0.05)
+        return emptied
 
-    def _checkpoint(self) -> None:
-        # Taking the pool's connection would send the writer to another, whose cache of pages is stale.
-        # After a failure the log keeps the pages, and a later checkpoint will try again.
-        with suppress(*self._errors), closing(self._spare.raw_connection()) as connection:
-            connection.cursor().execute("PRAGMA wal_checkpoint(PASSIVE)")
-        self._checkpoint_due = monotonic() + _CHECKPOINT_SECONDS
+    def _committed(self) -> None:
+        """Keeps SQLite's write-ahead log short. After a failure the log keeps its pages for a later try."""
+        with suppress(StorageError, OSError):
+            if self.path and log_size(self.path) > LOG_BYTES:
+                with self._two_connections() as (sql, other):
+                    sql.checkpoint(other)
+
+    @contextmanager
+    def _two_connections(self) -> Iterator[tuple[Sqlite, Sqlite]]:
+        with self.connected() as sql, closing(self._spare.raw_connection()) as other:
+            yield Sqlite(sql.connection), Sqlite(other.dbapi_connection)
 
     def _start(self, statement: str, values: Any, again: bool = True) -> tuple[Any, Sql, list[Any]]:
         """Takes a connection from the pool and runs a statement that is safe to repeat."""
@@ -144,20 +152,17 @@ class Storage:
 
     def _failure(self, error: BaseException) -> StorageError:
         cause = error.orig if isinstance(error, DBAPIError) else error
+        if getattr(cause, "sqlstate", None) == _READ_ONLY:
+            self._engine.dispose()  # New connections will find the server that now takes writes.
+            self._spare.dispose()
         summary = str(cause).strip().partition("\n")[0]
         return StorageError(f"cannot use the database {self.label}: {summary}")
-
-    def _prepare(self, connection: Any, _: Any) -> None:
-        for statement in self._dialect.on_connect:
-            connection.execute(statement)
 
     def _migrate(self, create: bool) -> None:
         with self.reading() as sql:
             tables = {name for (name,) in sql.run(sql.list_tables)}
             stored = sql.run(f"SELECT version_num FROM {VERSION_TABLE}") if VERSION_TABLE in tables else []
-        if stored == [(REVISION,)]:
-            return
-        if stored and not (stored[0][0].isdecimal() and int(stored[0][0]) < int(REVISION)):
+        if stored and not (stored[0][0].isdecimal() and int(stored[0][0]) <= int(REVISION)):
             raise StorageError(
                 f"{self.label} was written by a newer Prowess (format {stored[0][0]}; this one knows "
                 f"{REVISION}). It was left untouched: upgrade Prowess to open it"
@@ -168,8 +173,12 @@ class Storage:
             raise StorageError(
                 f"{self.label} has another program's table {min(taken)!r}: give Prowess a database of its own"
             )
+        if self.path:
+            # In this mode readers and a writer do not wait for each other. Some ways of copying a file lose it.
+            self.query("PRAGMA journal_mode = WAL")
         try:
-            self._upgrade()
+            if stored != [(REVISION,)]:
+                self._upgrade()
         except self._errors as error:
             raise self._failure(error) from error
 
@@ -178,25 +187,13 @@ class Storage:
         from alembic.config import Config
 
         config = Config()
-        config.set_main_option("script_location", str(Path(__file__).parent / "migrations").replace("%", "%%"))
-        with _ALEMBIC, self._engine.connect() as connection:
-            if self.path:
-                self._use_write_ahead_log(connection)
-            connection.exec_driver_sql(self._dialect.begin_writing)
-            connection.exec_driver_sql(self._dialect.lock_database)
+        config.set_main_option("script_location", str(Path(__file__).parents[1] / "migrations").replace("%", "%%"))
+        with _ALEMBIC, self._engine.begin() as connection:
+            sql = self._dialect(connection.connection.dbapi_connection)
+            sql.run(sql.begin_writing)
+            sql.run(sql.lock_database)
             config.attributes["connection"] = connection
             upgrade(config, REVISION)
-            connection.exec_driver_sql("COMMIT")
-
-    def _use_write_ahead_log(self, connection: sa.Connection) -> None:
-        """The mode in which readers and a writer do not wait for each other."""
-        try:
-            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
-        except sa.exc.OperationalError:
-            # SQLite does not wait for another process that is making the same change; a write does.
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
-            connection.exec_driver_sql("COMMIT")
-            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
 
 
 class Transaction:
@@ -227,41 +224,5 @@ class Transaction:
             self._connection.close()
         if isinstance(error, errors):
             raise self._storage._failure(error) from error
-
-
-def _url_of(location: str) -> sa.URL:
-    try:
-        url = sa.make_url(location) if "://" in location else sa.URL.create("sqlite", database=location)
-    except (ArgumentError, ValueError):
-        raise InvalidInputError("a database URL looks like postgresql://user:password@host/name") from None
-    if url.get_backend_name() in ("postgres", "postgresql"):
-        return url.set(drivername="postgresql+psycopg")
-    if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
-        raise InvalidInputError("a database is the path of a file, or a URL that starts with postgresql://")
-    return sa.URL.create("sqlite", database=os.path.abspath(os.path.expanduser(url.database or "")))
-
-
-def _engine_for(url: sa.URL) -> sa.Engine:
-    # Transactions are begun by hand, so that each says at once whether it reads or writes.
-    options: dict[str, Any] = {"isolation_level": None, "cached_statements": 512}
-    if url.drivername != "sqlite":
-        patience = {"connect_timeout": 10, "keepalives_idle": 15, "tcp_user_timeout": 60_000}
-        options = {key: value for key, value in patience.items() if key not in url.query}
-        options |= {"autocommit": True, "prepare_threshold": 1}
-    return sa.create_engine(
-        url,
-        connect_args=options,
-        pool_size=16,
-        max_overflow=16,
-        pool_timeout=WAIT_SECONDS,
-        pool_use_lifo=True,
-        pool_reset_on_return=None,
-    )
-
-
-def _postgres() -> type[Sql]:
-    try:
-        from prowess.ladder.postgres import Postgres
-    except ImportError:
-        raise StorageError("PostgreSQL needs its driver: pip install 'prowess[postgres]'") from None
-    return Postgres
+        if error is None and self._begin != self._sql.begin_reading:
+            self._storage._committed()

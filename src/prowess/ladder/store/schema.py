@@ -3,7 +3,9 @@
 The migrations make them, and docs/ladders.md explains them.
 """
 
-REVISION = "1"
+from prowess.ladder.migrations import club_tables
+
+REVISION = "2"
 VERSION_TABLE = "prowess_format"
 
 TABLES: dict[str, dict[str, str]] = {
@@ -33,6 +35,7 @@ TABLES: dict[str, dict[str, str]] = {
         "id": "text", "digest": "text", "scope": "text", "ladder": "text", "label": "text",
         "created": "float8", "revoked": "float8",
     },
+    **club_tables.TABLES,
 }  # fmt: skip
 
 

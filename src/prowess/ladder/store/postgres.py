@@ -1,41 +1,32 @@
 """Statements at the driver's level, on PostgreSQL."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, islice
-from struct import Struct
 from typing import Any
 
-from psycopg import adapters, postgres
-from psycopg.adapt import Dumper
-from psycopg.pq import Format
-
-from prowess.ladder.schema import TABLES, columns_of
-from prowess.ladder.sql import WAIT_SECONDS, Sql, Values, with_values
+from prowess.ladder.store.schema import TABLES, columns_of
+from prowess.ladder.store.sql import WAIT_SECONDS, Sql, Values, with_values
+from prowess.model.errors import StorageError
 
 _TYPES = {int: "int8", str: "text", bytes: "bytea"}
-# The number of dimensions, whether there are nulls, the elements' type, the length and the first index.
-_HEADER = Struct(">iiIii")
-_LENGTH, _INT4, _INT8 = Struct(">i").pack, Struct(">ii").pack, Struct(">iq").pack
-_NULL = _LENGTH(-1)
+_SETTINGS = (
+    f"lock_timeout = '{WAIT_SECONDS}s'",
+    # A host that vanishes during a write loses its lock within a minute.
+    "tcp_keepalives_idle = 15",
+    "tcp_keepalives_interval = 5",
+    "tcp_keepalives_count = 6",
+    "jit = off",
+    # Every query has an index made for it, which stale statistics must not talk the planner out of.
+    "enable_seqscan = off",
+    "enable_bitmapscan = off",
+    "enable_hashjoin = off",
+    "enable_mergejoin = off",
+    "plan_cache_mode = force_generic_plan",
+)
 
 
 class Postgres(Sql):
-    on_connect = (
-        f"SET lock_timeout = '{WAIT_SECONDS}s'",
-        "SET client_encoding = 'UTF8'",
-        # A host that vanishes during a write loses its lock within a minute.
-        "SET tcp_keepalives_idle = 15",
-        "SET tcp_keepalives_interval = 5",
-        "SET tcp_keepalives_count = 6",
-        "SET jit = off",
-        # Every query has an index made for it; stale statistics must not argue otherwise.
-        "SET enable_seqscan = off",
-        "SET enable_bitmapscan = off",
-        "SET enable_hashjoin = off",
-        "SET enable_mergejoin = off",
-        "SET plan_cache_mode = force_generic_plan",
-    )
     begin_reading = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
     begin_writing = begin_unless_busy = "BEGIN ISOLATION LEVEL READ COMMITTED"
     lock_database = "SELECT pg_advisory_xact_lock(hashtext('prowess'))"
@@ -46,6 +37,15 @@ class Postgres(Sql):
     def __init__(self, connection: Any) -> None:
         super().__init__(connection)
         self._waiting: dict[str, tuple[str, Values]] = {}
+
+    def prepare(self) -> None:
+        encoding = self.connection.info.parameter_status("server_encoding")
+        if encoding != "UTF8":
+            raise StorageError(
+                f"the database {self.connection.info.dbname} has the encoding {encoding}, which cannot hold every "
+                "name: make one with `createdb --encoding=UTF8 --template=template0 NAME`"
+            )
+        self.connection.execute("; ".join(f"SET {setting}" for setting in _SETTINGS), prepare=False)
 
     def change(self, table: str, statement: str, *values: Any) -> None:
         if table in self._waiting:
@@ -92,7 +92,7 @@ class Postgres(Sql):
         changes = ", ".join(f"{name} = w.column{index}" for index, name in enumerate(columns, 2))
         types = tuple([TABLES[table][name] for name in ("id", *columns)])
         statement = _with_arrays(f"UPDATE {table} SET {changes} FROM {{}} WHERE id = w.column1", types)
-        for arrays in _as_arrays(rows, types):
+        for arrays in _as_arrays(rows):
             self.change(table, statement, *arrays)
 
     def lookup(self, columns: str, table: str, where: str, keys: Sequence[Values]) -> list[Any]:
@@ -107,22 +107,18 @@ class Postgres(Sql):
         found = f"SELECT found.ctid FROM {{}}, LATERAL (SELECT ctid FROM {table} WHERE {where} OFFSET 0) found"
         self._over(keys, f"DELETE FROM {table} WHERE ctid = ANY(ARRAY({found}))")
 
-    def purge(self) -> None:
-        self.run("VACUUM players, events, fences")
-
     def _over(self, rows: Sequence[Values], template: str) -> list[Any]:
         """Runs a statement on rows that are sent as one array for each column."""
         if not rows:
             return []
         types = tuple([_TYPES[type(value)] for value in rows[0]])
         statement = _with_arrays(template, types)
-        return [row for arrays in _as_arrays(rows, types) for row in self.run(statement, *arrays)]
+        return [row for arrays in _as_arrays(rows) for row in self.run(statement, *arrays)]
 
 
-def _as_arrays(rows: Sequence[Values], types: tuple[str, ...]) -> Iterator[list[Any]]:
+def _as_arrays(rows: Sequence[Values]) -> Iterator[list[Any]]:
     for start in range(0, len(rows), 20_000):
-        columns = zip(*rows[start : start + 20_000], strict=True)
-        yield [_ARRAYS[kind](each) for kind, each in zip(types, columns, strict=True)]
+        yield [list(column) for column in zip(*rows[start : start + 20_000], strict=True)]
 
 
 @lru_cache(maxsize=512)
@@ -134,32 +130,4 @@ def _with_arrays(template: str, types: tuple[str, ...]) -> str:
 
 @lru_cache(maxsize=512)
 def _for_psycopg(statement: str) -> str:
-    return statement.replace("?", "%b")
-
-
-def _array_type(kind: str, element: Callable[[Any], bytes]) -> type[tuple[Any, ...]]:
-    """A kind of tuple that is sent as an array, packed several times faster than psycopg packs a list."""
-    info = postgres.types[kind]
-
-    class ArrayDumper(Dumper):
-        format, oid = Format.BINARY, info.array_oid
-
-        def dump(self, obj: Sequence[Any]) -> bytes:
-            elements = [_NULL if value is None else element(value) for value in obj]
-            return _HEADER.pack(1, None in obj, info.oid, len(obj), 1) + b"".join(elements)
-
-    array = type(f"Array_{kind}", (tuple,), {})
-    adapters.register_dumper(array, ArrayDumper)
-    return array
-
-
-def _sized(value: bytes) -> bytes:
-    return _LENGTH(len(value)) + value
-
-
-_ARRAYS = {
-    "int4": _array_type("int4", lambda value: _INT4(4, value)),
-    "int8": _array_type("int8", lambda value: _INT8(8, value)),
-    "bytea": _array_type("bytea", _sized),
-    "text": _array_type("text", lambda value: _sized(value.encode())),
-}
+    return statement.replace("%", "%%").replace("?", "%b")

@@ -1,0 +1,1 @@
+"""All SQL, and all that differs between SQLite and PostgreSQL."""

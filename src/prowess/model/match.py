@@ -84,18 +84,18 @@ class Match:
         stats: Mapping[str, Mapping[str, float]] | None = None,
         metadata: Mapping[str, Any] | None = None,
     ) -> None:
-        teams = tuple([_names(side) for side in listed(sides, "sides")])
+        teams = tuple([checked_names(side) for side in listed(sides, "sides")])
         check_sizes([len(team) for team in teams])
         places, scored = checked_result(len(teams), ranks, points)
         fill = object.__setattr__
-        fill(self, "id", None if id is None else _text(id, "a match id"))
+        fill(self, "id", None if id is None else checked_text(id, "a match id"))
         fill(self, "sides", teams)
         fill(self, "ranks", tuple(places))
         fill(self, "date", None if date is None else to_datetime(date))
         fill(self, "points", tuple(scored) or None)
-        fill(self, "leavers", _names(leavers))
-        fill(self, "guests", _names(guests))
-        fill(self, "context", None if context is None or str(context) == "" else _text(context, "a context"))
+        fill(self, "leavers", checked_names(leavers))
+        fill(self, "guests", checked_names(guests))
+        fill(self, "context", None if context is None or str(context) == "" else checked_text(context, "a context"))
         fill(self, "home", None if home is None else bool(home))
         fill(self, "duration", None if duration is None else number(duration, "a duration", 0))
         fill(self, "weight", 1.0 if weight is None else number(weight, "a match's weight", 0, MAX_WEIGHT))
@@ -187,12 +187,12 @@ def listed(values: Any, what: str) -> list[Any]:
     return list(values)
 
 
-def _names(names: Iterable[str] | str) -> tuple[str, ...]:
+def checked_names(names: Iterable[str] | str) -> tuple[str, ...]:
     given = [names] if isinstance(names, str) else listed(names, "players")
-    return tuple([_text(name, "a player's name") for name in given])
+    return tuple([checked_text(name, "a player's name") for name in given])
 
 
-def _text(value: Any, what: str) -> str:
+def checked_text(value: Any, what: str) -> str:
     if type(value) is not str and isinstance(value, Integral) and not isinstance(value, bool):
         value = str(value)
     if not isinstance(value, str) or not value.strip() or not (value.isascii() or is_unicode(value)):
@@ -205,7 +205,7 @@ def _text(value: Any, what: str) -> str:
 def _by_name(values: Any, what: str, example: str) -> Iterable[tuple[str, Any]]:
     if not isinstance(values, Mapping):
         raise InvalidInputError(f"{what} must be a mapping such as {example}, not {values!r}")
-    return [(_text(name, f"a name in {what}"), value) for name, value in values.items()]
+    return [(checked_text(name, f"a name in {what}"), value) for name, value in values.items()]
 
 
 def _checked_shares(played: Any) -> dict[str, float]:
@@ -215,7 +215,7 @@ def _checked_shares(played: Any) -> dict[str, float]:
 
 def _checked_parties(parties: Any) -> tuple[tuple[str, ...], ...]:
     """Someone who is a party of one came alone, so only larger parties are kept."""
-    groups = [_names(listed(party, "a party")) for party in listed(parties, "parties")]
+    groups = [checked_names(listed(party, "a party")) for party in listed(parties, "parties")]
     return tuple([party for party in groups if len(party) > 1])
 
 

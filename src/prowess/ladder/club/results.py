@@ -1,0 +1,182 @@
+"""Entering, undoing, confirming and disputing results."""
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property, partial
+from itertools import chain
+
+from prowess.ladder import Database, Ladder, checks
+from prowess.ladder.club.entries import Actor, ClubResult, as_match, from_json, to_json
+from prowess.ladder.club.members import accounts
+from prowess.ladder.club.rights import Rights, require
+from prowess.ladder.store import club as store
+from prowess.ladder.store.sql import Sql
+from prowess.model.errors import ConflictError, NotFoundError
+from prowess.model.match import Match
+from prowess.model.names import name_key
+from prowess.model.times import to_seconds
+
+REPEAT_MINUTES = 30
+"""The same sides, entered again within this time, may be the same game."""
+
+LONGEST_NOTE = 500
+
+_LATEST_MATCHES = 30
+_CHANGED = "this result has been changed or taken back since you opened it"
+
+
+class ClubResults:
+    """A ladder's results, as one person may act on them."""
+
+    def __init__(self, database: Database, ladder: Ladder, actor: Actor) -> None:
+        self._database, self._ladder, self._actor = database, ladder, actor
+        self._name, self._now = ladder.name, database.clock()
+
+    @cached_property
+    def rights(self) -> Rights:
+        return Rights(self._ladder, self._actor, self._now)
+
+    def find(self, id: str) -> ClubResult | None:
+        with self._database.reading() as sql:
+            entry = store.find_entry(sql, self._name, checks.text(id, "a match id"))
+            disputes = store.disputes_of(sql, self._name, id)
+        rated = None
+        with suppress(NotFoundError):
+            rated = self._ladder.match(id)
+        if rated:
+            match = as_match(rated)
+        elif entry and entry.waiting:
+            match = from_json(entry.waiting)
+        else:
+            return None
+        named = [*chain.from_iterable(match.sides), *(dispute.player for dispute in disputes)]
+        named += filter(None, [entry.player, entry.confirmer] if entry else [])
+        return ClubResult(
+            id, match, rated, entry, disputes, dict(zip(named, accounts(self._ladder, named), strict=True))
+        )
+
+    def get(self, id: str) -> ClubResult:
+        if result := self.find(id):
+            return result
+        raise NotFoundError("there is no such result: it may have been taken back")
+
+    def waiting(self) -> list[ClubResult]:
+        """The results that wait for confirmation: all of them for an admin, and their own for a member."""
+        with self._database.reading() as sql:
+            entries = store.waiting_entries(sql, self._name)
+        found = filter(None, (self.find(entry.match) for entry in entries))
+        return [result for result in found if result.waiting and (self._actor.admin or self.rights.plays_in(result))]
+
+    def disputed(self) -> list[ClubResult]:
+        """The results that an admin has still to decide on, oldest first."""
+        with self._database.reading() as sql:
+            ids = dict.fromkeys(dispute.match for dispute in store.open_disputes(sql, self._name))
+        return [result for result in map(self.find, ids) if result and not result.voided]
+
+    def recent_repeat(self, match: Match) -> ClubResult | None:
+        """The latest result between the same sides, if it was saved only minutes ago."""
+        since = self._now - REPEAT_MINUTES * 60
+        with self._database.reading() as sql:
+            saved = {entry.match: entry.entered for entry in store.entries_since(sql, self._name, since)}
+        for other in self._ladder.matches(_LATEST_MATCHES).matches:
+            if to_seconds(other.date) >= since and len(other.players) == sum(map(len, match.sides)):
+                saved.setdefault(other.id, to_seconds(other.date))
+        key = partial(name_key, exact=self._ladder.exact_names)
+        sides = {frozenset(map(key, side)) for side in match.sides}
+        for result in map(self.find, sorted(saved, key=saved.__getitem__, reverse=True)):
+            if result and not result.voided and sides == {frozenset(map(key, side)) for side in result.match.sides}:
+                return result
+        return None
+
+    def enter(self, match: Match) -> None:
+        """Records a new match. On a ladder that requires confirmation, a member's match waits for that."""
+        require(self.rights.why_not_enter(match))
+        id = checks.name(match.id, "a match id")
+        if self.find(id):
+            raise ConflictError("this result was saved a moment ago")
+        if self._needs_confirmation:
+            with self._database.writing() as sql:
+                self._hold(sql, id, match)
+        else:
+            entry = store.EntryRow(id, self._actor.player, self._actor.key_id, self._now)
+            self._ladder.record(match, by=self._actor.name, also=lambda sql: store.add_entry(sql, self._name, entry))
+
+    def correct(self, result: ClubResult, match: Match) -> None:
+        """Puts a match in the place of a result that was entered wrongly a moment ago."""
+        require(self.rights.why_not_replace(result) or self.rights.why_not_enter(match))
+        match = replace(match, id=result.id, date=match.date or result.match.date)
+        if result.rated:
+            reason = "corrected from the result form"
+            self._ladder.amend(match, replaces=result.rated.version, by=self._actor.name, reason=reason)
+        else:
+            with self._database.writing() as sql:
+                self._remove_waiting(sql, result)
+                self._hold(sql, result.id, match)
+
+    def undo(self, result: ClubResult) -> None:
+        require(self.rights.why_not_undo(result))
+        if result.waiting:
+            with self._database.writing() as sql:
+                self._remove_waiting(sql, result)
+        else:
+            settle = partial(store.settle_disputes, ladder=self._name, match=result.id, now=self._now)
+            self._ladder.void(result.id, by=self._actor.name, reason="undone by whoever entered it", also=settle)
+
+    def confirm(self, result: ClubResult, version: str) -> None:
+        """Makes a waiting result count, from the time when it was played. `version` is the one that was shown."""
+        require(self.rights.why_not_confirm(result))
+        if version != result.version:
+            raise ConflictError(_CHANGED)
+
+        def mark(sql: Sql) -> None:
+            self._check_unchanged(sql, result)
+            # An organiser's confirmation names no player.
+            store.confirm_entry(sql, self._name, result.id, "" if self._actor.admin else self._actor.player)
+            store.settle_disputes(sql, self._name, result.id, self._now)
+
+        author = result.names[result.entry.player] if result.entry and result.entry.player else ""
+        self._ladder.record(result.match, by=author, also=mark)
+
+    def dispute(self, result: ClubResult, note: str) -> None:
+        """Sends a result to the organiser. One that counts goes on counting until they decide."""
+        require(self.rights.why_not_dispute(result))
+        note = checks.text(note, "a note", LONGEST_NOTE).strip()
+        with self._database.writing() as sql:
+            store.add_dispute(
+                sql, self._name, store.DisputeRow(result.id, self._actor.player or "", note, self._now, None)
+            )
+
+    def let_stand(self, result: ClubResult) -> None:
+        """Closes the disputes of a result that counts, and changes nothing else."""
+        self._require_admin()
+        with self._database.writing() as sql:
+            store.settle_disputes(sql, self._name, result.id, self._now)
+
+    def discard(self, result: ClubResult) -> None:
+        """Throws a waiting result away."""
+        self._require_admin()
+        with self._database.writing() as sql:
+            self._remove_waiting(sql, result)
+
+    @property
+    def _needs_confirmation(self) -> bool:
+        return not self._actor.key_id and self._ladder.info().confirm
+
+    def _require_admin(self) -> None:
+        require(None if self._actor.admin else "only the organiser can decide on a result")
+
+    def _hold(self, sql: Sql, id: str, match: Match) -> None:
+        for text in (*chain.from_iterable(match.sides), match.context or ""):
+            checks.text(text, "a name or context")
+        self._ladder.system.check_field(len(match.sides))
+        dated = replace(match, date=match.date or self._now)
+        store.add_entry(sql, self._name, store.EntryRow(id, self._actor.player, None, self._now, to_json(dated)))
+
+    def _check_unchanged(self, sql: Sql, result: ClubResult) -> None:
+        store.take_turn(sql)
+        if not result.waiting or store.find_entry(sql, self._name, result.id) != result.entry:
+            raise ConflictError(_CHANGED)
+
+    def _remove_waiting(self, sql: Sql, result: ClubResult) -> None:
+        self._check_unchanged(sql, result)
+        store.remove_waiting(sql, self._name, result.id)

@@ -60,6 +60,10 @@ class MatchTable:
     """Whether the result decided which side stands first, as with columns of winners and losers."""
     id_type: pl.DataType | None = None
     """The type of the players' columns in a frame, if they held integers."""
+    match_id_type: pl.DataType | None = None
+    """The same for the column of match ids."""
+    input_rows: int | None = None
+    """How many rows of data the input had, over all its sources."""
     fixtures: pl.DataFrame | None = None
     """The rows that are still to be played, in the input's order and with the columns of `FIXTURE_COLUMNS`."""
 

@@ -8,8 +8,10 @@ from math import sqrt
 from typing import Any
 
 from prowess import files, systems
-from prowess.engine.result import Replay, Start, player_id
+from prowess.engine.result import Replay, player_id
 from prowess.engine.run import Progress
+from prowess.engine.start import Start
+from prowess.engine.table import MatchTable
 from prowess.model.errors import InvalidInputError, nearest
 from prowess.model.times import Moment
 from prowess.rating import COMMON_COLUMNS, Rating
@@ -46,8 +48,25 @@ def replay(
     options = read_options(reading)
     first = None if start is None else _start(chosen, start, options.exact_names)
     read = files.read(source, options)
-    notes = partial(getattr, read, "notes")
-    return Replay(chosen, read.table, first, as_of=as_of, inactive_days=inactive_days, notes=notes, progress=progress)
+    return Replay(
+        chosen.replace(**still_parameters(chosen, read.table)),
+        read.table,
+        first,
+        as_of=as_of,
+        inactive_days=inactive_days,
+        notes=partial(getattr, read, "notes"),
+        read_fixtures=lambda fixtures: files.read_fixtures(fixtures, options),
+        progress=progress,
+    )
+
+
+def still_parameters(system: System, table: MatchTable) -> dict[str, Any]:
+    """The parameters that hold skills still where a table's order is not time, but for those that the user has set."""
+    if table.ordered:
+        return {}
+    still = system.with_still_skills()
+    at_default = [name for name, known in system.parameters().items() if getattr(system, name) == known.default]
+    return {name: getattr(still, name) for name in at_default if getattr(still, name) != getattr(system, name)}
 
 
 def read_options(keywords: Mapping[str, Any]) -> files.ReadOptions:

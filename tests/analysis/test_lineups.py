@@ -63,9 +63,13 @@ def test_predict_in_python_passes_on_the_circumstances():
         prowess.predict("games.csv", "ann", "ben")
 
 
-def test_a_context_that_no_match_has_is_pointed_out(tmp_path):
+def test_a_context_that_no_match_has_is_refused(tmp_path):
     (tmp_path / "games.csv").write_text("winner,loser,context\nAnn,Ben,Clay\n")
-    assert "Did you mean 'Clay'?" in run("predict", tmp_path / "games.csv", "Ann", "Ben", "--context", "clai").stderr
+    assert (
+        "Did you mean 'Clay'?"
+        in run("predict", tmp_path / "games.csv", "Ann", "Ben", "--context", "clai", code=2).stderr
+    )
+    assert "Ann" in run("predict", tmp_path / "games.csv", "Ann", "Ben", "--context", "sand", "--new-context").stdout
     assert "no match has" not in run("balance", tmp_path / "games.csv", "Ann", "Ben", "--context", "clay").stderr
 
 

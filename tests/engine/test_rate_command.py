@@ -61,7 +61,7 @@ def test_history_forecasts_and_a_start_from_earlier_standings(one_game, tmp_path
         cwd=tmp_path,
     )
     assert list(pl.read_csv(tmp_path / "h.csv")["before"]) == [1516, 1484]
-    ((_, win, draw, _),) = pl.read_parquet(tmp_path / "f.parquet").rows()
+    ((win, draw),) = pl.read_parquet(tmp_path / "f.parquet")["win", "draw"].rows()
     assert win + draw / 2 == approx(1 / (1 + 10 ** (-32 / 400)))
 
 

@@ -16,7 +16,7 @@ from prowess.engine.run import Progress
 from prowess.engine.table import MatchTable
 from prowess.model.errors import InvalidInputError
 from prowess.model.numbers import number
-from prowess.replays import read_options
+from prowess.replays import read_options, still_parameters
 from prowess.systems import SYSTEMS, SystemLike
 from prowess.systems.base import Classic, System
 from prowess.systems.elo import Elo
@@ -50,6 +50,8 @@ def compare(
     read = files.read(source, read_options(reading))
     table = read.table
     field = field or _every_system(table)
+    still = {label: still_parameters(system, table) for label, system in field.items()}
+    field = {label: system.replace(**still[label]) for label, system in field.items()}
     # Rounding first, since 1 - 0.3 is a little under 0.7.
     earlier = int(round(len(table) * (1 - holdout), 6))
     # Loading Numba is paid once for all the systems, but compiling for each of them on a first run.
@@ -63,7 +65,7 @@ def compare(
     if tune:
         past = table.head(earlier)
         for done, (label, system) in enumerate(field.items()):
-            field[label] = search.tuned(system, past, set(), partial(report, done)).system
+            field[label] = search.tuned(system, past, set(still[label]), partial(report, done)).system
 
     def entry(system: System) -> Entry:
         # A draw rate that nobody chose would only make three-way log loss unfair.

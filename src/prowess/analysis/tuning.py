@@ -19,7 +19,7 @@ from prowess.engine.run import Progress
 from prowess.engine.table import MatchTable
 from prowess.model.errors import InvalidInputError, SettingsError, nearest
 from prowess.model.numbers import number
-from prowess.replays import read_options
+from prowess.replays import read_options, still_parameters
 from prowess.systems import SystemLike, is_settings_name
 from prowess.systems.base import Classic, System
 
@@ -90,7 +90,8 @@ def tune(
         raise SettingsError(f"{start.name} has no parameter {name!r}.{nearest(name, start.parameters())}")
     search = Search(seed, budget, shrinkage, scheduler)
     read = files.read(source, read_options(reading))
-    return replace(search.tuned(start, read.table, fixed, progress), notes=read.notes)
+    still = still_parameters(start, read.table)
+    return replace(search.tuned(start.replace(**still), read.table, fixed | set(still), progress), notes=read.notes)
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import atexit
 import gc
 import signal
 import sys
+import warnings
 from importlib import import_module
 from threading import Timer
 from typing import Annotated, Any
@@ -67,7 +68,13 @@ def _exit_in_order(number: int, _: object) -> None:
     sys.exit(128 + number)
 
 
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    """What is a warning in Python is a note here, without the file and line that raised it."""
+    print(printable(str(message)), file=sys.stderr)
+
+
 def main() -> None:
+    warnings.showwarning = _show_warning
     signal.signal(signal.SIGTERM, _exit_in_order)
     sys.unraisablehook = _keep_interrupt
     # Searching freshly imported libraries for garbage, as they load and again at exit, is a sixth of a short run.

@@ -10,7 +10,7 @@ from prowess.cli.options import Format, chosen_system
 from prowess.cli.output import note, print_frame, print_table, progress
 from prowess.files import ReadOptions
 from prowess.model.errors import InvalidInputError, NotFoundError, nearest
-from prowess.systems.base import context_code
+from prowess.systems.arguments import context_code
 
 if TYPE_CHECKING:
     import polars as pl
@@ -27,8 +27,9 @@ LadderOption = Annotated[
 ContextOption = Annotated[str | None, typer.Option(help="The surface, map or time control.")]
 AtOption = Annotated[
     str | None,
-    typer.Option(metavar="DATE", help="When it is played: at a file's last date, or on a ladder now."),
+    typer.Option(metavar="DATE", help="When it is played; a past date uses the ratings of that date."),
 ]
+NewContextOption = Annotated[bool, typer.Option("--new-context", help="Allow a context that no match has had.")]
 NewcomersOption = Annotated[bool, typer.Option("--newcomers", help="Take unknown names as new players.")]
 
 
@@ -79,7 +80,7 @@ def team(rated: "Rated", text: str) -> list[str]:
     return [text]
 
 
-def print_sides(sides: "pl.DataFrame", style: Format) -> None:
+def print_sides(sides: "pl.DataFrame", style: Format, decimals: int = 0) -> None:
     if style is Format.JSON:
         print_frame(sides, style)
         return
@@ -88,7 +89,6 @@ def print_sides(sides: "pl.DataFrame", style: Format) -> None:
         print_frame(sides, style)
         return
     shares = [name for name in ("win", "draw", "loss") if name in sides] or ["chance"]
-    decimals = 2 if all(abs(rating) < 200 for rating in sides["rating"]) else 0
     rows = sides.select("players", "rating", *shares).rows()
     shown = [(players, rating, *(f"{share:6.1%}" for share in odds)) for players, rating, *odds in rows]
     print_table(["players", "rating", *(f"{name:>6}" for name in shares)], shown, decimals)

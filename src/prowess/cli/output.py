@@ -54,15 +54,14 @@ def print_frame(frame: "pl.DataFrame", style: Format, decimals: int = 4) -> None
         print(text, end="" if text.endswith("\n") else "\n")
 
 
-def print_standings(standings: "pl.DataFrame", style: Format, top: int | None = None) -> None:
+def print_standings(standings: "pl.DataFrame", style: Format, top: int | None = None, decimals: int = 0) -> None:
     """Every player as CSV or JSON, or the top as a table, unless `top` says how many."""
     if style is not Format.TABLE:
         print_frame(standings if top is None else standings.head(top), style)
         return
     shown = standings.head(TABLE_ROWS if top is None else top)
     empty = [name for name in ("deviation", "provisional", "last_played") if name in shown and not any(shown[name])]
-    small_scale = all(abs(rating) < 200 for rating in shown["rating"])
-    print_frame(shown.drop(empty), style, decimals=2 if small_scale else 0)
+    print_frame(shown.drop(empty), style, decimals)
     if top is None and standings.height > shown.height:
         note(f"The top {shown.height} of {standings.height:,} players. --top N or --format csv shows more.")
 

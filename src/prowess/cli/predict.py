@@ -30,8 +30,12 @@ def predict(
     db: DbOption = DEFAULT_DB,
     system: SystemOption = None,
     settings: SetOption = None,
-    home: Annotated[bool, typer.Option("--home", help="The first side is at home, or White.")] = False,
+    home: Annotated[
+        bool | None,
+        typer.Option("--home/--no-home", help="The first side is at home, or White; or a ladder's default."),
+    ] = None,
     context: lineups.ContextOption = None,
+    new_context: lineups.NewContextOption = False,
     at: lineups.AtOption = None,
     newcomers: lineups.NewcomersOption = False,
     style: FormatOption = Format.TABLE,
@@ -39,9 +43,10 @@ def predict(
 ) -> None:
     """Give the odds of a line-up, from a file of results or a ladder."""
     from prowess.queries.lineups import predict
+    from prowess.queries.standings import decimal_places
 
     with lineups.rated_players(arguments, sources, ladder, db, system, settings, reading) as (rated, named):
-        lineups.note_unknown(rated, context)
         sides = [lineups.team(rated, side) for side in named]
-        odds = predict(rated, *sides, home=home, context=context, at=at, newcomers=newcomers)
-    lineups.print_sides(odds, style)
+        odds = predict(rated, *sides, home=home, context=context, at=at, newcomers=newcomers, new_context=new_context)
+        decimals = decimal_places(rated.system)
+    lineups.print_sides(odds, style, decimals)

@@ -1,24 +1,30 @@
 """The result of a replay: standings, history and forecasts."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 from math import isnan
-from typing import NamedTuple
+from typing import Any
+from warnings import warn
 
 import polars as pl
 
 from prowess.engine.drivers import AFTER, BEFORE, DRIFT, VERDICT, Column
-from prowess.engine.run import Progress, run_table
-from prowess.engine.standings import standings_of
+from prowess.engine.features import features_of, fixture_figures, seat_figures, side_names
+from prowess.engine.fixtures import LineUp, chosen_fixtures, forecast_table, matches_before, unknown_notes
+from prowess.engine.run import Progress, Run, run_table
+from prowess.engine.selection import dates_of, in_context, only
+from prowess.engine.standings import aged, standings_of
+from prowess.engine.start import Start, check_follows, frame_of, identity_of, row_columns
 from prowess.engine.table import UTC_TIME, MatchTable
 from prowess.model.errors import InvalidInputError, NotFoundError, nearest
 from prowess.model.names import name_key
 from prowess.model.numbers import number
 from prowess.model.times import Moment, to_datetime
-from prowess.rating import COMMON_COLUMNS, DEVIATION, VALUE, Rating
+from prowess.rating import DEVIATION, VALUE, Odds, Rating
 from prowess.systems import System
-from prowess.systems.conduct import AS_GUEST
+from prowess.systems.conduct import AS_GUEST, PENALISED
 
 _MOST_NAMES_TO_SUGGEST_FROM = 20_000
 
@@ -30,27 +36,8 @@ def player_id(player: object) -> str:
     return str(int(player) if isinstance(player, float) and player.is_integer() else player)
 
 
-class Start(NamedTuple):
-    """Where a replay begins."""
-
-    players: pl.DataFrame
-    """A name, a key and the columns of the row, for each player already rated."""
-    matches: int = 0
-    date: datetime | None = None
-    last_match: tuple[str, datetime | None] | None = None
-    """The id and date of the match rated last, if it has an id."""
-
-    @classmethod
-    def from_ratings(cls, system: System, ratings: Mapping[str, Rating], exact_names: bool) -> "Start":
-        for name, rating in ratings.items():
-            if type(rating) is not system.rating_type:
-                raise InvalidInputError(f"the starting rating of {name!r} is not one of {system.name}")
-        names = pl.Series("name", [name if exact_names else name.strip() for name in ratings], pl.String)
-        keys = pl.Series("key", [name_key(name, exact_names) for name in ratings], pl.String)
-        if keys.is_duplicated().any():
-            raise InvalidInputError(f"{names.filter(keys.is_duplicated())[0]!r} has two starting ratings")
-        rows = _frame([rating.to_row() for rating in ratings.values()], _row_columns(system))
-        return cls(pl.DataFrame([names, keys]).hstack(rows))
+def _no_reader(fixtures: Any) -> pl.DataFrame:
+    raise InvalidInputError("only the result of prowess.replay can read fixtures")
 
 
 class Replay:
@@ -65,6 +52,7 @@ class Replay:
         as_of: Moment | None = None,
         inactive_days: float | None = None,
         notes: Callable[[], list[str]] = list,
+        read_fixtures: Callable[[Any], pl.DataFrame] = _no_reader,
         compiled: bool | None = None,
         progress: Progress | None = None,
     ) -> None:
@@ -74,9 +62,9 @@ class Replay:
         self.table = table
         self.inactive_days = _checked_inactive_days(inactive_days, table)
         """Players who have not played for more days than this are left out of the standings."""
-        self._notes = notes
+        self._notes, self._read_fixtures = notes, read_fixtures
         if start is not None:
-            _check_follows(table, start)
+            check_follows(table, start)
         self._first_system, self._start, self._compiled = system, start, compiled
         self._run = run_table(system, table, self._first_rows(), compiled=compiled, progress=progress)
         self.system = self._run.system
@@ -91,7 +79,7 @@ class Replay:
         if self._start is None:
             return None
         known = self.table.players.select("key").join(self._start.players, "key", "left", maintain_order="left")
-        blanks = zip(_row_columns(self._first_system), self._first_system.rating_type.blank_row(), strict=True)
+        blanks = zip(row_columns(self._first_system), self._first_system.rating_type.blank_row(), strict=True)
         return known.select(pl.col(name).fill_null(blank) for name, blank in blanks)
 
     @cached_property
@@ -106,7 +94,7 @@ class Replay:
     @cached_property
     def end(self) -> Start:
         """Where a later replay carries on from."""
-        rows = _frame(self._run.rows, _row_columns(self.system))
+        rows = frame_of(self._run.rows, row_columns(self.system))
         players = pl.DataFrame([self._names, self.table.players["key"]]).hstack(rows)
         if players["value"].is_nan().any():
             players = players.filter(pl.col("value").is_not_nan())
@@ -115,7 +103,7 @@ class Replay:
             players = pl.concat([self._start.players.join(players, "key", "anti"), players])
             dates.append(self._start.date)
         latest = max((date for date in dates if isinstance(date, datetime)), default=None)
-        last = self._start.last_match if self._start and not len(self.table) else _identity(self.table, -1)
+        last = self._start.last_match if self._start and not len(self.table) else identity_of(self.table, -1)
         return Start(players, self._earlier_matches + len(self.table), latest, last)
 
     @property
@@ -125,7 +113,7 @@ class Replay:
     def rating(self, player: str) -> Rating:
         """The player's rating after their last match."""
         player = player_id(player)
-        position = self._positions.get(name_key(player, self.table.exact_names))
+        position = self.player_positions.get(name_key(player, self.table.exact_names))
         if position is None:
             names = self.end.players["name"]
             hint = nearest(player, names) if len(names) <= _MOST_NAMES_TO_SUGGEST_FROM else ""
@@ -134,13 +122,36 @@ class Replay:
         return self.system.rating_type.from_row(self.end.players.row(position)[2:])
 
     @cached_property
-    def _positions(self) -> dict[str, int]:
+    def player_positions(self) -> dict[str, int]:
+        """For each player's key, their row of `end.players`."""
         return {key: position for position, key in enumerate(self.end.players["key"].to_list())}
 
     @cached_property
     def standings(self) -> pl.DataFrame:
         """A row per player, ranked ones first, with deviations as of the last match in the history."""
-        return standings_of(self.system, self.end.players, self.present, self.inactive_days)
+        return self._ranked(aged(self.system, self.end.players, self.present))
+
+    def standings_in(self, context: str) -> pl.DataFrame:
+        """The standings of those who have played in a context, such as a surface, with their record there.
+
+        `adaptive` gives its belief about each player in that context. Other systems rate its matches alone.
+        """
+        if self._earlier_matches:
+            raise InvalidInputError("standings in a context need the whole history in one replay")
+        there = Replay(self._first_system, only(self.table, in_context(self.table, context)), self._start)
+        players = there.end.players.filter(pl.col("games") > 0)
+        if not self.system.knows_contexts:
+            return self._ranked(aged(self.system, players, self.present))
+        ratings = [self.rating(name) for name in players["name"]]
+        if self.present:
+            ratings = [self.system.current(rating, self.present) for rating in ratings]
+        beliefs = [self.system.in_context(rating, context) for rating in ratings]
+        shown = frame_of([(belief.value, belief.deviation) for belief in beliefs], ["value", "deviation"])
+        return self._ranked(players.with_columns(shown))
+
+    def _ranked(self, players: pl.DataFrame) -> pl.DataFrame:
+        standings = standings_of(self.system, players, self.present, self.inactive_days)
+        return standings.with_columns(_as_given(standings["player"], self.table.id_type))
 
     @property
     def present(self) -> datetime | None:
@@ -156,6 +167,7 @@ class Replay:
             as_of=moment,
             inactive_days=self.inactive_days,
             notes=self._notes,
+            read_fixtures=self._read_fixtures,
             compiled=self._compiled,
         )
 
@@ -167,12 +179,19 @@ class Replay:
         ids: pl.Series | None = self.table.matches.get_column("id", default=None)
         if ids is None or ids.null_count() == len(ids):
             return numbers.alias("match")
-        return ids.fill_null(numbers.cast(pl.String)).alias("match")
+        if ids.has_nulls():
+            return ids.fill_null(numbers.cast(pl.String)).alias("match")
+        return _as_given(ids, self.table.match_id_type).alias("match")
+
+    @cached_property
+    def _dates(self) -> pl.Series:
+        absent = pl.repeat(None, len(self.table), dtype=UTC_TIME, eager=True).alias("date")
+        return self.table.matches.get_column("date", default=absent)
 
     @cached_property
     def trail(self) -> pl.DataFrame:
         """A row per row of `table.participants`: verdict (see VERDICTS), drift, before, after, deviation."""
-        run = run_table(self._first_system, self.table, self._first_rows(), history="values", compiled=self._compiled)
+        run = self._run_again(history="values")
         columns = {
             VERDICT: "verdict",
             DRIFT: "drift",
@@ -180,23 +199,22 @@ class Replay:
             AFTER + VALUE: "after",
             AFTER + DEVIATION: "deviation",
         }
-        return _frame(run.history, [columns[index] for index in sorted(columns)]).cast({"verdict": pl.UInt8})
+        return frame_of(run.history, [columns[index] for index in sorted(columns)]).cast({"verdict": pl.UInt8})
 
     @cached_property
     def history(self) -> pl.DataFrame:
         """A row per participant but for guests, in rated order."""
-        seats, matches = self.table.participants, self.table.matches
-        dates = matches.get_column("date", default=pl.repeat(None, matches.height, dtype=UTC_TIME, eager=True))
+        seats = self.table.participants
         who = {
             "match": self.match_labels.gather(seats["match"]),
-            "date": dates.gather(seats["match"]),
-            "player": self._names.gather(seats["player"]),
+            "date": self._dates.gather(seats["match"]),
+            "player": _as_given(self._names, self.table.id_type).gather(seats["player"]),
         }
         return pl.DataFrame(who).hstack(self.trail).filter(pl.col("verdict") != AS_GUEST).drop("verdict")
 
     @cached_property
     def odds(self) -> pl.DataFrame:
-        """`forecasts` with a row for every match: NaN where there are more than two sides."""
+        """The odds of `forecasts`, with a row for every match: NaN where there are more than two sides."""
         expected, draw = (pl.Series(column, dtype=pl.Float64) for column in (self._run.expected, self._run.draw))
         win = (expected - draw * 0.5).clip(0.0)
         return pl.DataFrame(
@@ -206,7 +224,83 @@ class Replay:
     @cached_property
     def forecasts(self) -> pl.DataFrame:
         """A row per two-sided match, for the side listed first, made before the match was learnt."""
-        return self.odds if self.table.seats is None else self.odds.filter(pl.col("draw").is_not_nan())
+        if self.table.seats is None:
+            names = _as_given(self._names, self.table.id_type)
+            first, second = (names.gather(self.table.matches[side]) for side in "ab")
+        else:
+            seats = self.table.seats.select("match", "side", name=self._names.gather(self.table.seats["player"]))
+            first, second = (_as_given(side_names(seats, side), self.table.id_type) for side in (0, 1))
+        named = self.odds.select("match", self._dates, first.alias("a"), second.alias("b"), *Odds._fields)
+        return named if self.table.seats is None else named.filter(pl.col("draw").is_not_nan())
+
+    def forecast(self, fixtures: Any = None) -> pl.DataFrame:
+        """The odds of each fixture in a file or frame, or by default of the history's unplayed rows.
+
+        One that is dated before the last result gets the ratings from before its date. An unknown
+        name is a newcomer, and raises a warning.
+        """
+        chosen = self.fixtures(fixtures)
+        for remark in unknown_notes(chosen, self.end.players, self.table):
+            warn(remark, stacklevel=2)
+        return self._with_given_ids(forecast_table(chosen, map(LineUp.odds, self._line_ups(chosen))))
+
+    def fixtures(self, source: Any = None) -> pl.DataFrame:
+        """The two-sided fixtures in a file or frame, or by default the history's unplayed rows."""
+        return chosen_fixtures(source, self.table, self._read_fixtures)
+
+    def _line_ups(self, fixtures: pl.DataFrame) -> list[LineUp]:
+        """Each fixture with the ratings of its date. One more replay serves all those that lie in the past."""
+        waiting = defaultdict(list)
+        for index, count in enumerate(matches_before(fixtures["date"], self._dates, self._start)):
+            waiting[count].append(index)
+        rows, found = fixtures.to_dicts(), {}
+
+        def line_up(count: int, system: System, states: Column) -> None:
+            for index in waiting[count]:
+                found[index] = LineUp.of(rows[index], system, partial(self._rating_among, states))
+
+        if past := sorted(waiting.keys() - {len(self.table)}):
+            self._run_again(pauses=past, paused=line_up)
+        line_up(len(self.table), self.system, self._run.rows)
+        return [found[index] for index in range(len(rows))]
+
+    def _rating_among(self, states: Column, name: str) -> Rating | None:
+        key = name_key(name, self.table.exact_names)
+        if key not in self._numbers:
+            return self.rating(name) if key in self.player_positions else None
+        row = [*map(float, states[self._numbers[key]])]
+        return None if isnan(row[VALUE]) else self.system.rating_type.from_row(row)
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {key: number for number, key in enumerate(self.table.players["key"].to_list())}
+
+    def _run_again(self, **options: Any) -> Run:
+        return run_table(self._first_system, self.table, self._first_rows(), compiled=self._compiled, **options)
+
+    @cached_property
+    def features(self) -> pl.DataFrame:
+        """A row for each row of the input, with only what was known before that match, for a model to train on."""
+        run = self._run_again(history="values", arrivals=True)
+        verdicts = frame_of(run.history, [*map(str, range(AFTER + DEVIATION + 1))])[:, VERDICT]
+        steps = frame_of(run.arrivals, ["rating", "deviation"]).with_columns(rated=verdicts <= PENALISED)
+        seats = seat_figures(self.table, steps, self._first_rows())
+        seats = seats.with_columns(name=self._names.gather(seats["player"]))
+        unplayed = self.table.fixtures
+        if unplayed is not None:
+            unplayed = unplayed.filter(pl.col("sides").list.len() == 2)
+            line_ups = self._line_ups(unplayed)
+            odds = forecast_table(unplayed, map(LineUp.odds, line_ups)).with_columns(match=unplayed["id"])
+            odds = odds.cast({"match": self.match_labels.dtype}, strict=False)
+            unplayed = odds.hstack(fixture_figures(line_ups)).with_columns(unplayed["row"])
+        return self._with_given_ids(features_of(self.table, seats, self.odds.with_columns(self._dates), unplayed))
+
+    def _with_given_ids(self, frame: pl.DataFrame) -> pl.DataFrame:
+        players = [_as_given(frame[name], self.table.id_type) for name in ("a", "b", "player") if name in frame]
+        return frame.with_columns(_as_given(frame["match"], self.table.match_id_type), *players)
+
+    def _repr_html_(self) -> str:
+        return self.standings._repr_html_()
 
     def __repr__(self) -> str:
         return f"<Replay of {len(self.table):,} matches by {self.system.name}>"
@@ -215,48 +309,20 @@ class Replay:
 def _until(table: MatchTable, start: Start | None, moment: datetime) -> MatchTable:
     if start and start.date and moment < start.date:
         raise InvalidInputError(f"this part of the history starts after {moment:%Y-%m-%d}: ask the earlier part")
-    return table.head(int((_dates(table, "ratings as of a date") <= moment).sum())) if len(table) else table
+    return table.head(int((dates_of(table, "ratings as of a date") <= moment).sum())) if len(table) else table
 
 
 def _checked_inactive_days(days: float | None, table: MatchTable) -> float | None:
     if days is None or number(days, "inactive_days", 0, 100_000) == 0:
         return None
     if len(table):
-        _dates(table, "inactive days")
+        dates_of(table, "inactive days")
     return float(days)
 
 
-def _dates(table: MatchTable, purpose: str) -> pl.Series:
-    dates = table.matches.get_column("date", default=None)
-    if dates is None or dates.has_nulls():
-        raise InvalidInputError(f"{purpose} need a date on every match")
-    return dates
-
-
-def _check_follows(table: MatchTable, start: Start) -> None:
-    earliest = table.matches["date"].min() if start.date and "date" in table.matches else None
-    if start.date and isinstance(earliest, datetime) and earliest < start.date:
-        raise InvalidInputError(
-            f"this part starts on {earliest:%Y-%m-%d %H:%M}, before the last one ended on "
-            f"{start.date:%Y-%m-%d %H:%M}: give the parts in order of time, or replay them together"
-        )
-    # Chunks of so many rows cut through a match that has a row per participant, and each half looks whole.
-    if start.last_match and start.last_match == _identity(table, 0):
-        raise InvalidInputError(
-            f"match {start.last_match[0]!r} ended the last part and starts this one: "
-            "give each match once, with all its rows in one part"
-        )
-
-
-def _identity(table: MatchTable, position: int) -> tuple[str, datetime | None] | None:
-    """A match's id, with its date since ids may start again each day."""
-    match = table.matches.row(position, named=True) if len(table) else {}
-    return None if match.get("id") is None else (match["id"], match.get("date"))
-
-
-def _row_columns(system: System) -> tuple[str, ...]:
-    return COMMON_COLUMNS + system.rating_type.own
-
-
-def _frame(rows: Column, columns: Sequence[str]) -> pl.DataFrame:
-    return pl.DataFrame(rows, dict.fromkeys(columns, pl.Float64), orient="row")
+def _as_given(ids: pl.Series, kind: pl.DataType | None) -> pl.Series:
+    """Ids in the integer type that a frame gave them, so that they can be joined with it."""
+    if kind is None or ids.dtype != pl.String:
+        return ids
+    numbers = ids.cast(kind, strict=False)
+    return numbers if numbers.cast(pl.String).equals(ids) else ids

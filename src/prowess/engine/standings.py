@@ -10,6 +10,13 @@ from prowess.kernel import keep
 from prowess.systems import System
 
 
+def aged(system: System, players: pl.DataFrame, present: datetime | None) -> pl.DataFrame:
+    """The players with their deviations grown by the time for which they have been idle."""
+    if present is None or system.kernel.age is keep:
+        return players
+    return players.with_columns(deviation=deviations_at(system, players.drop("name", "key"), present.timestamp()))
+
+
 def standings_of(
     system: System, players: pl.DataFrame, present: datetime | None, inactive_days: float | None = None
 ) -> pl.DataFrame:
@@ -17,10 +24,6 @@ def standings_of(
     if present is not None and inactive_days:
         earliest = (present - timedelta(days=inactive_days)).timestamp()
         players = players.filter(pl.col("last_played").is_nan() | (pl.col("last_played") >= earliest))
-    if present is not None and system.kernel.age is not keep:
-        players = players.with_columns(
-            deviation=deviations_at(system, players.drop("name", "key"), present.timestamp())
-        )
     board = players.select(
         pl.col("name").alias("player"),
         pl.col("value").alias("rating"),

@@ -2,6 +2,7 @@
 
 from array import array
 from math import hypot
+from numbers import Integral
 from typing import Any
 
 from prowess.model.errors import InvalidInputError
@@ -28,3 +29,9 @@ def finite_numbers(values: list[Any], what: str) -> list[float]:
     except (TypeError, ValueError, ArithmeticError):
         pass
     return [number(value, what) for value in values]
+
+
+def whole_number(value: Any, what: str, low: int, high: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+        raise InvalidInputError(f"{what} must be a whole number from {low} to {high:,}, not {value!r}")
+    return int(value)

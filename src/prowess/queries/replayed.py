@@ -48,7 +48,7 @@ class ReplayedTable:
 
     def _account(self, player: str) -> Account | None:
         replay, system = self._replay, self.system
-        position = replay._positions.get(name_key(player, replay.table.exact_names))
+        position = replay.player_positions.get(name_key(player, replay.table.exact_names))
         if position is None:
             return None
         name, _, *row = replay.end.players.row(position)

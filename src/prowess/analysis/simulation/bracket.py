@@ -1,0 +1,112 @@
+"""A knockout bracket, played many times."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from os import PathLike
+from typing import Any
+
+import numpy as np
+
+from prowess import files
+from prowess.analysis.simulation.doubt import performances, probit
+from prowess.analysis.simulation.table import Integers
+from prowess.analysis.simulation.teams import Teams
+from prowess.engine.result import Replay, player_id
+from prowess.model.errors import InvalidInputError
+
+_BYE = -1
+_LAST_ROUNDS = {2: "final", 4: "semi_final", 8: "quarter_final"}
+
+
+class Bracket:
+    """The draw from top to bottom. Neighbours meet on neutral ground, and a drawn match goes to a coin."""
+
+    def __init__(
+        self, replay: Replay, source: Any, reading: files.ReadOptions, context: str | None, doubt: bool
+    ) -> None:
+        self.teams = Teams(replay)
+        self.entrants = _entrants(source, reading, self.teams)
+        slots = len(self.entrants)
+        if slots < 2 or slots & (slots - 1):
+            raise InvalidInputError(
+                f"a bracket has 2, 4, 8, 16… places, not {slots}: write `bye` beside a team with no first match"
+            )
+        seen: set[int] = set()
+        self._draw = np.array([_BYE if name is None else self.teams.number([name]) for name in self.entrants])
+        for name, number in zip(self.entrants, self._draw, strict=True):
+            if number in seen and number != _BYE:
+                raise InvalidInputError(f"{name!r} is in the bracket twice")
+            seen.add(number)
+        if len(self.teams) < 2:
+            raise InvalidInputError("a bracket needs at least two teams")
+        self._system, self._at, self._context = replay.system, replay.present, context
+        self._doubts = np.array([each.at(self._at) * doubt for each in self.teams.doubts])
+        self._lose_below = cache(self._cut)
+
+    @property
+    def size(self) -> int:
+        """About how many numbers one run takes."""
+        return len(self._draw)
+
+    @property
+    def finishes(self) -> list[str]:
+        """The ways in which a team's tournament can end, the best first."""
+        fields = [2**round for round in range(1, len(self._draw).bit_length())]
+        return ["first", *(f"lost_{_LAST_ROUNDS.get(field, f'last_{field}')}" for field in fields)]
+
+    def play(self, runs: int, random: np.random.Generator) -> Integers:
+        """For each team and each of `finishes`, the runs that ended so."""
+        teams = len(self.teams)
+        errors = random.standard_normal((runs, teams))
+        field, losers = np.tile(self._draw, (runs, 1)), []
+        while field.shape[1] > 1:
+            first, second = field[:, 0::2], field[:, 1::2]
+            pairs, pair_of = np.unique(np.maximum(first, 0) * teams + np.maximum(second, 0), return_inverse=True)
+            cuts = np.array([self._lose_below(*divmod(int(pair), teams)) for pair in pairs])
+            first_error, second_error = (np.take_along_axis(errors, side, axis=1) for side in (first, second))
+            went = performances(random, first_error, self._doubts[first], second_error, self._doubts[second])
+            through = (first != _BYE) & ((second == _BYE) | (went > cuts[pair_of.reshape(first.shape)]))
+            losers.append(np.where(through, second, first))
+            field = np.where(through, first, second)
+        ends = [field, *reversed(losers)]
+        return np.stack([np.bincount(end[end != _BYE], minlength=teams) for end in ends], axis=1)
+
+    def _cut(self, first: int, second: int) -> float:
+        ratings = self.teams.ratings
+        odds = self._system.predict(ratings[first], ratings[second], context=self._context, at=self._at)
+        return probit(1.0 - odds.expected)
+
+
+def _entrants(source: Any, reading: files.ReadOptions, teams: Teams) -> list[str | None]:
+    """The names in the order of the draw, with None for a bye."""
+    if isinstance(source, str | PathLike) or hasattr(source, "columns"):
+        cells: Iterable[Any] = _name_cells(files.read_cells(source, reading), teams)
+    elif isinstance(source, Iterable):
+        cells = [cell for each in source for cell in (each if isinstance(each, list | tuple) else [each])]
+    else:
+        raise InvalidInputError(f"a bracket is a file, a frame, or a list of names or pairs, not {source!r}")
+    names = ["" if cell is None else player_id(cell).strip() for cell in cells]
+    return [None if _is_bye(name) and not teams.knows(name) else name for name in names]
+
+
+def _is_bye(text: str) -> bool:
+    return text.strip().casefold() in ("", "-", "bye", "(bye)")
+
+
+def _name_cells(rows: Sequence[Sequence[str]], teams: Teams) -> list[str]:
+    """The cells of the one or two columns that hold known names, without any title or heading above them."""
+    rows = [row for row in rows if any(cell.strip() for cell in row)]
+    width = max(map(len, rows), default=0)
+    rows = [[*row, *[""] * (width - len(row))] for row in rows]
+    known = [sum(teams.knows(row[column]) for row in rows) for column in range(width)]
+    named = [sum(not _is_bye(row[column]) for row in rows) for column in range(width)]
+    columns = [column for column in range(width) if known[column] > 0 and 3 * known[column] >= named[column]]
+    if not 1 <= len(columns) <= 2:
+        raise InvalidInputError(
+            "a bracket lists teams of the history from top to bottom, one to a row or as first-round pairs, "
+            f"but this has {len(columns)} columns of their names"
+        )
+    names = [[row[column] for column in columns] for row in rows]
+    while not any(teams.knows(cell) or cell.casefold() == "bye" for cell in names[0]):
+        names.pop(0)
+    return [cell for row in names for cell in row]

@@ -61,6 +61,8 @@ def _seasons(years: range, doubt: bool) -> Iterator[tuple[float, float]]:
     for year in sorted(set(years) - {CUT_SHORT}):
         opening = date(year, 8, 1)
         season = games.filter(pl.col("date").is_between(opening, date(year + 1, 7, 1)))
+        if season.is_empty():
+            continue
         halfway = season["date"][len(season) // 2]
         rated, until = (
             prowess.replay(games.filter(pl.col("date") > until, pl.col("date") <= halfway), start=rated),

@@ -1,19 +1,27 @@
 """Writes the reference pages from the code, into the folder given or this one."""
 
+import ast
 import inspect
-import re
 import sys
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
+from textwrap import fill
 
 from typer.main import get_command
 
 import prowess
+from prowess.analysis.comparison import Comparison
+from prowess.analysis.simulation.result import Simulation
+from prowess.analysis.tuning import Tuning
 from prowess.cli import application
 from prowess.cli.systems import parameter_rows, summary
+from prowess.files import ReadOptions
 from prowess.systems import SYSTEMS, elo, parlor
 
 WRITTEN = "`make reference` writes this page from the code."
+WIDTH = 120
+RESULTS = (Comparison, Tuning, Simulation)
 FOR_AUTHORS_OF_SYSTEMS = {
     "derive",
     "check_field",
@@ -22,7 +30,21 @@ FOR_AUTHORS_OF_SYSTEMS = {
     "unsettled",
     "knowing",
 }
-FOR_THE_ENGINE = {"from_row", "to_row", "blank_row", "seats", "trail", "end", "odds", "match_labels"}
+FOR_THE_ENGINE = {
+    "from_row",
+    "to_row",
+    "blank_row",
+    "seats",
+    "trail",
+    "end",
+    "odds",
+    "match_labels",
+    "player_positions",
+    "fixtures",
+    "cells",
+    "of",
+    "sign",
+}
 
 
 def table(headings, rows):
@@ -51,7 +73,7 @@ def commands(command, path, reading):
         ]
         yield f"## {' '.join([*path, name])}"
         yield f"`{' '.join([*path, name, *words])}`"
-        yield child.help + (" It takes the [reading options](#reading-options)." if shared else "")
+        yield wrapped(child.help + (" It takes the [reading options](#reading-options)." if shared else ""))
         if own := [option_row(each) for each in options if each not in shared]:
             yield table(["Option", "Meaning"], own)
 
@@ -65,44 +87,72 @@ def command_page():
     yield table(["Option", "Meaning"], map(option_row, reading))
 
 
-def entry(name, member):
-    call = ""
-    if inspect.isroutine(member) or inspect.isclass(member):
-        signature = inspect.signature(member)
-        bare = [each.replace(annotation=each.empty) for each in signature.parameters.values() if each.name != "self"]
-        call = str(inspect.Signature(bare))
-    doc = re.sub(r"\s+", " ", member.__doc__ or "").strip()
-    return f"- `{name}{call}`" + (f": {doc}" if doc else "")
+def wrapped(text, first="", rest=""):
+    """Each paragraph of a docstring, filled to the width of the page."""
+    paragraphs = [" ".join(paragraph.split()) for paragraph in inspect.cleandoc(text).split("\n\n")]
+    options = {"subsequent_indent": rest, "break_long_words": False, "break_on_hyphens": False}
+    indents = [first, *[rest] * len(paragraphs)]
+    filled = (
+        fill(each, WIDTH, initial_indent=indent, **options) for each, indent in zip(paragraphs, indents, strict=False)
+    )
+    return "\n\n".join(filled)
+
+
+def call(name, function):
+    parameters = inspect.signature(function).parameters.values()
+    return f"{name}{inspect.Signature([each.replace(annotation=each.empty) for each in parameters if each.name != 'self'])}"
+
+
+def section(name, function):
+    signature = fill(call(name, function), WIDTH, subsequent_indent="    ", break_on_hyphens=False)
+    return f"### {name}\n\n```text\n{signature}\n```\n\n{wrapped(function.__doc__)}"
+
+
+def bullet(name, doc):
+    return wrapped(f"`{name}`: {inspect.cleandoc(doc)}" if doc else f"`{name}`", "- ", "  ")
+
+
+def attributes(kind):
+    """The attributes that have a docstring below them, which Python itself does not keep."""
+    for node in ast.walk(ast.parse(inspect.getsource(kind))):
+        body = getattr(node, "body", None)
+        for statement, following in pairwise(body if isinstance(body, list) else []):
+            described = isinstance(following, ast.Expr) and isinstance(following.value, ast.Constant)
+            if described and isinstance(statement, ast.Assign | ast.AnnAssign):
+                target = statement.target if isinstance(statement, ast.AnnAssign) else statement.targets[0]
+                yield getattr(target, "attr", None) or target.id, following.value.value
 
 
 def members(kind):
-    names = {name for base in kind.__mro__ if base.__module__.startswith("prowess") for name in vars(base)}
-    for name in sorted(names - FOR_AUTHORS_OF_SYSTEMS - FOR_THE_ENGINE):
-        member = getattr(kind, name)
-        if name[0] != "_" and (inspect.isroutine(member) or isinstance(member, property | cached_property)):
-            yield entry(name, member if inspect.isfunction(member) or inspect.ismethod(member) else Described(member))
-
-
-class Described:
-    """A property, which has a doc and no call."""
-
-    def __init__(self, member):
-        self.__doc__ = member.__doc__
+    found = {name: bullet(name, doc) for name, doc in attributes(kind)}
+    for name in {name for base in kind.__mro__ if base.__module__.startswith("prowess") for name in vars(base)}:
+        member = getattr(kind, name, None)
+        if isinstance(member, property | cached_property):
+            found[name] = bullet(name, member.__doc__)
+        elif inspect.isfunction(member) or inspect.ismethod(member):
+            found[name] = bullet(call(name, member), member.__doc__)
+    hidden = FOR_AUTHORS_OF_SYSTEMS | FOR_THE_ENGINE
+    return "\n".join(found[name] for name in sorted(found) if name[0] != "_" and name not in hidden)
 
 
 def python_page():
     yield f"# Python\n\n{WRITTEN} The package is typed, so an editor shows the types."
     public = {name: getattr(prowess, name) for name in prowess.__all__}
     yield "## Functions"
-    yield "\n".join(entry(f"prowess.{name}", each) for name, each in public.items() if inspect.isfunction(each))
-    yield "The founding schemes' own functions, in `prowess.systems`:"
+    yield from (section(f"prowess.{name}", each) for name, each in public.items() if inspect.isfunction(each))
+    yield "## Reading options"
+    yield "Every function that reads matches takes these keywords. [Input files](input-files.md) explains them."
+    yield "\n".join(bullet(name, doc) for name, doc in attributes(ReadOptions))
+    yield "## Matches"
+    yield section("prowess.Match", prowess.Match)
+    for kind in (prowess.System, prowess.Rating, prowess.Replay, prowess.Ladder, *RESULTS):
+        yield f"## {kind.__name__}\n\n{wrapped(summary(kind))}"
+        yield members(kind)
+    yield "## The founding schemes' own functions"
+    yield "These are in `prowess.systems`."
     founding = (elo.expected_score, elo.game, elo.series, parlor.compute_rating, parlor.compute_adjustment)
-    yield "\n".join(entry(f"{each.__module__.rpartition('.')[2]}.{each.__name__}", each) for each in founding)
-    yield "## Match"
-    yield entry("Match", prowess.Match)
-    for kind in (prowess.System, prowess.Rating, prowess.Replay, prowess.Ladder):
-        yield f"## {kind.__name__}\n\n{summary(kind)}"
-        yield "\n".join(members(kind))
+    names = (f"{each.__module__.rpartition('.')[2]}.{each.__name__}" for each in founding)
+    yield "\n".join(bullet(call(name, each), each.__doc__) for name, each in zip(names, founding, strict=True))
     yield "## Errors"
     errors = (each for each in public.values() if inspect.isclass(each) and issubclass(each, Exception))
     yield table(["Error", "Meaning"], [[f"`{each.__name__}`", each.__doc__] for each in errors])

@@ -13,6 +13,7 @@ import polars as pl
 from prowess.engine.drivers import AFTER, BEFORE, DRIFT, VERDICT, Column
 from prowess.engine.features import features_of, fixture_figures, seat_figures, side_names
 from prowess.engine.fixtures import LineUp, chosen_fixtures, forecast_table, matches_before, unknown_notes
+from prowess.engine.ids import as_given
 from prowess.engine.run import Progress, Run, run_table
 from prowess.engine.selection import dates_of, in_context, only
 from prowess.engine.standings import aged, standings_of
@@ -151,7 +152,7 @@ class Replay:
 
     def _ranked(self, players: pl.DataFrame) -> pl.DataFrame:
         standings = standings_of(self.system, players, self.present, self.inactive_days)
-        return standings.with_columns(_as_given(standings["player"], self.table.id_type))
+        return standings.with_columns(as_given(standings["player"], self.table.id_type))
 
     @property
     def present(self) -> datetime | None:
@@ -181,7 +182,7 @@ class Replay:
             return numbers.alias("match")
         if ids.has_nulls():
             return ids.fill_null(numbers.cast(pl.String)).alias("match")
-        return _as_given(ids, self.table.match_id_type).alias("match")
+        return as_given(ids, self.table.match_id_type).alias("match")
 
     @cached_property
     def _dates(self) -> pl.Series:
@@ -208,7 +209,7 @@ class Replay:
         who = {
             "match": self.match_labels.gather(seats["match"]),
             "date": self._dates.gather(seats["match"]),
-            "player": _as_given(self._names, self.table.id_type).gather(seats["player"]),
+            "player": as_given(self._names, self.table.id_type).gather(seats["player"]),
         }
         return pl.DataFrame(who).hstack(self.trail).filter(pl.col("verdict") != AS_GUEST).drop("verdict")
 
@@ -225,11 +226,11 @@ class Replay:
     def forecasts(self) -> pl.DataFrame:
         """A row per two-sided match, for the side listed first, made before the match was learnt."""
         if self.table.seats is None:
-            names = _as_given(self._names, self.table.id_type)
+            names = as_given(self._names, self.table.id_type)
             first, second = (names.gather(self.table.matches[side]) for side in "ab")
         else:
             seats = self.table.seats.select("match", "side", name=self._names.gather(self.table.seats["player"]))
-            first, second = (_as_given(side_names(seats, side), self.table.id_type) for side in (0, 1))
+            first, second = (as_given(side_names(seats, side), self.table.id_type) for side in (0, 1))
         named = self.odds.select("match", self._dates, first.alias("a"), second.alias("b"), *Odds._fields)
         return named if self.table.seats is None else named.filter(pl.col("draw").is_not_nan())
 
@@ -296,8 +297,8 @@ class Replay:
         return self._with_given_ids(features_of(self.table, seats, self.odds.with_columns(self._dates), unplayed))
 
     def _with_given_ids(self, frame: pl.DataFrame) -> pl.DataFrame:
-        players = [_as_given(frame[name], self.table.id_type) for name in ("a", "b", "player") if name in frame]
-        return frame.with_columns(_as_given(frame["match"], self.table.match_id_type), *players)
+        players = [as_given(frame[name], self.table.id_type) for name in ("a", "b", "player") if name in frame]
+        return frame.with_columns(as_given(frame["match"], self.table.match_id_type), *players)
 
     def _repr_html_(self) -> str:
         return self.standings._repr_html_()
@@ -318,11 +319,3 @@ def _checked_inactive_days(days: float | None, table: MatchTable) -> float | Non
     if len(table):
         dates_of(table, "inactive days")
     return float(days)
-
-
-def _as_given(ids: pl.Series, kind: pl.DataType | None) -> pl.Series:
-    """Ids in the integer type that a frame gave them, so that they can be joined with it."""
-    if kind is None or ids.dtype != pl.String:
-        return ids
-    numbers = ids.cast(kind, strict=False)
-    return numbers if numbers.cast(pl.String).equals(ids) else ids

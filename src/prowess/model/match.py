@@ -68,7 +68,7 @@ class Match:
     def __init__(
         self,
         *,
-        sides: Iterable[Iterable[str] | str],
+        sides: Iterable[Iterable[str | int] | str | int],
         ranks: Sequence[float] | None = None,
         id: str | None = None,
         date: Moment | None = None,
@@ -187,8 +187,8 @@ def listed(values: Any, what: str) -> list[Any]:
     return list(values)
 
 
-def checked_names(names: Iterable[str] | str) -> tuple[str, ...]:
-    given = [names] if isinstance(names, str) else listed(names, "players")
+def checked_names(names: Iterable[str | int] | str | int) -> tuple[str, ...]:
+    given = [names] if isinstance(names, str | Integral) else listed(names, "players")
     return tuple([checked_text(name, "a player's name") for name in given])
 
 

@@ -6,6 +6,7 @@ are stretched, so one drawing fits a phone and a desktop with its text at the sa
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import UTC, tzinfo
 from html import escape
 from importlib.resources import files
 from math import floor, isfinite
@@ -53,12 +54,13 @@ def line_chart(
     x_label: str = "",
     y_label: str = "",
     dates: bool = False,
+    zone: tzinfo = UTC,
     x_ticks: Sequence[tuple[float, str]] | None = None,
     y_range: tuple[float, float] | None = None,
 ) -> Markup:
     """A figure of lines, or nothing if there are no points.
 
-    `title` describes it to screen readers. With `dates`, x is in seconds since 1970.
+    `title` describes it to screen readers. With `dates`, x is in seconds since 1970, and is labelled in the `zone`.
     """
     kept = [(line, _shown_points(line)) for line in series]
     xs = [line.xs[at] for line, points in kept for at in points]
@@ -66,7 +68,7 @@ def line_chart(
         return Markup()
     ys = [edge[at] for line, points in kept for edge in (line.ys, *(line.band or ())) for at in points]
     whole = all(x == floor(x) for x in xs) and max(xs) - min(xs) > 1
-    across = date_axis(min(xs), max(xs)) if dates else number_axis(min(xs), max(xs), whole)
+    across = date_axis(min(xs), max(xs), zone) if dates else number_axis(min(xs), max(xs), whole)
     if x_ticks is not None:
         across = Axis(across.low, across.high, list(x_ticks))
     margin = (max(ys) - min(ys)) * 0.04

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, tzinfo
 from math import ceil, floor, log10
 
 from prowess.model.times import DAY, to_datetime
@@ -36,11 +36,12 @@ def number_axis(low: float, high: float, whole: bool = False, steps: int = _MOST
     return Axis(low, high, [(at, f"{at:{grouping}.{decimals}f}") for at in _multiples(step, low, high)])
 
 
-def date_axis(low: float, high: float) -> Axis:
-    """An axis of seconds since 1970, labelled with years, months, days or hours in UTC."""
+def date_axis(low: float, high: float, zone: tzinfo = UTC) -> Axis:
+    """An axis of seconds since 1970, labelled with the years, months, days or hours of a time zone."""
     if high - low < 3600:
         low, high = low - 1800, high + 1800
-    first, last = to_datetime(low), to_datetime(high)
+    # Ticks are chosen on the zone's clock, read as if it were UTC, and are then moved to their true moments.
+    first, last = (to_datetime(end).astimezone(zone).replace(tzinfo=UTC) for end in (low, high))
     days = (high - low) / DAY
     if days > 70:
         least = days / 30.4 / _MOST_STEPS
@@ -49,8 +50,10 @@ def date_axis(low: float, high: float) -> Axis:
         ticks = [_month_tick(*divmod(int(start), 12)) for start in starts]
     else:
         hours = next(n for n in (1, 2, 4, 6, 12, 24, 48, 96, 168, 336) if n >= days * 24 / _MOST_STEPS)
-        ticks = [(at, _day_label(to_datetime(at))) for at in _multiples(hours * 3600, low, high)]
-    return Axis(low, high, [tick for tick in ticks if tick[0] >= low])
+        starts = _multiples(hours * 3600, first.timestamp(), last.timestamp())
+        ticks = [(at, _day_label(to_datetime(at))) for at in starts]
+    ticks = [(to_datetime(at).replace(tzinfo=zone).timestamp(), label) for at, label in ticks]
+    return Axis(low, high, [tick for tick in ticks if low <= tick[0] <= high])
 
 
 def round_step(least: float) -> float:
@@ -59,7 +62,7 @@ def round_step(least: float) -> float:
     return next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= least * (1 - 1e-9))
 
 
-def day_name(moment: datetime) -> str:
+def day_name(moment: date) -> str:
     """Such as `2 Mar`, in any locale."""
     return f"{moment.day} {_MONTHS[moment.month - 1]}"
 

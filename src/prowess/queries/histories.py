@@ -1,13 +1,14 @@
 """How a player's rating came about, and whom they met on the way."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from prowess.model.times import from_seconds
 from prowess.queries import checks
 from prowess.queries.matches import page_of_matches
 from prowess.queries.players import find, require
-from prowess.queries.results import Career, Change, Entry, HeadToHead, History, Point, RatedMatch
-from prowess.queries.source import HistoryStep, Source
+from prowess.queries.results import Career, Entry, HeadToHead, History, Point, RatedMatch
+from prowess.queries.source import Curve, HistoryStep, Source
 
 FORM_GAMES, RIVALS, REFUNDS = 10, 5, 50
 
@@ -23,10 +24,17 @@ def history(source: Source, player: str, limit: int | None = 50, *, before: str 
 def career(source: Source, player: str) -> Career:
     """A player's rating over time, their peak, their last ten scores and their most frequent opponents."""
     (account,) = require(source, [player])
-    _, times, ratings, deviations = source.curve(account.player, None)
-    curve = list(map(Point, map(from_seconds, times), ratings, deviations))
-    peak = max(curve, key=lambda point: point.rating, default=None)
-    return Career(curve, peak, _form(source, account.player), source.rivals(account.player, RIVALS))
+    curve = source.curve(account.player, None)
+    points = list(map(Point, map(from_seconds, curve.times), curve.ratings, curve.deviations))
+    return Career(points, peak_of(curve), _form(source, account.player), source.rivals(account.player, RIVALS))
+
+
+def peak_of(curve: Curve) -> Point | None:
+    """The first point with the highest rating."""
+    if not curve.ratings:
+        return None
+    at = curve.ratings.index(max(curve.ratings))
+    return Point(from_seconds(curve.times[at]), curve.ratings[at], curve.deviations[at])
 
 
 def movement(source: Source, players: Sequence[str], games: int = 10) -> dict[str, float]:
@@ -34,12 +42,17 @@ def movement(source: Source, players: Sequence[str], games: int = 10) -> dict[st
     games = checks.count(games, "games", 1, 1000)
     accounts = zip(players, find(source.table, players), strict=True)
     ids = {name: account.player for name, account in accounts if account}
-    moved = dict.fromkeys(ids, 0.0)
-    for name, steps in zip(ids, source.steps(list(ids.values()), games, None), strict=True):
-        for step in steps:
-            if step.kind != "match":
-                break
-            moved[name] += step.drift + step.after - step.before
+    moved = trends(source, list(ids.values()), games)
+    return {name: moved.get(player, 0.0) for name, player in ids.items()}
+
+
+def trends(source: Source, ids: Sequence[str], games: int) -> dict[str, float]:
+    """The `movement` of those players, given by id, who have been rated in the present season."""
+    moved = {}
+    for player, steps in zip(ids, source.steps(ids, games, None), strict=True):
+        this_season = list(takewhile(lambda step: step.kind == "match", steps))
+        if any(step.rated for step in this_season):
+            moved[player] = sum(step.drift + step.after - step.before for step in this_season)
     return moved
 
 
@@ -69,12 +82,8 @@ def _entry(player: str, step: HistoryStep, match: RatedMatch | None) -> Entry:
     numbers = step.drift, step.before, step.after, step.deviation
     if match is None:
         return Entry(step.kind, from_seconds(step.time), *numbers, None, None, None)
-    seat = seat_of(match, player)
+    seat = match.change_of(player)
     return Entry("match", match.date, *numbers, seat.unrated, seat.score, match)
-
-
-def seat_of(match: RatedMatch, player: str) -> Change:
-    return next(seat for seat in match.players if seat.player == player)
 
 
 def _form(source: Source, player: str) -> list[float]:

@@ -1,18 +1,18 @@
 """The odds of a line-up. Python, the command line and HTTP all ask here."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from statistics import fmean
 
 from prowess.model.errors import InvalidInputError, NotFoundError
 from prowess.model.match import check_sizes
 from prowess.model.names import name_key
-from prowess.model.times import Moment, to_datetime
+from prowess.model.times import Moment, to_datetime, to_seconds
 from prowess.queries.players import find, unknown_player
 from prowess.queries.results import Prediction
-from prowess.queries.source import RatingTable, Source
+from prowess.queries.source import Account, RatingTable, Source
 from prowess.rating import Odds, Rating
-from prowess.systems.base import context_code
+from prowess.systems.arguments import context_code, setting_of
 
 
 def prediction(
@@ -66,6 +66,19 @@ def odds(
     return found
 
 
+def odds_among(table: RatingTable, ratings: Sequence[Rating]) -> Iterator[list[Odds]]:
+    """Each player's odds against all those listed after them, with neither at home.
+
+    They equal those of `System.predict`, which would apply a player's idle time again for every pair.
+    """
+    system, neutral, learnt = table.system, setting_of(False, None), list(table.system.learnt)
+    teams = [[rating.to_row()] for rating in ratings]
+    for (row,) in teams:
+        system.referee.arrive(system, learnt, row, to_seconds(table.moment))
+    for count, team in enumerate(teams, 1):
+        yield [Odds.of(*system.kernel.odds(system, learnt, team, other, neutral)) for other in teams[count:]]
+
+
 def table_for(source: Source, at: Moment | None) -> RatingTable:
     """The ratings with which a match at that moment would have been played."""
     if at is None:
@@ -77,7 +90,10 @@ def table_for(source: Source, at: Moment | None) -> RatingTable:
 
 
 def line_up(source: Source, table: RatingTable, names: Sequence[str], newcomers: bool = False) -> dict[str, Rating]:
-    """The rating in a table of each player of one match, under the name given. Nobody may be there twice."""
+    """The rating in a table of each player of one match, under the name given. Nobody may be there twice.
+
+    Those who are banned or suspended are refused, unless the table is a past one.
+    """
     known = find(source.table, names)
     ids = [account.player if account else str(name) for name, account in zip(names, known, strict=True)]
     accounts = known if table is source.table else table.accounts(ids)
@@ -89,10 +105,20 @@ def line_up(source: Source, table: RatingTable, names: Sequence[str], newcomers:
         seen.add(key)
         if not now and not newcomers:
             raise unknown_player(source, name)
+        if now and table is source.table:
+            check_may_play(now)
         if not then and not newcomers:
             raise NotFoundError(f"{name!r} had no rating yet on {table.moment:%Y-%m-%d}")
         ratings[name] = then.rating if then else table.system.rating()
     return ratings
+
+
+def check_may_play(account: Account) -> None:
+    """Refuses a banned or suspended player. A ban takes their games away, so they would pass for a newcomer."""
+    if account.status == "banned":
+        raise InvalidInputError(f"{account.player!r} is banned")
+    if account.suspended_until:
+        raise InvalidInputError(f"{account.player!r} is suspended until {account.suspended_until:%Y-%m-%d %H:%M} UTC")
 
 
 def is_new_context(source: Source, context: str | None) -> bool:

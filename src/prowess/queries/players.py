@@ -60,10 +60,13 @@ def search(source: Source, text: str, limit: int = 20, *, banned: bool = False) 
 
     Case, accents, hyphens and apostrophes do not matter. Banned players are found only if asked for.
     """
+    return _players(source, source.named_like(search_words(text), checks.count(limit, "limit"), banned))
+
+
+def search_words(text: str) -> list[str]:
     words = [search_key(word) for word in checks.text(text, "a search").split()]
     # A dash or a stop between words is not itself a word to look for.
-    words = [word for word in words if any(map(str.isalnum, word))] or words
-    return _players(source, source.named_like(words, checks.count(limit, "limit"), banned))
+    return [word for word in words if any(map(str.isalnum, word))] or words
 
 
 def find(table: RatingTable, names: Sequence[str]) -> list[Account | None]:

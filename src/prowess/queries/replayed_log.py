@@ -20,6 +20,10 @@ from prowess.systems.conduct import AS_GUEST, PENALISED
 
 Indexes = NDArray[np.int64]
 
+_SEATS_FOR_RIVALS = 50_000
+"""Rivals are chosen from a player's latest matches, up to so many seats. Their records then cover every match."""
+
+_WHOLE_COLUMNS = ("match", "side", "player")
 # What a column means when a table leaves it out.
 _SEAT_DEFAULTS = {"points": nan, "quit": False, "guest": False, "played": 1.0, "party": None, "stats": None}
 _MATCH_DEFAULTS = {"date": None, "context": None, "home": False, "duration": None, "weight": 1.0, "metadata": None}
@@ -93,33 +97,34 @@ class ReplayedLog:
         return curve_of(self._times[self._match[seats]], after[seats], deviation[seats], points)
 
     def rivals(self, player: str, limit: int) -> list[Rival]:
-        games = self._games_of(player)
-        theirs, sizes = self._seats_in(self._match[games])
-        ours = games.repeat(sizes)
-        opposed = (self._side[theirs] != self._side[ours]) & self._rated[theirs]
-        ours, theirs = ours[opposed], theirs[opposed]
-        opponents, which, meetings = np.unique(self._player[theirs], return_inverse=True, return_counts=True)
-        results = self._results(ours, theirs)
-        most = np.lexsort((self._name_order[opponents], -meetings))[:limit]
-        names = [self._name_list[opponent] for opponent in opponents[most]]
-        return [Rival(name, name, *_record(results[which == at])) for name, at in zip(names, most, strict=True)]
+        games = self._games_of(player)[::-1]
+        sizes = self._first_seats[self._match[games] + 1] - self._first_seats[self._match[games]]
+        games = games[sizes.cumsum() - sizes < _SEATS_FOR_RIVALS]
+        seats, sizes = self._seats_in(self._match[games])
+        opposed = seats[(self._side[seats] != self._side[games].repeat(sizes)) & self._rated[seats]]
+        opponents, counts = np.unique(self._player[opposed], return_counts=True)
+        names = [
+            self._name_list[each] for each in opponents[np.lexsort((self._name_order[opponents], -counts))[:limit]]
+        ]
+        rivals = [Rival(name, name, *self.meetings(player, name, 0)[:3]) for name in names]
+        return sorted(rivals, key=lambda rival: (-(rival.wins + rival.draws + rival.losses), rival.player))
 
     def meetings(self, first: str, second: str, limit: int) -> Meetings:
         ours, theirs = self._games_of(first), self._games_of(second)
         _, in_ours, in_theirs = np.intersect1d(self._match[ours], self._match[theirs], True, return_indices=True)
         ours, theirs = ours[in_ours], theirs[in_theirs]
         opposed = self._side[ours] != self._side[theirs]
-        wins, draws, losses = _record(self._results(ours[opposed], theirs[opposed]))
-        return Meetings(wins, draws, losses, list(map(str, self._match[ours[opposed]][::-1][:limit].tolist())))
+        ours, theirs = ours[opposed], theirs[opposed]
+        wins, losses = (
+            int((self._rank[ours] < self._rank[theirs]).sum()),
+            int((self._rank[ours] > self._rank[theirs]).sum()),
+        )
+        latest = self._match[ours][::-1][:limit].tolist()
+        return Meetings(wins, len(ours) - wins - losses, losses, list(map(str, latest)))
 
     @cached_property
     def _name_order(self) -> Indexes:
         return self._names.rank("ordinal").to_numpy()
-
-    def _results(self, ours: Indexes, theirs: Indexes) -> Indexes:
-        """For each pair of seats, 0 where ours won, 1 for a draw and 2 where theirs did."""
-        results: Indexes = 1 + np.sign(self._rank[ours] - self._rank[theirs]).astype(np.int64)
-        return results
 
     def _seats_in(self, matches: Indexes) -> tuple[Indexes, Indexes]:
         """The seats of the matches, one match after another, and how many each match has."""
@@ -139,21 +144,13 @@ class ReplayedLog:
         return seats[self._rated[seats]]
 
 
-_WHOLE_COLUMNS = ("match", "side", "player")
-
-
-def _record(results: Indexes) -> list[int]:
-    counts: list[int] = np.bincount(results, minlength=3).tolist()
-    return counts
-
-
 def _completed(frame: pl.DataFrame, defaults: dict[str, object]) -> pl.DataFrame:
     return frame.with_columns(pl.lit(value).alias(name) for name, value in defaults.items() if name not in frame)
 
 
 def _ids(replay: Replay) -> pl.DataFrame:
-    """Each match's id. If two are alike, as when ids start again each day, all matches go by their numbers."""
+    """Each match's id. If two are alike, as when a race has the same name each year, all have their number added."""
     ids = replay.match_labels.cast(pl.String)
     if not ids.is_unique().all():
-        ids = pl.int_range(1, len(ids) + 1, eager=True).cast(pl.String)
+        ids = ids + " #" + pl.int_range(1, len(ids) + 1, eager=True).cast(pl.String)
     return ids.to_frame("id")

@@ -2,6 +2,7 @@
 
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import datetime
+from functools import cached_property
 from textwrap import shorten
 from typing import Any
 
@@ -14,7 +15,8 @@ class LadderInfo:
     """A ladder's settings and size. `settings` is its system, as `System.to_dict` gives it.
 
     `timezone` is the name of the zone in which its pages, forms and files give dates. `ranked` is its policy
-    of tiers, as `TierPolicy.to_dict` gives it, or None if it has none.
+    of tiers, as `TierPolicy.to_dict` gives it, or None if it has none. `free_for_all` is true once a match has had
+    more than two sides.
     """
 
     name: str
@@ -28,6 +30,7 @@ class LadderInfo:
     version: int
     timezone: str = "UTC"
     ranked: dict[str, Any] | None = None
+    free_for_all: bool = False
     confirm: bool = False
 
 
@@ -51,7 +54,7 @@ class Change:
     score: float | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class RatedMatch:
     """A stored match and what it did.
 
@@ -82,8 +85,22 @@ class RatedMatch:
     metadata: dict[str, Any] | None = None
     entered_by: str | None = None
 
+    def change_of(self, player: str) -> Change:
+        """What the match did to the player with this id."""
+        # Searching a large field once for each of its players would take time in the square of its size.
+        if len(self.players) > 20:
+            return self._changes[player]
+        for change in self.players:
+            if change.player == player:
+                return change
+        raise KeyError(player)
 
-@dataclass(frozen=True, slots=True)
+    @cached_property
+    def _changes(self) -> dict[str, Change]:
+        return {change.player: change for change in self.players}
+
+
+@dataclass(frozen=True)
 class Recorded(RatedMatch):
     """The answer to reporting a match. `new` is false for a repeat, which changed nothing.
 

@@ -166,7 +166,10 @@ class Source(Protocol):
         """A player's curve. Given `points`, it may be thinned to about so many, but keeps its ends and its peak."""
 
     def rivals(self, player: str, limit: int, /) -> list[Rival]:
-        """The opponents whom the player has met most often (see `Meetings`), with ties in order of id."""
+        """The opponents whom the player has met most often (see `Meetings`), with ties in order of id.
+
+        For a player of many large matches, they may be chosen from the latest ones alone.
+        """
 
     def meetings(self, first: str, second: str, limit: int, /) -> Meetings: ...
 

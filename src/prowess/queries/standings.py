@@ -8,10 +8,10 @@ from math import ceil, isfinite
 
 from prowess.charts.axes import round_step
 from prowess.model.errors import InvalidInputError, NotFoundError, nearest
-from prowess.model.names import name_key
+from prowess.model.names import name_key, search_key
 from prowess.model.times import Moment, to_datetime
 from prowess.queries import checks
-from prowess.queries.players import figures, find, level, require
+from prowess.queries.players import figures, find, level, require, search_words
 from prowess.queries.results import Bucket, Opponent, Season, Standing, Standings
 from prowess.queries.source import Account, Place, RatingTable, Source
 from prowess.queries.tables import SortedTable
@@ -47,6 +47,18 @@ def standings(
     page = table.page(offset, limit)
     following = _cursor(page[-1].place) if page and offset + len(page) < table.total else None
     return Standings(_numbered(table, page, offset), table.total, table.ranked, following)
+
+
+def search_season(source: Source, text: str, season: int | str, limit: int) -> list[Standing]:
+    """Like `players.search`, but among the rows of a season's final table."""
+    words, table, found = search_words(text), table_of(source, season=season), []
+    for position, account in enumerate(table.page(0, table.total)):
+        if len(found) == limit:
+            break
+        keys = f"{search_key(account.player)} {search_key(account.name)}"
+        if all(word in keys for word in words):
+            found += _numbered(table, [account], position)
+    return found
 
 
 def neighbours(source: Source, player: str, count: int = 5) -> list[Standing]:

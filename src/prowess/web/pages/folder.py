@@ -16,7 +16,7 @@ _DRAFTS = ".prowess-"
 
 
 def replace_site(directory: Path, files: Iterable[tuple[str, str]], folders: list[str]) -> None:
-    """Writes the (path, text) pairs, and removes older files of ours from the given subfolders.
+    """Writes the (path, text) pairs, and removes older files of ours from the directory and the given subfolders.
 
     Everything is drafted first, so that a failure on the way leaves the old site as it was. A file
     that would not change is left alone, so that an upload can skip it.
@@ -38,7 +38,7 @@ def replace_site(directory: Path, files: Iterable[tuple[str, str]], folders: lis
             # Backwards, so that a page appears only after those that it leads to.
             for path in reversed(changed):
                 Path(drafts, path).replace(directory / path)
-        _sweep(directory, [f"{folder}/*" for folder in folders], keep=paths)
+        _sweep(directory, ["*.html", *(f"{folder}/*" for folder in folders)], keep=paths)
         # A run that was killed leaves its drafts, with names that may since have been erased.
         for abandoned in directory.glob(f"{_DRAFTS}*/"):
             _sweep(abandoned, ["*", "*/*"], keep=())

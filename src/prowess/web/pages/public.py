@@ -8,26 +8,25 @@ from fastapi.responses import Response
 
 import prowess.web.paths  # noqa: F401
 from prowess.web.pages import views
-from prowess.web.pages.visitor import Visiting, address, redirect, session_secret, visitor_of
+from prowess.web.pages.visitor import Visiting, redirect, session_secret, visitor_of
 from prowess.web.service import Lane, Service
 
 router = APIRouter()
 
 Page = Annotated[int, Query(ge=1, le=10**7)]
 
-_FOUND = 50
-
 
 async def _shared(
     request: Request, name: str, view: Callable[..., views.Context], *arguments: Any, lane: Lane = "page"
 ) -> Response:
-    """A page that is rendered once for all who wait for it with the same key, or with none."""
+    """A page that is rendered once for all who wait for it with the same session, or with none."""
 
     def rendered() -> Response:
         visitor = visitor_of(request)
         ladder, site = visitor.open(name)
+        options = {"banned": visitor.may(site, "admin")} if view is views.search else {}
         with ladder.reading() as source:
-            context = view(site, source, *arguments)
+            context = view(site, source, *arguments, **options)
         return visitor.page(view.__name__, site, context)
 
     service: Service = request.app.state.service
@@ -41,10 +40,8 @@ async def standings(request: Request, name: str, page: Page = 1, season: int | N
 
 
 @router.get("/ladders/{name:segment}/search")
-def search(visitor: Visiting, name: str, q: str = "") -> Response:
-    ladder, site = visitor.open(name)
-    found = ladder.search(q, _FOUND) if q.strip() else ladder.standings(_FOUND).players
-    return visitor.page("search", site, {"text": q, "found": found})
+async def search(request: Request, name: str, q: str = "", season: int | None = None, first: str = "") -> Response:
+    return await _shared(request, name, views.search, q, season, first, lane="page" if season is None else "past")
 
 
 @router.get("/ladders/{name:segment}/player")
@@ -58,11 +55,8 @@ async def history(request: Request, name: str, id: str, before: str | None = Non
 
 
 @router.get("/ladders/{name:segment}/match")
-def match(visitor: Visiting, name: str, id: str, page: Page = 1) -> Response:
-    ladder, site = visitor.open(name)
-    with ladder.reading() as source:
-        context = views.match(site, source, id, page)
-    return visitor.page("match", site, context)
+async def match(request: Request, name: str, id: str, page: Page = 1) -> Response:
+    return await _shared(request, name, views.match, id, page)
 
 
 @router.get("/ladders/{name:segment}/matches")
@@ -72,11 +66,14 @@ async def matches(request: Request, name: str, before: str | None = None) -> Res
 
 @router.get("/ladders/{name:segment}/versus")
 def versus(visitor: Visiting, name: str, first: str, second: str) -> Response:
+    """`second` is whatever was typed. If it could be several players, or none, the visitor chooses from a search."""
     ladder, site = visitor.open(name)
-    if opponent := ladder.identify(second):
-        with ladder.reading() as source:
-            return visitor.page("versus", site, views.versus(site, source, first, opponent))
-    return redirect(address(name, "search", q=second))
+    with ladder.reading() as source:
+        opponent = views.opponent_meant(source, first, second)
+        if opponent is None:
+            return redirect(site.link("search", q=second, first=first) or "/")
+        context = views.versus(site, source, first, opponent)
+    return visitor.page("versus", site, context)
 
 
 @router.get("/ladders/{name:segment}/distribution")

@@ -17,7 +17,7 @@ from prowess.queries.results import Change, LadderInfo, RatedMatch
 from prowess.queries.standings import decimal_places
 from prowess.systems import System
 from prowess.web.pages import words
-from prowess.web.pages.sheets import Sheet
+from prowess.web.pages.sheets import MatchCache, MatchSheet
 
 Link = Callable[..., str | None]
 """link(view, **arguments): the address of a page, or None where there is no such page."""
@@ -25,7 +25,7 @@ Link = Callable[..., str | None]
 ASSETS = {"style.css": "text/css", "pages.js": "text/javascript", "icon.svg": "image/svg+xml"}
 
 _NAMED = 5
-_LARGE_FIELD = 50
+_TIER_COLOURS = 6
 
 _templates = Environment(
     loader=PackageLoader("prowess.web.pages"),
@@ -36,12 +36,18 @@ _templates = Environment(
     lstrip_blocks=True,
 )
 _templates.filters |= {
-    name: getattr(words, name) for name in ("day", "ordinal", "counted", "percent", "plain", "sentence")
+    name: getattr(words, name) for name in ("day", "ordinal", "counted", "percent", "percents", "plain", "sentence")
 }
 
 
 def render(template: str, **context: Any) -> str:
     return _templates.get_template(f"{template}.html").render(context)
+
+
+def part(name: str) -> Callable[..., Markup]:
+    """One of the macros in parts.html."""
+    macro: Callable[..., Markup] = getattr(_templates.get_template("parts.html").module, name)
+    return macro
 
 
 def policy(origin: str = "'self'") -> str:
@@ -56,11 +62,15 @@ def asset(name: str) -> str:
     return text + charts.stylesheet() if name == "style.css" else text
 
 
-@lru_cache(maxsize=2**14)
 def anchor(address: str | None, text: str) -> Markup:
-    """Somebody's text, linked if there is an address, and kept from turning the text around it."""
+    """Somebody's text, linked if there is an address."""
+    return Markup(_isolated(text, address))
+
+
+def _isolated(text: str, address: str | None = None) -> str:
+    """The text as HTML, in an element that keeps right-to-left letters from turning the words around it."""
     shown = f"<bdi>{escape(text)}</bdi>"
-    return Markup(f'<a href="{escape(address)}">{shown}</a>' if address else shown)
+    return f'<a href="{escape(address)}">{shown}</a>' if address else shown
 
 
 @lru_cache(maxsize=2**12)
@@ -75,25 +85,41 @@ def _decimal_places(settings: str) -> int:
 
 
 class Site:
-    """One ladder or replay as the templates see it."""
+    """One ladder or replay as the templates see it. It lasts for one live page, or for a whole written site."""
 
     def __init__(self, info: LadderInfo, title: str, link: Link) -> None:
         self.info, self.title, self.link = info, title, link
         self.zone = ZoneInfo(info.timezone)
         self.decimals = _decimal_places(json.dumps(info.settings))
-        self._large_sheets: dict[str, Sheet] = {}
+        self.no_change = _signed(0, self.decimals)
+        self._sheets = MatchCache[MatchSheet]()
+        self._occasions = MatchCache[Markup]()
+        self._names: dict[tuple[str, str], Markup] = {}
 
-    def sheet(self, match: RatedMatch) -> Sheet:
-        if len(match.players) < _LARGE_FIELD:
-            return Sheet(match)
-        # Each of its players' pages asks again, which would take time in the square of the field.
-        if match.id not in self._large_sheets:
-            self._large_sheets[match.id] = Sheet(match)
-        return self._large_sheets[match.id]
+    def sheet(self, match: RatedMatch) -> MatchSheet:
+        kept = self._sheets.get(match.id)
+        # A preview shows two versions of one match.
+        return kept if kept and kept.match is match else self._sheets.keep(match.id, match, MatchSheet(match))
+
+    def occasion(self, sheet: MatchSheet) -> Markup:
+        """A match's date, linked to its page, with its name and context if it has them."""
+        match = sheet.match
+        if kept := self._occasions.get(match.id):
+            return kept
+        name = sheet.name
+        label = self.day(match.date) or name or f"Match {match.id}"
+        parts = [_isolated(label, self.link("match", id=match.id))]
+        parts += [_isolated(text) for text in (name, match.context) if text and text != label]
+        return self._occasions.keep(match.id, match, Markup(" · ".join(parts)))
 
     def day(self, moment: datetime | None) -> str:
         """The date in the ladder's time zone."""
         return words.day(moment and moment.astimezone(self.zone))
+
+    def clock(self, moment: datetime | None) -> str:
+        """The time of day in the ladder's time zone, or nothing for a bare date."""
+        time = f"{moment.astimezone(self.zone):%H:%M}" if moment else ""
+        return "" if time == "00:00" else time
 
     def rating(self, value: float | None) -> str:
         return "–" if value is None else f"{value:z.{self.decimals}f}".replace("-", "−")
@@ -102,12 +128,14 @@ class Site:
         """The difference between two ratings as they are shown, so that a column of them adds up."""
         if before is None or after is None:
             return Markup()
-        step = round(after, self.decimals) - round(before, self.decimals)
-        return _signed(step, self.decimals)
+        decimals = self.decimals or None  # Rounding to a whole number is several times faster without digits.
+        return _signed(round(after, decimals) - round(before, decimals), self.decimals)
 
     def name(self, player: str, name: str) -> Markup:
         """A player's name, linked to their page."""
-        return anchor(self.link("player", id=player), name)
+        if (player, name) not in self._names:
+            self._names[player, name] = anchor(self.link("player", id=player), name)
+        return self._names[player, name]
 
     def member(self, seat: Change) -> Markup:
         """A participant's name. A guest has no page, nor has anyone whom only a void match names."""
@@ -121,3 +149,11 @@ class Site:
         if len(others) <= _NAMED:
             return Markup(", ".join(map(self.member, others)))
         return Markup(f"{self.team(others[:3])} and {len(others) - 3:,} more")
+
+    def tier(self, name: str | None) -> Markup:
+        """A tier's badge. However many tiers a ladder has, their colours run from bronze to the top one."""
+        if name is None or self.info.ranked is None:
+            return Markup()
+        tiers = self.info.ranked["tiers"]
+        colour = round(tiers.index(name) * (_TIER_COLOURS - 1) / (len(tiers) - 1))
+        return Markup(f' <span class="tier tier-{colour}">{_isolated(name)}</span>')

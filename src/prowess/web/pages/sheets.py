@@ -1,18 +1,24 @@
-"""A match arranged for showing: by side, by place, and as one player saw it."""
+"""A match arranged for showing: by side and by place."""
 
+import re
 from bisect import bisect_left, bisect_right
 from functools import cached_property
 from statistics import fmean
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
-from prowess.kernel import score_of
 from prowess.queries.results import Change, RatedMatch
 from prowess.web.pages.words import ordinal, plain
 
-_RESULTS = {1.0: "win", 0.5: "draw", 0.0: "loss"}
+Kept = TypeVar("Kept")
+
+_WORD = re.compile(r"[^\W\d_]{2}")
+_MADE_UP = re.compile("[0-9a-f]{12}", re.IGNORECASE)
+"""The ids that a ladder or a game makes up have a long run of hexadecimal digits."""
+_LARGE_FIELD = 50
+_MOST_KEPT = 2**16
 
 
-class Side(NamedTuple):
+class SideResult(NamedTuple):
     """`outcome` is win, draw or loss between two sides, and else the place. `style` is its CSS class."""
 
     place: int
@@ -31,32 +37,30 @@ class Side(NamedTuple):
         return fmean(before), fmean(after)
 
 
-class Viewpoint(NamedTuple):
-    """A match from one side. Only a two-sided match has a `rival` and a `chance` of winning."""
-
-    own: Side
-    rival: Side | None
-    chance: float | None
-
-
-class Sheet:
+class MatchSheet:
     def __init__(self, match: RatedMatch) -> None:
         self.match = match
-        self.sides: list[Side] = []
+        self.two_sided = len(match.ranks) == 2
+        self.sides: list[SideResult] = []
         ranks = sorted(match.ranks)
         for side, rank in enumerate(match.ranks):
             place = bisect_left(ranks, rank) + 1
-            if len(ranks) == 2:
-                outcome = style = _RESULTS[score_of(rank, match.ranks[1 - side])]
+            if self.two_sided:
+                outcome = style = result_against(rank, match.ranks[1 - side])
             else:
                 outcome, style = ordinal(place), f"medal-{place}" if place <= 3 and place < len(ranks) else "draw"
-            self.sides.append(Side(place, outcome, style, plain(match.points[side]) if match.points else "", []))
+            self.sides.append(SideResult(place, outcome, style, plain(match.points[side]) if match.points else "", []))
         for seat in match.players:
             self.sides[seat.side].members.append(seat)
-        self._side_of = {seat.player: seat.side for seat in match.players}
+
+    @property
+    def name(self) -> str | None:
+        """What a free-for-all is called: its id, if that is in words, such as "Monaco 2024"."""
+        id = self.match.id
+        return id if not self.two_sided and _WORD.search(id) and not _MADE_UP.search(id) else None
 
     @cached_property
-    def by_place(self) -> list[Side]:
+    def by_place(self) -> list[SideResult]:
         return sorted(self.sides, key=lambda side: side.place)
 
     def seeds(self) -> dict[int, int]:
@@ -65,9 +69,30 @@ class Sheet:
         ascending = sorted(means.values())
         return {side: len(means) - bisect_right(ascending, mean) + 1 for side, mean in means.items()}
 
-    def seen_by(self, player: str) -> Viewpoint:
-        side, odds = self._side_of[player], self.match.odds
-        if len(self.sides) > 2:
-            return Viewpoint(self.sides[side], None, None)
-        chance = None if odds is None else odds.loss if side else odds.win
-        return Viewpoint(self.sides[side], self.sides[1 - side], chance)
+    def side_of(self, player: str) -> SideResult:
+        return self.sides[self.match.change_of(player).side]
+
+
+def result_against(place: float, other_place: float) -> str:
+    return "win" if place < other_place else "loss" if place > other_place else "draw"
+
+
+class MatchCache(Generic[Kept]):
+    """Keeps what was made of a match, since each of its players' pages will ask for it again.
+
+    It forgets small matches when it is full. Making a large one again for each player would take time in the
+    square of its field, so those stay.
+    """
+
+    def __init__(self) -> None:
+        self._small: dict[str, Kept] = {}
+        self._large: dict[str, Kept] = {}
+
+    def get(self, key: str) -> Kept | None:
+        return self._small.get(key) or self._large.get(key)
+
+    def keep(self, key: str, match: RatedMatch, value: Kept) -> Kept:
+        if len(self._small) >= _MOST_KEPT:
+            self._small.clear()
+        (self._large if len(match.players) >= _LARGE_FIELD else self._small)[key] = value
+        return value

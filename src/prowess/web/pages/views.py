@@ -1,72 +1,93 @@
 """What each public page shows. A view gives the variables of the template that has its name."""
 
-from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
 
-from markupsafe import Markup
-
-from prowess.charts import Series, histogram, line_chart
+from prowess.charts import histogram
 from prowess.model.errors import NotFoundError
 from prowess.queries import histories, players
 from prowess.queries import matches as log
 from prowess.queries import standings as tables
-from prowess.queries.results import Player, Point, Standing
+from prowess.queries.results import Player, Season, Standing
 from prowess.queries.source import Source
+from prowess.web.pages.rating_chart import POINTS, rating_chart
 from prowess.web.pages.render import Site
-from prowess.web.pages.steps import explain
-from prowess.web.pages.words import day
+from prowess.web.pages.steps import history_row, meeting_row, seat_remarks
 
 Context = dict[str, Any]
 
 PAGE = 100
 """Rows in a page of players or of a history."""
 MATCHES = 50
+FOUND = 50
+MEETINGS = 20
 RECENT_GAMES = 10
+_FIRST_STEPS = 25
 _LATEST = 6
 _CLIMBERS = 5
 _LATELY = timedelta(days=60)
 _BARS = 30
-_FEW_POINTS = 30
 
 
 def standings(site: Site, source: Source, page: int = 1, season: int | None = None) -> Context:
+    past = past_season(source, season)
+    season = past.number if past else None
     table = tables.standings(source, PAGE, offset=(page - 1) * PAGE, season=season)
     if page > 1 and not table.players:
         raise NotFoundError(f"the leaderboard has no page {page}")
-    movement = {} if season else histories.movement(source, [row.player for row in table.players], RECENT_GAMES)
-    front = page == 1 and not season
+    trends = {} if past else histories.trends(source, [row.player for row in table.players], RECENT_GAMES)
+    latest = log.matches(source, _LATEST).matches if page == 1 and not past else []
     return {
         "table": table,
         "page": page,
         "pages": -(-table.total // PAGE),
         "season": season,
         "seasons": source.seasons(),
-        "movement": movement,
+        "trends": trends,
         "recent_games": RECENT_GAMES,
-        "climbers": _climbers(table.players, movement),
-        "latest": [site.sheet(match) for match in log.matches(source, _LATEST).matches] if front else [],
+        "climbers": _climbers(table.players, trends),
+        "latest": list(map(site.sheet, latest)),
     }
 
 
+def search(
+    site: Site, source: Source, text: str, season: int | None = None, first: str = "", banned: bool = False
+) -> Context:
+    """With a `first` player, the results lead to a head to head with them."""
+    past, rival = past_season(source, season), players.player(source, first) if first else None
+    found: list[Player] | list[Standing]
+    if past:
+        found = tables.search_season(source, text, past.number, FOUND + 1)
+    else:
+        found = players.search(source, text, FOUND + 1, banned=banned)
+        # Whoever has just this name must not be crowded out by better players whose names contain it.
+        if len(found) > FOUND and (named := players.identify(source, text)):
+            exact = players.player(source, named)
+            if banned or exact.status != "banned":
+                found = [exact, *(row for row in found if row.player != named)]
+    shown = [row for row in found[:FOUND] if not rival or row.player != rival.player]
+    return {"text": text, "found": shown, "cut": len(found) > FOUND, "most": FOUND, "season": past, "first": rival}
+
+
 def player(site: Site, source: Source, id: str) -> Context:
-    context = history(site, source, id, limit=PAGE // 4)
+    context = history(site, source, id, limit=_FIRST_STEPS)
     found = context["player"]
-    career = histories.career(source, found.player)
-    games = [step.match for step in context["history"].entries if step.match and not step.unrated]
+    curve = source.curve(found.player, POINTS)
+    games = [entry.match for entry in context["history"].entries if entry.match and not entry.unrated]
     return context | {
-        "career": career,
-        "ranked": tables.standings(source, 1).ranked,
-        "form": [site.sheet(game).seen_by(found.player) for game in games[:RECENT_GAMES]][::-1],
-        "chart": _rating_chart(site, found, career.curve),
+        "peak": histories.peak_of(curve),
+        "rivals": source.rivals(found.player, histories.RIVALS),
+        "ranked": source.table.ranked,
+        "form": [site.sheet(game).side_of(found.player) for game in games[:RECENT_GAMES]][::-1],
+        "chart": rating_chart(site, found, curve),
     }
 
 
 def history(site: Site, source: Source, id: str, before: str | None = None, limit: int = PAGE) -> Context:
     found = players.player(source, id)
     told = histories.history(source, found.player, limit, before=before)
-    steps = [explain(site, found.player, entry) for entry in told.entries]
-    return {"player": found, "history": told, "steps": steps}
+    rows = [history_row(site, found.player, entry) for entry in told.entries]
+    return {"player": found, "history": told, "steps": rows}
 
 
 def match(site: Site, source: Source, id: str, page: int = 1) -> Context:
@@ -74,10 +95,12 @@ def match(site: Site, source: Source, id: str, page: int = 1) -> Context:
     seats = [(side, seat) for side in sheet.by_place for seat in side.members]
     if len(seats) <= (page - 1) * PAGE:
         raise NotFoundError(f"the match has no page {page}")
+    shown = seats[(page - 1) * PAGE : page * PAGE]
     return {
         "sheet": sheet,
         "match": sheet.match,
-        "seats": seats[(page - 1) * PAGE : page * PAGE],
+        "seats": shown,
+        "remarks": {seat.player: seat_remarks(sheet.match, seat) for _, seat in shown},
         "page": page,
         "pages": -(-len(seats) // PAGE),
     }
@@ -85,14 +108,23 @@ def match(site: Site, source: Source, id: str, page: int = 1) -> Context:
 
 def matches(site: Site, source: Source, before: str | None = None) -> Context:
     found = log.matches(source, MATCHES, before=before)
-    return {"sheets": [site.sheet(match) for match in found.matches], "older": found.next}
+    return {"sheets": list(map(site.sheet, found.matches)), "older": found.next}
 
 
 def versus(site: Site, source: Source, first: str, second: str) -> Context:
     one, other = players.player(source, first), players.player(source, second)
-    record = histories.head_to_head(source, one.player, other.player, PAGE // 5)
-    sheets = [site.sheet(match) for match in record.matches]
-    return {"first": one, "second": other, "record": record, "sheets": sheets}
+    record = histories.head_to_head(source, one.player, other.player, MEETINGS)
+    meetings = [meeting_row(site, one.player, other.player, match) for match in record.matches]
+    return {"first": one, "second": other, "record": record, "meetings": meetings, "most": MEETINGS}
+
+
+def opponent_meant(source: Source, first: str, typed: str) -> str | None:
+    """The only player besides the first whom a name, or a part of one, can mean."""
+    own = players.player(source, first).player
+    if (named := players.identify(source, typed)) and named != own:
+        return named
+    found = [row.player for row in players.search(source, typed, 3) if row.player != own]
+    return found[0] if len(found) == 1 else None
 
 
 def distribution(site: Site, source: Source, id: str | None = None) -> Context:
@@ -105,38 +137,17 @@ def distribution(site: Site, source: Source, id: str | None = None) -> Context:
         y_label="Players",
         mark=(marked.rating, marked.name) if marked else None,
     )
-    ranked = tables.standings(source, 1).ranked
-    return {"chart": chart, "buckets": buckets, "player": marked, "ranked": ranked}
+    return {"chart": chart, "buckets": buckets, "player": marked, "ranked": source.table.ranked}
 
 
-VIEWS: dict[str, Callable[..., Context]] = {
-    view.__name__: view for view in (standings, matches, distribution, match, player, history, versus)
-}
+def past_season(source: Source, number: int | None) -> Season | None:
+    """The season with that number, unless it is still being played."""
+    season = None if number is None else tables.find_season(source, number)
+    return season if season and season.end else None
 
 
-def _climbers(rows: list[Standing], movement: dict[str, float]) -> list[Standing]:
+def _climbers(rows: list[Standing], trends: dict[str, float]) -> list[Standing]:
     newest = max((row.last_played for row in rows if row.last_played), default=None)
     active = [row for row in rows if not (newest and row.last_played) or newest - row.last_played <= _LATELY]
-    rising = [row for row in active if not row.provisional and movement.get(row.player, 0) > 0]
-    return sorted(rising, key=lambda row: -movement[row.player])[:_CLIMBERS]
-
-
-def _rating_chart(site: Site, player: Player, curve: list[Point]) -> Markup:
-    if len(curve) < 2:
-        return Markup()
-    times = [point.date.timestamp() for point in curve if point.date]
-    # A few club nights on a time axis would stack their games on top of each other.
-    days = {day(point.date) for point in curve}
-    dated = len(times) == len(curve) and len(days) >= min(len(curve), _FEW_POINTS // 3)
-    ratings = [point.rating for point in curve]
-    band = [p.rating - p.deviation for p in curve], [p.rating + p.deviation for p in curve]
-    line = Series(
-        "",
-        times if dated else range(1, len(curve) + 1),
-        ratings,
-        band if player.deviation else None,
-        markers=len(curve) <= _FEW_POINTS,
-        describe=lambda at: f"{site.rating(ratings[at])} · {day(curve[at].date) or f'game {at + 1}'}",
-    )
-    title = f"Rating of {player.name} over time"
-    return line_chart([line], title=title, dates=dated, x_label="" if dated else "Games")
+    rising = [row for row in active if not row.provisional and trends.get(row.player, 0) > 0]
+    return sorted(rising, key=lambda row: -trends[row.player])[:_CLIMBERS]

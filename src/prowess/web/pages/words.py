@@ -1,14 +1,20 @@
 """Dates, places and chances as people say them."""
 
-from datetime import datetime
+from collections.abc import Sequence
+from datetime import date, datetime
 from functools import lru_cache
 
 from prowess.charts.axes import day_name
 
 
-@lru_cache(maxsize=2**15)
 def day(moment: datetime | None) -> str:
-    return f"{day_name(moment)} {moment.year}" if moment else ""
+    """The date in the moment's own time zone. `Site.day` gives it in the ladder's."""
+    return _day(moment.date()) if moment else ""
+
+
+@lru_cache(maxsize=2**15)
+def _day(when: date) -> str:
+    return f"{day_name(when)} {when.year}"
 
 
 def ordinal(place: int) -> str:
@@ -22,7 +28,22 @@ def counted(count: int, one: str, many: str = "") -> str:
 
 def percent(chance: float) -> str:
     """A whole percentage that never calls an open result certain."""
-    return "<1%" if 0 < chance < 0.005 else ">99%" if 0.995 <= chance < 1 else f"{chance:.0%}"
+    return _percent(round(100 * chance), chance)
+
+
+def percents(chances: Sequence[float]) -> list[str]:
+    """Whole percentages that add up to 100, for chances that add up to 1."""
+    wholes = [round(100 * chance) for chance in chances]
+    while excess := sum(wholes) - 100:
+        # The one that rounding moved furthest in that direction gives way.
+        step = 1 if excess > 0 else -1
+        errors = [step * (whole - 100 * chance) for whole, chance in zip(wholes, chances, strict=True)]
+        wholes[errors.index(max(errors))] -= step
+    return list(map(_percent, wholes, chances))
+
+
+def _percent(whole: int, chance: float) -> str:
+    return "<1%" if whole == 0 < chance else ">99%" if whole == 100 and chance < 1 else f"{whole}%"
 
 
 def sentence(message: object) -> str:

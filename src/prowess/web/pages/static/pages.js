@@ -1,31 +1,5 @@
-// Conveniences only: but for the search of a static site, every page works without them.
+// A convenience only: every page works without it.
 "use strict";
-
-function searchStaticSite(body) {
-  const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().trim();
-  const box = document.querySelector(".search input");
-  const index = players.map((row) => [folded(row[0]), row]);
-  const add = (parent, tag, properties) => parent.appendChild(Object.assign(document.createElement(tag), properties));
-
-  function show() {
-    const wanted = folded(box.value);
-    const found = index.filter(([name]) => name.includes(wanted)).slice(0, 100);
-    body.replaceChildren();
-    for (const [, [name, href, rank, rating, provisional]] of found) {
-      const row = body.insertRow();
-      add(row, "td", { className: "n rank", textContent: rank });
-      add(add(row, "td", { className: "wide name" }), href ? "a" : "span", { href, textContent: name, dir: "auto" });
-      const cell = add(row, "td", { className: "n strong", textContent: rating });
-      add(cell, "span", { className: "doubt", textContent: provisional ? "?" : "" });
-    }
-    document.getElementById("nobody").hidden = found.length > 0;
-  }
-
-  box.value = new URLSearchParams(location.search).get("q") ?? "";
-  box.addEventListener("input", show);
-  box.focus();
-  show();
-}
 
 // The point of a line that is nearest to the pointer gets a dot, and its rating and date.
 function readOutChart(line) {
@@ -50,4 +24,3 @@ function readOutChart(line) {
 }
 
 document.querySelectorAll("[data-points]").forEach(readOutChart);
-if (typeof players !== "undefined") document.querySelectorAll("#found").forEach(searchStaticSite);

@@ -1,0 +1,95 @@
+"""The data from which static/site.js searches a written site and compares any two of its players.
+
+It is written as scripts, since a page that was opened from disk cannot fetch a data file. Whatever is shown was
+made here, by the code and templates of the live pages, so the browser only has to choose among it.
+"""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from prowess.model.names import SEARCH_SPELLINGS, search_key
+from prowess.queries import histories, players
+from prowess.queries.odds import odds_among
+from prowess.queries.results import History, Player, Standing
+from prowess.queries.source import Source
+from prowess.web.pages.render import Site, part
+from prowess.web.pages.steps import HistoryRow, mark
+from prowess.web.pages.words import percents
+
+MOST_WITH_ALL_ODDS = 400
+"""The odds of every pair take time and room in the square of the players. Beyond the best, only rivals have them."""
+
+
+def search_script(site: Site, rows: Sequence[Player | Standing]) -> str:
+    found_row = part("found_row")
+    listed = [(row.player, _keys(row), found_row(site, row)) for row in rows]
+    return _script("players", listed) + _script("spellings", SEARCH_SPELLINGS)
+
+
+@dataclass
+class _GameList:
+    player: Player
+    pages: list[str] = field(default_factory=list)
+    """The games of each page of their history, as JSON."""
+    whole: bool = False
+
+
+class GameLists:
+    """Each player's rated games, collected as the pages of their history are written, newest first."""
+
+    def __init__(self, site: Site, source: Source) -> None:
+        self._site, self._source = site, source
+        self._lists: dict[str, _GameList] = {}
+
+    def add(self, player: Player, history: History, rows: Sequence[HistoryRow]) -> None:
+        games = []
+        for entry, row in zip(history.entries, rows, strict=True):
+            if entry.match and not entry.unrated:
+                sheet, side = self._site.sheet(entry.match), entry.match.change_of(player.player).side
+                own = sheet.sides[side]
+                games.append(
+                    (entry.match.id, side, own.place, mark(sheet, own), self._site.occasion(sheet), row.change)
+                )
+        listed = self._lists.setdefault(player.player, _GameList(player))
+        listed.pages.append(_json(games))
+        listed.whole = history.next is None
+
+    def scripts(self, file_name: Callable[[str], str]) -> Iterator[tuple[str, str]]:
+        """A script for each player, and one that says where to find them."""
+        listed = sorted(self._lists.values(), key=lambda each: (each.player.rank is None, each.player.rank))
+        contender, index = part("contender"), []
+        for each, odds in zip(listed, self._odds([each.player.player for each in listed]), strict=True):
+            player, name = each.player, file_name(each.player.player)
+            facts = {"name": player.name, "heading": contender(self._site, player), "whole": each.whole, "odds": odds}
+            yield f"versus/{name}", f"contenders.set({_json(player.player)},[{_json(facts)},{','.join(each.pages)}]);\n"
+            index.append((player.player, _keys(player), name))
+        yield "assets/contenders.js", _script("players", index) + _script("spellings", SEARCH_SPELLINGS)
+
+    def _odds(self, ids: list[str]) -> Iterator[list[tuple[str, ...]]]:
+        """For each player, rows of an opponent and the three chances. A pair needs to be in one player's rows."""
+        source, best = self._source, ids[:MOST_WITH_ALL_ODDS]
+        ratings = players.ratings(source, best)
+        for count, odds in enumerate(odds_among(source.table, list(ratings.values())), 1):
+            rows = [(other, *percents(each)) for other, each in zip(best[count:], odds, strict=True)]
+            yield rows + self._rivals_odds(best[count - 1]) if len(best) < len(ids) else rows
+        yield from map(self._rivals_odds, ids[len(best) :])
+
+    def _rivals_odds(self, player: str) -> list[tuple[str, ...]]:
+        rivals = [rival.player for rival in self._source.rivals(player, histories.RIVALS)]
+        ratings = players.ratings(self._source, [player, *rivals])
+        odds = next(odds_among(self._source.table, list(ratings.values())))
+        return [(rival, *percents(each)) for rival, each in zip(rivals, odds, strict=True)]
+
+
+def _keys(row: Player | Standing) -> list[str]:
+    return sorted({search_key(row.player), search_key(row.name)})
+
+
+def _script(name: str, value: Any) -> str:
+    return f"const {name} = {_json(value)};\n"
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, separators=(",", ":"))

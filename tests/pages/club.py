@@ -3,6 +3,8 @@
 from datetime import timedelta
 from itertools import combinations
 
+from playwright.sync_api import expect
+
 from prowess import Match
 from tests.support import NEW_YEAR
 
@@ -46,18 +48,18 @@ def walk_public_pages(page, ratings):
         page.goto(front)
 
     box = page.get_by_role("searchbox")
-    box.fill("ó'n")
+    box.fill("o’neil")
     with page.expect_navigation():
         box.press("Enter")
     assert column(page, "#found .name") == [LI]
     follow(page, LI)
     follow(page, "3 Jan 2024")
     assert column(page, "h1 > *") == ["Ann", "3 – 1", LI]
-    assert sum(number(text[:-1]) for text in column(page, ".odds b")) in (99, 100, 101)
+    assert sum(number(text[:-1]) for text in column(page, ".odds b")) == 100
     gain, loss = column(page, "td .up, td .down")
     assert number(gain) > 0 > number(loss)
     follow(page, "Head to head")
-    assert column(page, "h1 > b") == ["1 – 0"]
+    expect(page.locator("h1 > b")).to_have_text("1 – 0")
     chances = [number(text[:-1].lstrip("<>")) for text in column(page, ".odds b")]
     assert chances[0] > chances[-1]
     follow(page, "Matches")

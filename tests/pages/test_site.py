@@ -32,7 +32,7 @@ def assert_links_hold(folder):
     for page in pages:
         text = page.read_text("utf-8")
         assert not re.search(r"\b(nan|None)\b", text), page
-        for link in set(re.findall(r'(?:href|src|action)="([^"#]+)"', text)):
+        for link in set(re.findall(r'(?:href|src|action)="([^"#?]+)[?"]', text)):
             assert (page.parent / link).resolve().is_relative_to(folder), (page, link)
             assert (page.parent / link).is_file(), (page, link)
     assert pages
@@ -68,7 +68,7 @@ def test_banned_and_erased_players_leave_the_site_and_any_abandoned_drafts(tmp_p
     with prowess.Ladder.create(tmp_path / "club.db", "club") as ladder:
         ladder.record_many([Match(sides=["Ann", name], ranks=[2, 1], date="2024-01-01") for name in ("Cheat", "Gone")])
         write_ladder_site(ladder, folder)
-        assert len([path for path in contents(folder) if re.search("cheat|gone", path)]) > 4
+        assert len([path for path in contents(folder) if re.search("cheat|gone", path)]) == 4
         shutil.copytree(folder, tmp_path / "copy")
         (tmp_path / "copy").rename(folder / ".prowess-killed")
         ladder.ban("Cheat", since="2024-02-01")
@@ -99,8 +99,10 @@ def test_a_replay_and_a_ladder_tell_the_same_story(tmp_path):
     with prowess.Ladder.create(tmp_path / "club.db", "Ratings", "elo") as ladder:
         ladder.record_many(matches)
         write_ladder_site(ladder, tmp_path / "ladder")
-    for page in (tmp_path / "replay").glob("player/*"):
-        twin = tmp_path / "ladder/player" / page.name
+    pages = [page for kind in ("player", "match") for page in (tmp_path / "replay").glob(f"{kind}/*")]
+    assert len(pages) == 12 + 60
+    for page in pages:
+        twin = tmp_path / "ladder" / page.relative_to(tmp_path / "replay")
         assert re.sub('href="[^"]*"', "", page.read_text()) == re.sub('href="[^"]*"', "", twin.read_text())
 
 

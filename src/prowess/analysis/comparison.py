@@ -143,9 +143,25 @@ class Comparison:
 
     def write_report(self, path: str | os.PathLike[str], title: str = "Rating systems compared") -> None:
         """Writes one self-contained HTML page with the table and plots."""
-        from prowess.analysis.report import write_report
+        from prowess.analysis import report
+        from prowess.charts.document import write_document
 
-        write_report(self, path, title)
+        plots = report.Plots(self.measure, self.sign, len(self.systems))
+        sections = [
+            report.ranking(self.verdict, self.measure, self.table, *self.cells()),
+            *report.calibration(self.calibration),
+            *plots.over_time(self.over_time),
+            *plots.by_experience(self.by_experience),
+            report.settings(self.systems),
+        ]
+        summary = f"{self.method} Each forecast was made before its match was learnt."
+        write_document(path, title, summary, sections, notes=self.notes, style=report.STYLE)
+
+    def _repr_html_(self) -> str:
+        from prowess.charts.document import notebook_table
+
+        headings, rows = self.cells()
+        return notebook_table(self.verdict, pl.DataFrame(rows, headings, orient="row"), notes=[self.method])
 
     def __repr__(self) -> str:
         headings, rows = self.cells()

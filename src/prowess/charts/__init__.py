@@ -155,10 +155,9 @@ def _figure(title: str, plot: str, across: Axis, up: Axis, x_label: str, y_label
     for value, label in up.ticks:
         y = f"{1 - up.share(value):.1%}"
         parts.append(f'<line x2="100%" y1="{y}" y2="{y}"/><text class="y" x="-8" y="{y}">{label}</text>')
-    parts += [
-        f'<text class="x" x="{across.share(value):.1%}" y="100%" dy="20">{escape(label)}</text>'
-        for value, label in across.ticks
-    ]
+    for (value, label), fits in zip(across.ticks, across.fit_on_a_phone(), strict=True):
+        style = "x" if fits else "x spare"
+        parts.append(f'<text class="{style}" x="{across.share(value):.1%}" y="100%" dy="20">{escape(label)}</text>')
     parts.append(f"{plot}</svg>")
     if x_label:
         parts.append(f'<div class="x-label">{escape(x_label)}</div>')

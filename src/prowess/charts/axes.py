@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, tzinfo
+from itertools import pairwise
 from math import ceil, floor, log10
 
 from prowess.model.times import DAY, to_datetime
@@ -11,7 +12,7 @@ Tick = tuple[float, str]
 
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _MOST_STEPS = 6
-"""As many labels as fit side by side on a phone."""
+_LETTERS_ACROSS_A_PHONE = 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +24,17 @@ class Axis:
     def share(self, value: float) -> float:
         """How far along the value lies, from 0 to 1."""
         return (value - self.low) / (self.high - self.low)
+
+    def fit_on_a_phone(self) -> list[bool]:
+        """Which labels a narrow chart shows: every one, or every second or third, so that none overlap."""
+        labels = [label for _, label in self.ticks]
+        if len(labels) < 2:
+            return [True] * len(labels)
+        room = min(self.share(right) - self.share(left) for (left, _), (right, _) in pairwise(self.ticks))
+        stride = ceil((max(map(len, labels)) + 1) / (room * _LETTERS_ACROSS_A_PHONE))
+        # Among months, the label that gives the year must stay.
+        kept = next((at for at, label in enumerate(labels) if label.isdigit()), 0)
+        return [(at - kept) % stride == 0 for at in range(len(labels))]
 
 
 def number_axis(low: float, high: float, whole: bool = False, steps: int = _MOST_STEPS) -> Axis:

@@ -115,7 +115,7 @@ class Replayed:
         return [(name, search_key(name)) for name in self._replay.end.players["name"].to_list()]
 
     def match(self, match_id: str, /) -> RatedMatch | None:
-        number = self._log.number_of(match_id)
+        number = self._log.match_numbers.get(match_id)
         return None if number is None else next(self._log.matches([number]))
 
     def log(self, limit: int, before: Position | None, /) -> list[Position]:

@@ -1,4 +1,4 @@
-"""The rows of a player's history, a head to head and a match, in words. A large site has too many for template logic."""
+"""The rows of a history, a head to head and a match, in words. A large site has too many for template logic."""
 
 from html import escape
 from typing import NamedTuple

@@ -162,6 +162,6 @@ def _array(column: pl.Series) -> NDArray[Any]:
 
 
 def _ids(replay: Replay) -> pl.Series:
-    """Each match's id. If two are alike, as when a race has the same name each year, all have their number added."""
+    """Each match's id. If two are alike, as when ids start again each day, all have their number added."""
     ids = replay.match_labels.cast(pl.String)
     return ids if ids.is_unique().all() else ids + " #" + pl.int_range(1, len(ids) + 1, eager=True).cast(pl.String)

@@ -40,6 +40,7 @@ FOR_THE_ENGINE = {
     "odds",
     "match_labels",
     "player_positions",
+    "moment",
     "fixtures",
     "cells",
     "of",

@@ -54,6 +54,7 @@ def replay(
         first,
         as_of=as_of,
         inactive_days=inactive_days,
+        timezone=options.timezone or "UTC",
         notes=partial(getattr, read, "notes"),
         read_fixtures=lambda fixtures: files.read_fixtures(fixtures, options),
         progress=progress,

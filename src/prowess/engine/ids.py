@@ -1,6 +1,8 @@
-"""Ids are text inside Prowess, and go back out in the type in which they came."""
+"""Inside Prowess ids are text and dates are in UTC. Results give them back as they came."""
 
 import polars as pl
+
+from prowess.engine.table import MatchTable
 
 
 def as_given(ids: pl.Series, kind: pl.DataType | None) -> pl.Series:
@@ -9,3 +11,10 @@ def as_given(ids: pl.Series, kind: pl.DataType | None) -> pl.Series:
         return ids
     numbers = ids.cast(kind, strict=False)
     return numbers if numbers.cast(pl.String).equals(ids) else ids
+
+
+def in_callers_terms(frame: pl.DataFrame, table: MatchTable, timezone: str) -> pl.DataFrame:
+    """A result with its players and matches `as_given`, and its dates in the caller's time zone."""
+    kinds = dict.fromkeys(("player", "a", "b"), table.id_type) | {"match": table.match_id_type}
+    ids = [as_given(frame[name], kind) for name, kind in kinds.items() if name in frame]
+    return frame.with_columns(*ids, pl.selectors.datetime().dt.convert_time_zone(timezone))

@@ -2,18 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cached_property, partial
 from math import isnan
 from typing import Any
 from warnings import warn
+from zoneinfo import ZoneInfo
 
 import polars as pl
 
 from prowess.engine.drivers import AFTER, BEFORE, DRIFT, VERDICT, Column
 from prowess.engine.features import features_of, fixture_figures, seat_figures, side_names
 from prowess.engine.fixtures import LineUp, chosen_fixtures, forecast_table, matches_before, unknown_notes
-from prowess.engine.ids import as_given
+from prowess.engine.ids import as_given, in_callers_terms
 from prowess.engine.run import Progress, Run, run_table
 from prowess.engine.selection import dates_of, in_context, only
 from prowess.engine.standings import aged, standings_of
@@ -52,12 +53,15 @@ class Replay:
         *,
         as_of: Moment | None = None,
         inactive_days: float | None = None,
+        timezone: str = "UTC",
         notes: Callable[[], list[str]] = list,
         read_fixtures: Callable[[Any], pl.DataFrame] = _no_reader,
         compiled: bool | None = None,
         progress: Progress | None = None,
     ) -> None:
-        self._as_of = None if as_of is None else to_datetime(as_of)
+        self.timezone = timezone
+        """The zone in which dates are shown, and in which those that name none are read."""
+        self._as_of = None if as_of is None else self.moment(as_of)
         if self._as_of:
             table = _until(table, start, self._as_of)
         self.table = table
@@ -151,22 +155,27 @@ class Replay:
         return self._ranked(players.with_columns(shown))
 
     def _ranked(self, players: pl.DataFrame) -> pl.DataFrame:
-        standings = standings_of(self.system, players, self.present, self.inactive_days)
-        return standings.with_columns(as_given(standings["player"], self.table.id_type))
+        return self._for_caller(standings_of(self.system, players, self.present, self.inactive_days))
 
     @property
     def present(self) -> datetime | None:
         """The moment at which the standings are read: the date given as `as_of`, or else that of the last match."""
         return self._as_of or self.end.date
 
+    def moment(self, moment: Moment) -> datetime:
+        """A moment that a caller gave, in the history's time zone."""
+        zone = UTC if self.timezone == "UTC" else ZoneInfo(self.timezone)
+        return to_datetime(moment, zone).astimezone(zone)
+
     def as_of(self, moment: Moment) -> "Replay":
-        """The replay of the matches up to that moment. A bare date is its midnight in UTC."""
+        """The replay of the matches up to that moment. A bare date is its midnight."""
         return Replay(
             self._first_system,
             self.table,
             self._start,
             as_of=moment,
             inactive_days=self.inactive_days,
+            timezone=self.timezone,
             notes=self._notes,
             read_fixtures=self._read_fixtures,
             compiled=self._compiled,
@@ -187,7 +196,7 @@ class Replay:
     @cached_property
     def _dates(self) -> pl.Series:
         absent = pl.repeat(None, len(self.table), dtype=UTC_TIME, eager=True).alias("date")
-        return self.table.matches.get_column("date", default=absent)
+        return self.table.matches.get_column("date", default=absent).dt.convert_time_zone(self.timezone)
 
     @cached_property
     def trail(self) -> pl.DataFrame:
@@ -243,7 +252,7 @@ class Replay:
         chosen = self.fixtures(fixtures)
         for remark in unknown_notes(chosen, self.end.players, self.table):
             warn(remark, stacklevel=2)
-        return self._with_given_ids(forecast_table(chosen, map(LineUp.odds, self._line_ups(chosen))))
+        return self._for_caller(forecast_table(chosen, map(LineUp.odds, self._line_ups(chosen))))
 
     def fixtures(self, source: Any = None) -> pl.DataFrame:
         """The two-sided fixtures in a file or frame, or by default the history's unplayed rows."""
@@ -251,8 +260,8 @@ class Replay:
 
     def _line_ups(self, fixtures: pl.DataFrame) -> list[LineUp]:
         """Each fixture with the ratings of its date. One more replay serves all those that lie in the past."""
-        waiting = defaultdict(list)
-        for index, count in enumerate(matches_before(fixtures["date"], self._dates, self._start)):
+        dates, waiting = fixtures["date"].dt.convert_time_zone(self.timezone), defaultdict(list)
+        for index, count in enumerate(matches_before(dates, self._dates, self._start)):
             waiting[count].append(index)
         rows, found = fixtures.to_dicts(), {}
 
@@ -293,12 +302,11 @@ class Replay:
             line_ups = self._line_ups(unplayed)
             odds = forecast_table(unplayed, map(LineUp.odds, line_ups)).with_columns(match=unplayed["id"])
             odds = odds.cast({"match": self.match_labels.dtype}, strict=False)
-            unplayed = odds.hstack(fixture_figures(line_ups)).with_columns(unplayed["row"])
-        return self._with_given_ids(features_of(self.table, seats, self.odds.with_columns(self._dates), unplayed))
+            unplayed = self._for_caller(odds).hstack(fixture_figures(line_ups)).with_columns(unplayed["row"])
+        return self._for_caller(features_of(self.table, seats, self.odds.with_columns(self._dates), unplayed))
 
-    def _with_given_ids(self, frame: pl.DataFrame) -> pl.DataFrame:
-        players = [as_given(frame[name], self.table.id_type) for name in ("a", "b", "player") if name in frame]
-        return frame.with_columns(as_given(frame["match"], self.table.match_id_type), *players)
+    def _for_caller(self, frame: pl.DataFrame) -> pl.DataFrame:
+        return in_callers_terms(frame, self.table, self.timezone)
 
     def _repr_html_(self) -> str:
         return self.standings._repr_html_()
@@ -310,7 +318,11 @@ class Replay:
 def _until(table: MatchTable, start: Start | None, moment: datetime) -> MatchTable:
     if start and start.date and moment < start.date:
         raise InvalidInputError(f"this part of the history starts after {moment:%Y-%m-%d}: ask the earlier part")
-    return table.head(int((dates_of(table, "ratings as of a date") <= moment).sum())) if len(table) else table
+    return (
+        table.head(int((dates_of(table, "ratings as of a date") <= moment.astimezone(UTC)).sum()))
+        if len(table)
+        else table
+    )
 
 
 def _checked_inactive_days(days: float | None, table: MatchTable) -> float | None:

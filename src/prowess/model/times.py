@@ -1,6 +1,6 @@
 """Moments in time. Inside Prowess they are seconds since 1970 in UTC, and NaN when unknown."""
 
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta, tzinfo
 from math import isnan, nan
 
 from prowess.model.errors import InvalidInputError
@@ -12,16 +12,16 @@ DAY = 86_400.0
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
-def to_datetime(moment: Moment) -> datetime:
-    """The moment in UTC."""
+def to_datetime(moment: Moment, zone: tzinfo = UTC) -> datetime:
+    """The moment in UTC. One that names no time zone is read in `zone`, and a bare date is its midnight there."""
     try:
         # NumPy's datetime64 and pandas's NaT are told by their text, so that neither need be imported.
         if isinstance(moment, str) or type(moment).__name__ in ("datetime64", "NaTType"):
             moment = datetime.fromisoformat(str(moment).strip())
         if isinstance(moment, datetime):
-            return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+            return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(UTC)
         if isinstance(moment, date):
-            return datetime(moment.year, moment.month, moment.day, tzinfo=UTC)
+            return datetime(moment.year, moment.month, moment.day, tzinfo=zone).astimezone(UTC)
         return _EPOCH + timedelta(seconds=float(moment))
     except (ValueError, TypeError, OverflowError):
         raise InvalidInputError(f"{moment!r} is not a date: write it as 2024-03-02 or 2024-03-02T18:30") from None

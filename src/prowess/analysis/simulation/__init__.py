@@ -15,7 +15,7 @@ from prowess.engine.run import Progress
 from prowess.engine.selection import in_context
 from prowess.model.errors import InvalidInputError
 from prowess.model.numbers import whole_number
-from prowess.model.times import Moment, to_datetime
+from prowess.model.times import Moment
 from prowess.replays import read_options, replay
 from prowess.systems import SystemLike
 
@@ -62,7 +62,7 @@ def simulate(
         return _knockout(rated, Bracket(rated, bracket, read_options(reading), context, doubt), play)
     rules = LeagueRules.checked((3, 1, 0) if points is None else points, tie_breaks, has_scores(rated.table))
     remaining = rated.fixtures(fixtures)
-    league = League(rated, remaining, rules, None if since is None else to_datetime(since), context, doubt)
+    league = League(rated, remaining, rules, None if since is None else rated.moment(since), context, doubt)
     return _league(rated, league, play, unknown_notes(remaining, rated.end.players, rated.table))
 
 

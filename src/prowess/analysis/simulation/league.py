@@ -1,7 +1,7 @@
 """The rest of a league, played many times."""
 
 from collections import defaultdict
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 import numpy as np
@@ -169,7 +169,7 @@ def _positions_since(table: MatchTable, since: datetime | None, competition: str
                 "in a league, --context chooses among the matches counted from --since: give that too"
             )
         return pl.Series(dtype=pl.UInt32)
-    counted = dates_of(table, "points since a date") >= since
+    counted = dates_of(table, "points since a date") >= since.astimezone(UTC)
     if competition is not None:
         counted &= in_context(table, competition)
     return counted.arg_true()

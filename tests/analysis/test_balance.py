@@ -23,8 +23,10 @@ def least_tilt(system, ratings, parties=(), **circumstances):
     tilts = []
     for first in map(set, combinations(ratings, len(ratings) // 2)):
         if all(first.issuperset(party) or first.isdisjoint(party) for party in parties):
-            teams = [[ratings[name] for name in ratings if (name in first) == side] for side in (True, False)]
-            tilts.append(abs(system.predict(*teams, **circumstances).expected - 0.5))
+            sides = [[name for name in ratings if (name in first) == side] for side in (True, False)]
+            teams = [[ratings[name] for name in side] for side in sides]
+            seats = [[(sides[0] + sides[1]).index(name) for name in party] for party in parties]
+            tilts.append(abs(system.predict(*teams, parties=seats, **circumstances).expected - 0.5))
     return min(tilts)
 
 
@@ -36,7 +38,7 @@ def test_two_teams_are_the_fairest_there_are(name, size, parties):
     result = prowess.replay(list(invented_matches(80, players=13, seed=size)), name)
     ratings = {f"p{number}": result.rating(f"p{number}") for number in range(size)}
     circumstances = {"context": "clay", "at": NEW_YEAR.replace(month=3)}
-    split = prowess.balance(result.system, ratings, parties=parties, **circumstances)
+    split = prowess.balance(result.system, ratings, parties=parties, tolerance=0, **circumstances)
     assert sorted(name for team in split for name in team) == sorted(ratings)
     assert all(any(set(party) <= set(team) for team in split) for party in parties)
     assert abs(split.odds.expected - 0.5) == pytest.approx(
@@ -60,7 +62,7 @@ def veterans_and_novices():
 @pytest.mark.parametrize("size", [13, 14])
 def test_two_teams_are_the_fairest_also_by_what_forecasts_add(veterans_and_novices, size):
     system, lobby = veterans_and_novices
-    tilt = abs(prowess.balance(system, lobby[:size]).odds.expected - 0.5)
+    tilt = abs(prowess.balance(system, lobby[:size], tolerance=0).odds.expected - 0.5)
     assert tilt == pytest.approx(least_tilt(system, dict(enumerate(lobby[:size]))), abs=1e-12)
 
 
@@ -69,11 +71,42 @@ def test_a_large_lobby_is_even_also_by_what_forecasts_add(veterans_and_novices, 
     assert prowess.balance(*veterans_and_novices, teams).chances == pytest.approx([1 / teams] * teams, abs=0.003)
 
 
+@pytest.mark.parametrize("name", SYSTEMS)
+@pytest.mark.parametrize("jitter", [0, 0.02])
+def test_equally_even_splits_set_like_against_like(name, jitter):
+    system, draw = prowess.system(name), random.Random(1)
+    start = system.rating().value
+    for _ in range(5):
+        steps = draw.sample(range(8), 8)
+        ratings = {step: system.rating(start * (1 + (step + draw.uniform(0, jitter)) / 15), games=50) for step in steps}
+        first, _ = prowess.balance(system, ratings)
+        assert sorted(step // 2 for step in first) == [0, 1, 2, 3]
+
+
+def test_three_equal_teams_each_get_a_strong_and_a_weak_player():
+    teams = prowess.balance(ELO, [ELO.rating(value) for value in [2000] * 3 + [1500] * 6 + [1000] * 3], teams=3)
+    assert [[player // 3 for player in team].count(0) for team in teams] == [1, 1, 1]
+
+
+def test_like_against_like_costs_at_most_the_tolerance():
+    for seed in range(20):
+        ratings = dict(enumerate(lobby(10, seed)))
+        assert abs(prowess.balance(ELO, ratings).odds.expected - 0.5) <= least_tilt(ELO, ratings) + 0.005
+
+
+def test_the_weaker_team_is_put_at_home():
+    system = prowess.Elo(advantage=100)
+    ratings = {"a": system.rating(1700), "b": system.rating(1600), "c": system.rating(1500), "d": system.rating(1400)}
+    split = prowess.balance(system, ratings, home=True)
+    assert split.teams == [["b", "d"], ["a", "c"]]
+    assert split.odds.expected == pytest.approx(0.5)
+
+
 def test_twenty_players_are_split_exactly():
     ratings = lobby(20)
     values = [rating.value for rating in ratings]
     least = min(abs(2 * sum(team) - sum(values)) for team in combinations(values, 10)) / 10
-    first, second = prowess.balance(ELO, ratings).means
+    first, second = prowess.balance(ELO, ratings, tolerance=0).means
     assert abs(first - second) == pytest.approx(least, abs=1e-9)
 
 

@@ -1,16 +1,16 @@
 """The fairest split of a lobby into teams."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
-from math import log
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 from prowess import systems
-from prowess.analysis.partition import EXACT_PARTIES, Party, closest_splits, dealt, even_teams, fair_share, total
+from prowess.analysis.partition import Party, members
+from prowess.analysis.splits import TOLERANCE, Predict, SplitJudge, mean_value, points_ahead
 from prowess.model.errors import InvalidInputError, nearest
 from prowess.model.names import name_key
+from prowess.model.numbers import number
 from prowess.model.times import Moment
 from prowess.rating import Odds, Rating
 from prowess.systems.base import System
@@ -21,8 +21,6 @@ if TYPE_CHECKING:
 MAX_LOBBY = 256
 _SHORTLIST = 128
 """How many of the splits nearest in strength are put to the system itself."""
-
-Predict = Callable[[list[Rating], list[Rating]], Odds]
 
 
 @dataclass(frozen=True)
@@ -60,60 +58,55 @@ def balance(
     *,
     context: str | None = None,
     at: Moment | None = None,
+    home: bool = False,
+    tolerance: float = TOLERANCE,
 ) -> Balance:
     """Splits the players into teams of equal size, or one apart, whose odds are as even as can be.
 
     Each of `parties` lists players who stay together, by name, or by position if `ratings` is a
-    sequence. Two teams from up to 24 players or parties are the best there are. Beyond that the
-    split comes from a search, which always gives the same answer to the same lobby.
+    sequence. With `home`, the first of two teams is at home. Splits whose chances differ by no more
+    than `tolerance` are equally even, and of those the one that sets like against like is chosen.
+    For two teams from up to 24 players or parties, every split is considered. Beyond that the split
+    comes from a search, which always gives the same answer to the same lobby.
     """
     system = systems.system(system)
     if not isinstance(ratings, Iterable):
         raise InvalidInputError(f"a lobby is a mapping of names to ratings, or a list of ratings, not {ratings!r}")
     # A pandas Series is no Mapping, but its index names the players.
     lobby: dict[Any, Rating] = dict(ratings.items() if hasattr(ratings, "items") else enumerate(ratings))
-    _check(lobby, teams)
+    _check(lobby, teams, home)
     names, players = list(lobby), list(lobby.values())
     sizes = [len(players) // teams + (team < len(players) % teams) for team in range(teams)]
-    predict = partial(system.predict, context=context, at=at)
+    judge = SplitJudge(system, players, context, at, home, number(tolerance, "the tolerance", 0, 0.5))
 
-    def line_up(split: Iterable[list[Party]]) -> list[list[int]]:
-        return sorted(sorted(member for party in team for member in party.members) for team in split)
-
-    def seated(sides: list[list[int]]) -> list[list[Rating]]:
-        return [[players[member] for member in side] for side in sides]
-
-    groups = _groups(names, () if parties is None else parties)
     if teams == 2:
-        strengths, edges = _strengths_in_lobby(predict, players, sizes)
+        strengths, edges = _strengths_in_lobby(judge.predict, players, sizes)
     else:
-        # What a system has learnt to add to the odds of two sides has no say among more.
-        typical = system.rating().replace(value=_mean(players))
-        plain = partial(system.knowing(type(system).learnt).predict, context=context, at=at)
-        strengths = [_lead(plain, [player], [typical]) for player in players]
-        edge = {size: _lead(predict, [typical] * size, [typical] * sizes[-1]) for size in set(sizes)}
+        typical = system.rating().replace(value=mean_value(players))
+        strengths = [points_ahead(judge.predict_among_many, [player], [typical]) for player in players]
+        edge = {size: points_ahead(judge.predict, [typical] * size, [typical] * sizes[-1]) for size in set(sizes)}
         edges = [edge[size] for size in sizes]
-    waiting = [Party(group, sum(strengths[member] for member in group)) for group in groups]
+    groups = _groups(names, () if parties is None else parties)
+    waiting = [
+        Party(group, sum(strengths[member] for member in group) + judge.party_bonus(len(group), sizes[0]))
+        for group in groups
+    ]
 
-    if teams == 2 and len(waiting) <= EXACT_PARTIES:
-        share = fair_share(total(waiting), sizes[0], sizes[1], edges[0] - edges[1])
-        shortlist = closest_splits(waiting, sizes[0], share, _SHORTLIST) or [dealt(waiting, sizes)]
-        sides = min(map(line_up, shortlist), key=lambda sides: abs(predict(*seated(sides)).expected - 0.5))
-    else:
-        sides = line_up(even_teams(waiting, sizes, edges))
-
-    chosen = seated(sides)
+    split = judge.choose(judge.even_splits(waiting, sizes, edges, _SHORTLIST))
+    sides = [members(team) for team in split]
     return Balance(
         teams=[[names[member] for member in side] for side in sides],
-        means=[*map(_mean, chosen)],
-        chances=list(system.chances(chosen, context=context, at=at)),
-        odds=predict(*chosen) if teams == 2 else None,
+        means=[mean_value([players[member] for member in side]) for side in sides],
+        chances=judge.chances(split),
+        odds=judge.odds(split) if teams == 2 else None,
     )
 
 
-def _check(lobby: dict[Any, Rating], teams: int) -> None:
+def _check(lobby: dict[Any, Rating], teams: int, home: bool) -> None:
     if not isinstance(teams, Integral) or teams < 2:
         raise InvalidInputError(f"teams must be a whole number from 2 up, not {teams!r}")
+    if home and teams > 2:
+        raise InvalidInputError(f"a home side can be balanced against one other team, not against {teams - 1}")
     if len(lobby) < teams:
         raise InvalidInputError(f"{teams} teams need at least {teams} players, not {len(lobby)}")
     if len(lobby) > MAX_LOBBY:
@@ -142,10 +135,6 @@ def _groups(names: list[Any], parties: Iterable[Iterable[str | int]]) -> list[tu
     return sorted(set(group_of.values()))
 
 
-def _mean(team: list[Rating]) -> float:
-    return sum(player.value for player in team) / len(team)
-
-
 def _strengths_in_lobby(predict: Predict, players: list[Rating], sizes: list[int]) -> tuple[list[float], list[float]]:
     """Strengths and the two teams' edges, such that a team's mean strength plus its edge decides the odds.
 
@@ -153,32 +142,13 @@ def _strengths_in_lobby(predict: Predict, players: list[Rating], sizes: list[int
     depend on who else plays. So each player in turn changes sides, and the system is asked.
     """
     size, worth = sizes[0], 1 / sizes[0] + 1 / sizes[1]
-    lead = _lead(predict, players[:size], players[size:])
+    lead = points_ahead(predict, players[:size], players[size:])
 
     def stronger_by(one: int, other: int) -> float:
         order = players.copy()
         order[one], order[other] = order[other], order[one]
-        return (lead - _lead(predict, order[:size], order[size:])) / worth
+        return (lead - points_ahead(predict, order[:size], order[size:])) / worth
 
     second = [-stronger_by(0, other) for other in range(size, len(players))]
     first = [second[0] + stronger_by(one, size) for one in range(size)]
     return first + second, [lead - sum(first) / sizes[0] + sum(second) / sizes[1], 0.0]
-
-
-def _lead(predict: Predict, first: list[Rating], second: list[Rating]) -> float:
-    """The gap in rating that would have to close for an even match, by the secant method."""
-
-    def log_odds(points: float) -> float:
-        # Both teams give way, since the level of a match may have a say in its odds.
-        lowered = [player.replace(value=player.value - points / 2) for player in first]
-        raised = [player.replace(value=player.value + points / 2) for player in second]
-        expected = predict(lowered, raised).expected
-        return log((expected + 1e-12) / (1 - expected + 1e-12))
-
-    points = _mean(first) - _mean(second)
-    gap, step = log_odds(points), 1.0
-    for _ in range(12):
-        if abs(gap) < 1e-10 or (next_gap := log_odds(points + step)) == gap:
-            break
-        points, gap, step = points + step, next_gap, step * next_gap / (gap - next_gap)
-    return points

@@ -14,8 +14,6 @@ EXACT_PARTIES = 24
 """Up to this many parties, every split into two teams is considered."""
 _REDEALT = 16
 """How many parties of two teams are dealt anew in one step of the search."""
-_STEPS = 300
-"""The search starts afresh until it has made this many steps."""
 _MAX_DEAD_ENDS = 50_000
 
 
@@ -53,12 +51,15 @@ def closest_splits(parties: Team, size: int, strength: float, count: int) -> lis
     ]
 
 
-def even_teams(parties: Team, sizes: list[int], edges: list[float]) -> list[Team]:
-    """Teams whose mean strengths, each plus its edge, are as close as a seeded local search finds."""
+def even_teams(parties: Team, sizes: list[int], edges: list[float], effort: int) -> list[Team]:
+    """Teams whose mean strengths, each plus its edge, are as close as a seeded local search finds.
+
+    The search starts afresh until it has made `effort` steps.
+    """
     random = Random(0)
     parties = sorted(parties, key=lambda party: -party.strength)
     attempts, steps = [], 0
-    while steps < _STEPS:
+    while steps < effort:
         teams = dealt(parties, sizes)
         improved = True
         while improved:
@@ -113,6 +114,10 @@ def total(team: Team) -> float:
     return sum(party.strength for party in team)
 
 
+def members(team: Team) -> list[int]:
+    return sorted(member for party in team for member in party.members)
+
+
 def fair_share(strength: float, size: int, other_size: int, edge: float) -> float:
     """The part of two teams' total strength that makes the first, with its edge, the equal of the other."""
     return size * (strength - edge * other_size) / (size + other_size)
@@ -137,8 +142,8 @@ def _level_pair(teams: list[Team], pair: tuple[int, int], sizes: list[int], edge
 def _subsets(parties: Team) -> dict[int, list[tuple[float, int]]]:
     """Every subset, as its strength and a bit for each of its parties, by its number of players."""
     subsets = [(0, 0.0, 0)]
-    for bit, (members, strength) in enumerate(parties):
-        subsets += [(size + len(members), sum_ + strength, bits | 1 << bit) for size, sum_, bits in subsets]
+    for bit, (players, strength) in enumerate(parties):
+        subsets += [(size + len(players), sum_ + strength, bits | 1 << bit) for size, sum_, bits in subsets]
     by_size = defaultdict(list)
     for size, strength, bits in subsets:
         by_size[size].append((strength, bits))

@@ -34,7 +34,11 @@ def balance(
     db: DbOption = DEFAULT_DB,
     system: SystemOption = None,
     settings: SetOption = None,
+    home: Annotated[
+        bool | None, typer.Option("--home/--no-home", help="The first team is at home; on a ladder, as in a match.")
+    ] = None,
     context: lineups.ContextOption = None,
+    new_context: lineups.NewContextOption = False,
     at: lineups.AtOption = None,
     newcomers: lineups.NewcomersOption = False,
     style: FormatOption = Format.TABLE,
@@ -42,11 +46,18 @@ def balance(
 ) -> None:
     """Split a lobby into the fairest teams, from a file of results or a ladder."""
     from prowess.analysis.lobby import balance
-    from prowess.queries.lineups import present, ratings_of
+    from prowess.queries import lineups as queries
+    from prowess.queries.odds import check_context, line_up, table_for
+    from prowess.queries.standings import decimal_places
 
     with lineups.rated_players(arguments, sources, ladder, db, system, settings, reading) as (rated, named):
-        lineups.note_unknown(rated, context)
         parties = [lineups.team(rated, party) for party in named]
-        ratings = ratings_of(rated, [name for party in parties for name in party], newcomers)
-        split = balance(rated.system, ratings, teams, parties, context=context, at=at or present(rated))
-    lineups.print_sides(split.frame, style)
+        with queries.reading(rated) as source:
+            if not new_context:
+                check_context(source, context)
+            table = table_for(source, at)
+            ratings = line_up(source, table, [name for party in parties for name in party], newcomers)
+            learnt, when = table.system, at or table.moment
+            at_home = source.info.home and teams == 2 if home is None else home
+    split = balance(learnt, ratings, teams, parties, context=context, at=when, home=at_home)
+    lineups.print_sides(split.frame, style, decimal_places(learnt))

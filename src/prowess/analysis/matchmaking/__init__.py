@@ -1,0 +1,1 @@
+"""Matchmaking as a pure function: tickets in, lobbies out. The game knows who is online, and keeps the queue."""

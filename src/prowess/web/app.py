@@ -13,13 +13,13 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from prowess.files import PathName
-from prowess.web.api import corrections, forecasts, ladders, monitoring, reads, reports, transfer
+from prowess.web.api import corrections, forecasts, ladders, monitoring, ranked, reads, reports, transfer
 from prowess.web.middleware import LoadLimits
 from prowess.web.pages import routes as pages
 from prowess.web.problems import EXPECTED, Problem, problem_response
 from prowess.web.service import Service
 
-API_ROUTERS = (reports, reads, forecasts, corrections, ladders, transfer, monitoring)
+API_ROUTERS = (reports, reads, forecasts, ranked, corrections, ladders, transfer, monitoring)
 """The modules of the API, in the order in which /docs lists them."""
 
 _DESCRIPTION = """

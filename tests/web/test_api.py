@@ -1,9 +1,12 @@
+import json
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import fields
 from urllib.parse import quote
 
 import pytest
 
 import prowess
+from prowess.web.api.reports import Report
 from tests.support import invented_matches
 from tests.web.calls import duel, ok, problem, ratings
 
@@ -15,8 +18,8 @@ def api(site):
 
 
 def as_json(match):
-    fields = {name: getattr(match, name) for name in match.__slots__[:10]}
-    return fields | {"date": match.date.isoformat()}
+    given = {name: getattr(match, name) for name in match.__slots__}
+    return given | {"date": match.date.isoformat()}
 
 
 def test_a_match_counts_once_however_often_it_is_reported(api):
@@ -30,7 +33,7 @@ def test_a_match_counts_once_however_often_it_is_reported(api):
     assert "g1" in problem(api.post("/matches", json=duel("g1", "ben", "ann")), 409)
     assert ratings(api) == {"ann": 1516, "ben": 1484}
     assert ok(api.get("/players/ ANN"))["rank"] == 1
-    assert ok(api.get("/matches/g1")) | {"new": True} == first
+    assert ok(api.get("/matches/g1")) | {"new": True, "tiers": []} == first
 
 
 def test_singles_and_batches_of_every_shape_equal_a_replay(site):
@@ -47,6 +50,55 @@ def test_ids_may_be_numbers_and_a_side_one_name(api):
     ok(api.post("/matches", json={"id": 7, "sides": ["ann", [42]], "points": [0, 3]}), 201)
     assert ratings(api) == {"42": 1516, "ann": 1484}
     assert ok(api.get("/matches/7"))["points"] == [0, 3]
+    assert ok(api.post("/matches", json={"id": 0, "sides": [0, 1], "ranks": [1, 2]}), 201)["sides"] == [["0"], ["1"]]
+    assert ok(api.post("/predict", json={"sides": [0, 1]}))["newcomers"] == []
+
+
+def test_a_report_has_the_fields_of_a_match():
+    assert Report.model_fields.keys() == {field.name for field in fields(prowess.Match)}
+
+
+def test_a_report_is_taken_under_any_content_type(api):
+    ok(api.post("/matches", content=json.dumps(duel("g1")), headers={"Content-Type": "text/plain"}), 201)
+
+
+def test_a_ladder_gives_its_system_as_learnt_and_a_newcomer(site):
+    ladder, matches = site.ladder("adaptive"), list(invented_matches(60))
+    ladder.record_batch(matches)
+    told, expected = ok(site.client(scope="read").get(f"/api/v1/ladders/{ladder.name}")), prowess.replay(matches).system
+    assert prowess.System.from_dict(told["settings"]).learnt == pytest.approx(expected.learnt)
+    assert told["newcomer"] == pytest.approx(
+        {"rating": expected.rating().value, "deviation": expected.rating().deviation}
+    )
+    assert told["newcomer"]["rating"] != 1500
+
+
+def test_a_home_ladder_gives_the_odds_that_python_gives_and_that_the_match_is_rated_by(site):
+    ladder = site.ladder("adaptive", home=True)
+    api = site.client(ladder, "report")
+    ok(
+        api.post(
+            "/matches/batch", json={"matches": [duel(n, *["ann", "ben"][:: 1 if n % 2 else -1]) for n in range(20)]}
+        )
+    )
+    odds = ok(api.post("/predict", json={"sides": ["ann", "ben"]}))["odds"]
+    assert odds["win"] == pytest.approx(ladder.predict("ann", "ben").win, abs=1e-4)
+    assert odds["win"] > ok(api.post("/predict", json={"sides": ["ann", "ben"], "home": False}))["odds"]["win"]
+    assert ok(api.post("/balance", json={"players": ["ann", "ben"]}))["odds"] == pytest.approx(odds, abs=1e-4)
+    assert ok(api.post("/matches", json=duel("next")), 201)["odds"] == pytest.approx(odds, abs=1e-4)
+
+
+def test_settings_at_creation_and_later(site):
+    owner, new = (
+        site.client(scope="admin"),
+        {"name": "zoned", "timezone": "Asia/Tokyo", "confirm": True, "ranked": True},
+    )
+    made = ok(owner.post("/api/v1/ladders", json=new), 201)
+    assert (made["timezone"], made["confirm"], made["ranked"]["placement_games"]) == ("Asia/Tokyo", True, 10)
+    assert "Mars" in problem(owner.post("/api/v1/ladders/zoned/configure", json={"timezone": "Mars/Base"}), 422)
+    ok(owner.post("/api/v1/ladders/zoned/configure", json={"confirm": False, "ranked": False}))
+    now = ok(owner.get("/api/v1/ladders/zoned"))
+    assert (now["timezone"], now["confirm"], now["ranked"]) == ("Asia/Tokyo", False, None)
 
 
 @pytest.mark.parametrize(
@@ -60,6 +112,16 @@ def test_ids_may_be_numbers_and_a_side_one_name(api):
         (duel("g", date="2999-01-01"), "future"),
         (duel("g", date="0001-01-01T00:00:00Z"), "looks unset"),
         (duel("g", date=0), "looks unset"),
+        (duel("g", date=-62135596800), "looks unset"),
+        (duel("g", date="1970-01-01T00:00:00Z"), "looks unset"),
+        (duel("g", date="1969-12-31T16:00:00-08:00"), "looks unset"),
+        (duel("g", date="1970-01-01T00:00:00+02:00"), "looks unset"),
+        (duel("g", date="1601-01-01"), "looks unset"),
+        (duel("g", weight=-1), "weight"),
+        (duel("g", played={"cy": 0.5}), "cy"),
+        (duel("g", parties=[["ann", "ben"]]), "party"),
+        (duel("g", stats={"ann": {"kills": "many"}}), "stats.ann.kills"),
+        (duel("g", metadata={"log": "x" * 20_000}), "16,384"),
         (duel("g", "a\0b"), "NUL"),
         (duel("g", "a" * 201), "sides.0: Input should be a player"),
         ({"sides": [["ann"], ["ben"]], "ranks": [1, 2]}, "id"),

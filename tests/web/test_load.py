@@ -13,8 +13,10 @@ import uvicorn
 from prowess.ladder import Ladder
 from prowess.ladder.keys import Keys
 from prowess.web import connection, limits, middleware
+from prowess.web.api import monitoring
 from prowess.web.app import create_app
 from prowess.web.limits import MAX_BATCH, MAX_BODY
+from prowess.web.server import listen
 from tests.web.calls import duel, ok, problem
 
 pytestmark = pytest.mark.anyio
@@ -82,6 +84,21 @@ async def waiting(app, api, ids):
         yield asyncio.gather(*reports)
     finally:
         release.set()
+
+
+@asynccontextmanager
+async def connected(app):
+    """A raw connection to the application, served as `prowess serve` does but on this event loop."""
+    server = uvicorn.Server(uvicorn.Config(app, http=connection.LimitedConnection, log_config=None, lifespan="off"))
+    with listen("127.0.0.1", 0) as listener:
+        serving = asyncio.create_task(server.serve([listener]))
+        reader, writer = await asyncio.open_connection(*listener.getsockname())
+        try:
+            yield reader, writer
+        finally:
+            writer.close()
+            server.should_exit = True
+            await serving
 
 
 async def test_waiting_reports_share_a_transaction_and_readers_do_not_wait(app, api, transactions):
@@ -178,17 +195,38 @@ async def test_an_endless_or_overlong_body_is_cut_off(api, path):
 )
 async def test_a_stalled_request_is_cut_off(app, monkeypatch, sent):
     monkeypatch.setattr(connection, "ARRIVAL_SECONDS", 0.01)
-    server = uvicorn.Server(uvicorn.Config(app, http=connection.LimitedConnection, log_config=None, lifespan="off"))
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        serving = asyncio.create_task(server.serve([listener]))
-        reader, writer = await asyncio.open_connection(*listener.getsockname())
+    async with connected(app) as (reader, writer):
         writer.write(sent)
         assert (await reader.read()).startswith(b"HTTP/1.1 408 ")
-        writer.close()
-        server.should_exit = True
-        await serving
 
 
 async def test_a_batch_has_a_limit(api):
     matches = [duel(number) for number in range(MAX_BATCH + 1)]
     assert str(MAX_BATCH) in problem(await api.post("/matches/batch", json={"matches": matches}), 422)
+
+
+async def test_a_database_that_never_answers_is_unhealthy(app, api, monkeypatch):
+    thawed = threading.Event()
+    monkeypatch.setattr(monitoring, "HEALTH_SECONDS", 0.05)
+    monkeypatch.setattr(app.state.service.database, "ping", lambda **_: thawed.wait())
+    try:
+        for _ in range(3):
+            problem(await api.get("http://127.0.0.1/healthz"), 503)
+    finally:
+        thawed.set()
+    monkeypatch.undo()
+    ok(await api.get("http://127.0.0.1/healthz"))
+
+
+async def test_answers_are_sent_at_once_on_the_standard_event_loop(app, monkeypatch):
+    delays_off, made = [], connection.LimitedConnection.connection_made
+
+    def watched(self, transport):
+        made(self, transport)
+        delays_off.append(transport.get_extra_info("socket").getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY))
+
+    monkeypatch.setattr(connection.LimitedConnection, "connection_made", watched)
+    async with connected(app) as (reader, writer):
+        writer.write(b"GET /healthz HTTP/1.1\r\nHost: x\r\nConnection: close\r\n\r\n")
+        assert (await reader.read()).startswith(b"HTTP/1.1 200 ")
+    assert [bool(each) for each in delays_off] == [True]

@@ -211,3 +211,27 @@ def test_the_interactive_docs_need_no_other_host(site):
             page.get_by_role("button", name="Execute").click()
         assert answer.value.json() == {"status": "ok"}
         assert outside == []
+
+
+@pytest.mark.parametrize("site", ["sqlite"], indirect=True)
+def test_scripts_may_call_only_from_the_origins_given(site, tmp_path):
+    key, game = prepare(tmp_path / "prowess.db"), "https://game.example.com"
+    assert "access-control-allow-origin" not in site.client().get("/healthz", headers={"Origin": game}).headers
+    with (
+        Server(tmp_path / "prowess.db", "--cors", "HTTPS://game.example.com:443/") as server,
+        server.client(key) as api,
+    ):
+        asking = {
+            "Access-Control-Request-Method": "POST",
+            "Access-Control-Request-Headers": "authorization,content-type",
+        }
+        for response in (
+            api.options(f"{CHESS}/predict", headers={"Origin": game} | asking).raise_for_status(),
+            api.get(f"{CHESS}/standings", headers={"Origin": game}),
+            api.get(f"{CHESS}/players/nobody", headers={"Origin": game}),
+        ):
+            assert response.headers["access-control-allow-origin"] == game
+            assert "access-control-allow-credentials" not in response.headers
+        other = api.get(f"{CHESS}/standings", headers={"Origin": "https://other.example.com"})
+        assert "access-control-allow-origin" not in other.headers
+    assert "https://" in run("serve", "--cors", "game.example.com", code=2).stderr

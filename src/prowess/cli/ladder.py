@@ -2,20 +2,21 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from prowess.cli import ladder_corrections, ladder_ranked, ladder_reads
+from prowess.cli.ladder_match import describing_match
 from prowess.cli.ladder_options import (
     By,
     DryRun,
     InactiveDays,
     Name,
     Reason,
+    Timezone,
     author,
     decimals_for,
-    describing_match,
     on_ladder,
 )
 from prowess.cli.options import (
@@ -51,6 +52,13 @@ def create(
     home: Annotated[bool, typer.Option("--home", help="The first side is at home unless a match says not.")] = False,
     exact_names: Annotated[bool, typer.Option("--exact-names", help="Tell ids apart by case and spacing.")] = False,
     inactive_days: InactiveDays = None,
+    timezone: Timezone = None,
+    confirm: Annotated[
+        bool, typer.Option("--confirm", help="A member's result waits for the opponent's word.")
+    ] = False,
+    ranked: Annotated[
+        bool, typer.Option("--ranked", help="Give players tiers; `ladder tiers` shows and changes them.")
+    ] = False,
     by: By = "",
     db: DbOption = DEFAULT_DB,
 ) -> None:
@@ -66,6 +74,9 @@ def create(
         home=home,
         exact_names=exact_names,
         inactive_days=inactive_days,
+        timezone=timezone or "UTC",
+        confirm=confirm,
+        ranked=ranked or None,
         by=author(by),
     ).close()
     note(f"Created the {'public' if public else 'private'} ladder {name}, rated by {chosen.name}.")
@@ -81,9 +92,18 @@ def record(
 ) -> None:
     """Record one match. On a --home ladder the home side comes first, with --ranks 2,1 if it lost."""
     result = ladder.record(match)
-    rows = [(change.player, change.before, change.after, change.unrated) for change in result.players]
-    headings = ["player", "before", "after", "unrated"][: 4 if any(row[3] for row in rows) else 3]
-    print_table(headings, [row[: len(headings)] for row in rows], decimals_for(*[row[1] for row in rows]))
+    tiers = {change.player: change.tier for change in result.tiers}
+    columns: dict[str, list[Any]] = {
+        "player": [change.player for change in result.players],
+        "before": [change.before for change in result.players],
+        "after": [change.after for change in result.players],
+        "tier": [tiers.get(change.player) for change in result.players],
+        "unrated": [change.unrated for change in result.players],
+    }
+    for heading in ("tier", "unrated"):
+        if not any(columns[heading]):
+            del columns[heading]
+    print_table(list(columns), zip(*columns.values(), strict=True), decimals_for(ladder))
     home = f", with {'+'.join(result.sides[0])} at home" if result.home else ""
     note(f"Recorded as {result.id}{home}." if result.new else f"{result.id} was already recorded. Nothing was changed.")
 

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from prowess.cli.ladder_options import InactiveDays, MatchId, PlayerId, correcting, describing_match
+from prowess.cli.ladder_match import describing_match
+from prowess.cli.ladder_options import InactiveDays, MatchId, PlayerId, Timezone, correcting, typed_moment
 from prowess.cli.options import SetOption, parameters
 from prowess.model.errors import InvalidInputError
 from prowess.model.match import Match
@@ -65,7 +66,7 @@ def ban(
     **why: Any,
 ) -> Correction:
     """Take a cheater off the board, and refund everyone who played them."""
-    return ladder.ban(player, since, **why)
+    return ladder.ban(player, typed_moment(ladder, since), **why)
 
 
 @command
@@ -133,7 +134,7 @@ def season(
     **why: Any,
 ) -> Correction:
     """Begin a new season with a soft reset."""
-    return ladder.start_season(season_name, at=at, keep=keep, **why)
+    return ladder.start_season(season_name, at=typed_moment(ladder, at), keep=keep, **why)
 
 
 @command
@@ -156,7 +157,14 @@ def configure(
     public: Annotated[bool | None, typer.Option("--public/--private", help="Whether anyone may read it.")] = None,
     home: Annotated[bool | None, typer.Option("--home/--neutral", help="The default for the first side.")] = None,
     inactive_days: InactiveDays = None,
+    timezone: Timezone = None,
+    confirm: Annotated[
+        bool | None,
+        typer.Option("--confirm/--no-confirm", help="Whether a member's result waits for the opponent's word."),
+    ] = None,
     **why: Any,
 ) -> Correction:
     """Change a ladder's options."""
-    return ladder.configure(public=public, home=home, inactive_days=inactive_days, **why)
+    return ladder.configure(
+        public=public, home=home, inactive_days=inactive_days, timezone=timezone, confirm=confirm, **why
+    )

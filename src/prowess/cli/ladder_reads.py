@@ -71,7 +71,7 @@ def player(
         fields = asdict(found) | {"history": told["entries"], "refunds": told["refunds"]}
         print(json.dumps(fields, default=datetime.isoformat, ensure_ascii=False))
         return
-    decimals = decimals_for(found.rating)
+    decimals = decimals_for(ladder)
     if style is Format.TABLE:
         print(printable(_summary(found, decimals)))
         near = [(each.rank, each.name, each.rating) for each in ladder.neighbours(player, 2)]

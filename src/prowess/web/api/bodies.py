@@ -46,6 +46,11 @@ When = Annotated[
     _either("Input should be a date"),
     Field(description="ISO 8601, in UTC unless it says, or seconds since 1970."),
 ]
+RankedSetting = Annotated[
+    bool | dict[str, Any] | None,
+    _either("Input should be true, false or an object of settings for the tiers"),
+    Field(description="True for the usual tiers, false for none, or the settings of a policy of tiers."),
+]
 Limit = Annotated[int, Field(ge=1, le=MAX_PAGE)]
 
 

@@ -12,7 +12,7 @@ from prowess.model.errors import InvalidInputError
 from prowess.queries.results import Correction
 from prowess.rating import Rating
 from prowess.systems.base import System
-from prowess.web.api.bodies import Body, Name, Result, Text, When, check_date_is_set, example
+from prowess.web.api.bodies import Body, Name, RankedSetting, Result, Text, When, check_date_is_set, example
 from prowess.web.api.callers import MATCH, PLAYER, Admin, DryRun, MatchId, PlayerId, Running, router_for
 from prowess.web.limits import MAX_PAGE
 
@@ -114,6 +114,9 @@ class Configuration(Note):
     public: bool | None = None
     home: bool | None = None
     inactive_days: float | None = Field(None, description="Days idle before leaving the table; 0 for never.")
+    timezone: str | None = Field(None, description="The zone of its pages, forms and files, such as Europe/Paris.")
+    confirm: bool | None = Field(None, description="Whether a member's result waits for the opponent's word.")
+    ranked: RankedSetting = None
 
 
 @router.post(MATCH + "/void")

@@ -39,12 +39,6 @@ class Table(BaseModel):
         return encode(Standings, page, visit.admin)
 
 
-@router.get("")
-def get_ladder(visit: Reader) -> results.LadderInfo:
-    """The ladder's settings and size."""
-    return visit.ladder.info()
-
-
 @router.get("/standings", response_model=Standings)
 async def get_standings(request: Request, credentials: Asking, table: Annotated[Table, Query()]) -> Json:
     """A page of the leaderboard."""
@@ -100,8 +94,8 @@ def get_match(visit: Reader, id: MatchId) -> results.RatedMatch:
 
 @router.get("/players", response_model=list[Player])
 def search_players(visit: Reader, search: Annotated[Text, Query(examples=["ann"])], limit: Limit = 20) -> Json:
-    """The players whose id or display name holds some text."""
-    return Json(encode(list[Player], visit.ladder.search(search, limit), visit.admin))
+    """The players whose id or display name holds some text. Only an admin finds banned ones."""
+    return Json(encode(list[Player], visit.ladder.search(search, limit, banned=visit.admin), visit.admin))
 
 
 @router.get(PLAYER + "/history")

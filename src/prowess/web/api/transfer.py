@@ -28,7 +28,7 @@ class Upload(BaseModel):
     filename: str = Field("upload.csv", pattern=r"^[A-Za-z0-9_-][A-Za-z0-9_. -]{0,99}$")
     amend: bool = Field(False, description="Amend the stored matches whose rows have changed.")
     reason: str = ""
-    dry_run: bool = False
+    dry_run: bool = Field(False, description="Show what would happen, and change nothing.", examples=[True])
     column: list[Annotated[str, Field(pattern="=")]] = Field([], description="`ROLE=NAME[,NAME]`.")
     date_format: str | None = None
     sheet: str | None = None
@@ -36,6 +36,9 @@ class Upload(BaseModel):
     lower_wins: bool = False
     team_separator: str | None = None
     encoding: str | None = None
+    delimiter: str | None = None
+    timezone: str | None = Field(None, description="The zone of the file's times. By default it is the ladder's.")
+    stats: list[str] = Field([], description="The columns of players' own figures: `stats=kills,deaths`.")
 
 
 def _folder() -> Iterator[Path]:
@@ -68,7 +71,9 @@ async def import_file(
     service: Running, visit: Admin, request: Request, upload: Annotated[Upload, Query()], folder: Folder
 ) -> Imported:
     """Adds the new matches of a results file or an export, all or nothing. The body is the file."""
-    options = upload.model_dump(exclude={"filename", "column"})
+    options = upload.model_dump(exclude={"filename", "column", "stats"}, exclude_none=True)
+    if upload.stats:
+        options["stats"] = ",".join(upload.stats).split(",")
     options["columns"] = {role: names.split(",") for role, names in (each.split("=", 1) for each in upload.column)}
     path, content = folder / upload.filename, await request.body()
     return await service.jobs.run(visit.ladder.name, _import, path, content, by=visit.signature, **options)

@@ -1,4 +1,5 @@
 import re
+import socket
 from typing import Annotated
 
 import typer
@@ -28,6 +29,7 @@ def serve(
     from ipaddress import ip_address
 
     from prowess.ladder import Database
+    from prowess.ladder.club import first_run_secret
     from prowess.web import server
 
     origins = [_origin(each) for each in cors or ()]
@@ -35,11 +37,19 @@ def serve(
         # Opened once here, so that a bad database is reported plainly and not by each worker.
         with Database(db) as database:
             count = len(database.ladders())
-        url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+            secret = first_run_secret(database)
+        bound, port = listener.getsockname()[:2]
+        # Members' links copy the address that the organiser uses, so it must be one that others can reach.
+        name = socket.gethostname() if ip_address(bound).is_unspecified else f"[{host}]" if ":" in host else host
+        url = f"http://{name}:{port}"
         note(f"Serving {count:,} ladder{'s' * (count != 1)} at {url} (API docs at {url}/docs). Ctrl+C stops.")
-        if not ip_address(listener.getsockname()[0]).is_loopback:
+        if not ip_address(bound).is_loopback:
             note("Other machines can reach it at this one's address. Keys travel unencrypted unless a proxy adds TLS.")
-        if not count:
+        if secret:
+            note(
+                f"There is no admin yet. To set up in a browser, open this link, which works once: {url}/join/{secret}"
+            )
+        elif not count:
             note("`prowess ladder create NAME` makes a ladder, which is served at once.")
         server.serve(db, listener, workers, access_log, origins)
 

@@ -8,13 +8,19 @@ from tests.web.calls import duel, ok, problem
 
 SCOPES = [None, "read", "report", "admin"]
 QUERY = {"players": {"search": "ann"}, "head-to-head": {"first": "ann", "second": "ben"}, "movement": {"player": "ann"}}
+BODY = {
+    "predict": {"sides": ["ann", "ben"]},
+    "stakes": {"sides": ["ann", "ben"]},
+    "balance": {"players": ["ann", "ben"]},
+    "matchmake": {"tickets": []},
+}
 
 
 def needed(method, path):
     """The least scope for a route on a private ladder. A new POST route needs an admin until listed here."""
     if method == "get":
-        return "admin" if path.endswith(("/audit", "/export", "/verify")) else "read"
-    if path.endswith(("/predict", "/balance")):
+        return "admin" if path.endswith(("/audit", "/export", "/verify", "/flags")) else "read"
+    if path.endswith(("/predict", "/balance", "/stakes", "/matchmake")):
         return "read"
     return "report" if path.endswith(("/matches", "/batch")) else "admin"
 
@@ -30,12 +36,11 @@ def call(client, method, path, name):
     path = path.format(name=name, id="g1", player="ann")
     if method == "get":
         return client.get(path, params=QUERY.get(path.rpartition("/")[2]))
-    body = {"predict": {"sides": ["ann", "ben"]}, "balance": {"players": ["ann", "ben"]}}
-    return client.post(path, json=body.get(path.rpartition("/")[2], {"unknown": 1}))
+    return client.post(path, json=BODY.get(path.rpartition("/")[2], {"unknown": 1}))
 
 
 def played(site, system="portal", **options):
-    ladder = site.ladder(system, **options)
+    ladder = site.ladder(system, ranked={"placement_games": 1}, **options)
     ladder.record(Match(id="g1", sides=["ann", "ben"], ranks=[1, 2]))
     return ladder
 
@@ -46,7 +51,7 @@ def test_every_route_with_each_scope(site, scope, public):
     ladder, client = played(site, public=public), site.client(scope=scope)
     for method, path in routes(site):
         least, response = needed(method, path), call(client, method, path, ladder.name)
-        open_to_all = public and least == "read" and not path.endswith("/balance")
+        open_to_all = public and least == "read" and not path.endswith(("/balance", "/matchmake"))
         if open_to_all or SCOPES.index(scope) >= SCOPES.index(least):
             assert response.status_code == (200 if method == "get" or least == "read" else 422), path
         elif scope:

@@ -11,7 +11,7 @@ pytestmark = pytest.mark.parametrize("site", ["sqlite"], indirect=True)
 @pytest.fixture
 def ladder(site):
     """A private ladder with the players and the match that the examples name."""
-    ladder = site.ladder("elo", inactive_days=90, timezone="Europe/Paris")
+    ladder = site.ladder("elo", inactive_days=90, timezone="Europe/Paris", ranked={"placement_games": 1})
     ladder.record(Match(id="g1", sides=["ann", "ben"], ranks=[1, 2]))
     ladder.record(Match(id="g2", sides=["ben", "cy", "dee"], ranks=[1, 2, 3]))
     return ladder

@@ -135,7 +135,7 @@ def test_races_have_names_and_a_podium_is_no_loss(page, create, visit):
         assert column(page, "h1") == [name]
         follow(page, "Ann")
     send(page, "Another player", "Ben")
-    expect(page.locator(".meetings .badge")).to_have_text(["loss", "win"])
+    expect(page.locator(".meetings .badge")).to_have_text(["behind", "ahead"])
     assert column(page, ".meetings .strong") == ["5th – 3rd", "3rd – 4th"]
     assert "Max" not in page.locator("main").inner_text()
 

@@ -1,6 +1,6 @@
 """How a player's rating came about, and whom they met on the way."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from itertools import takewhile
 
 from prowess.model.times import from_seconds
@@ -8,7 +8,7 @@ from prowess.queries import checks
 from prowess.queries.matches import page_of_matches
 from prowess.queries.players import find, require
 from prowess.queries.results import Career, Entry, HeadToHead, History, Point, RatedMatch
-from prowess.queries.source import Curve, HistoryStep, Source
+from prowess.queries.source import Curve, HistoryStep, Position, Source
 
 FORM_GAMES, RIVALS, REFUNDS = 10, 5, 50
 
@@ -65,17 +65,21 @@ def head_to_head(source: Source, first: str, second: str, limit: int = 20) -> He
     return HeadToHead(wins, draws, losses, odds, page_of_matches(source, latest, limit))
 
 
-def _entries(source: Source, player: str, limit: int, before: str | None) -> tuple[list[Entry], str | None]:
-    """A page of a history, and where the next one starts."""
+def page_of_steps(
+    source: Source, player: str, limit: int, before: str | None, known: Container[Position] = ()
+) -> tuple[list[HistoryStep], dict[Position, RatedMatch], str | None]:
+    """A page of a player's steps, their matches but for those `known` already, and where the next page starts."""
     (steps,) = source.steps([player], limit + 1, before)
-    played = [step.position for step in steps[:limit] if step.kind == "match"]
-    matches = dict(zip(played, page_of_matches(source, played, limit), strict=False))
-    entries = []
-    for step in steps[:limit]:
-        if step.kind == "match" and step.position not in matches:
-            break
-        entries.append(_entry(player, step, matches.get(step.position)))
-    return entries, steps[len(entries) - 1].position if len(entries) < len(steps) else None
+    wanted = [step.position for step in steps[:limit] if step.kind == "match" and step.position not in known]
+    matches = dict(zip(wanted, page_of_matches(source, wanted, limit), strict=False))
+    if len(matches) < len(wanted):
+        limit = [step.position for step in steps].index(wanted[len(matches)])
+    return steps[:limit], matches, steps[limit - 1].position if limit < len(steps) else None
+
+
+def _entries(source: Source, player: str, limit: int, before: str | None) -> tuple[list[Entry], str | None]:
+    steps, matches, following = page_of_steps(source, player, limit, before)
+    return [_entry(player, step, matches.get(step.position)) for step in steps], following
 
 
 def _entry(player: str, step: HistoryStep, match: RatedMatch | None) -> Entry:

@@ -55,7 +55,6 @@ def rated_match(
     """A match from its seats in listing order. `left_out` says why a ladder does not count it, if it does not."""
     sides: list[list[str]] = []
     ranks, points, stayed = [], [], []
-    parties: dict[int, list[str]] = {}
     for seat in seats:
         if seat.side == len(sides):
             sides.append([])
@@ -66,18 +65,16 @@ def rated_match(
         # A side whose players all disconnected, and were forgiven, takes no place from the others.
         if seat.verdict != FORGIVEN:
             stayed[-1] = seat.rank
-        if seat.party is not None:
-            parties.setdefault(seat.party, []).append(seat.player)
     scores = tallies(stayed)
     changes = [_change(seat, scores[seat.side], left_out) for seat in seats]
-    return RatedMatch(
+    match = RatedMatch(
         id=id,
         date=date,
         sides=sides,
         ranks=ranks,
         points=None if any(map(isnan, points)) else points,
-        leavers=[seat.player for seat in seats if seat.quit],
-        guests=[seat.player for seat in seats if seat.guest],
+        leavers=[],
+        guests=[],
         context=context,
         home=home,
         duration=duration,
@@ -86,12 +83,11 @@ def rated_match(
         odds=None if left_out else odds,
         players=changes,
         weight=weight,
-        played={seat.player: seat.played for seat in seats if seat.played != 1},
-        parties=list(parties.values()),
-        stats={seat.player: dict(seat.stats) for seat in seats if seat.stats},
         metadata=metadata,
         entered_by=entered_by,
     )
+    _add_particulars(match, seats)
+    return match
 
 
 def match(source: Source, match_id: str) -> RatedMatch:
@@ -121,6 +117,23 @@ def page_of_matches(source: Source, positions: Sequence[Position], limit: int) -
     return page
 
 
+def _add_particulars(match: RatedMatch, seats: Sequence[Participant]) -> None:
+    """Names in the match those who left, were guests, played a part of it, have figures or came as a party."""
+    parties: dict[int, list[str]] = {}
+    for seat in seats:
+        if seat.quit:
+            match.leavers.append(seat.player)
+        if seat.guest:
+            match.guests.append(seat.player)
+        if seat.played != 1:
+            match.played[seat.player] = seat.played
+        if seat.stats:
+            match.stats[seat.player] = dict(seat.stats)
+        if seat.party is not None:
+            parties.setdefault(seat.party, []).append(seat.player)
+    match.parties += parties.values()
+
+
 def _change(seat: Participant, score: float, left_out: str | None) -> Change:
     if seat.guest or seat.verdict is None:
         reason = VERDICTS[AS_GUEST] if seat.guest else left_out
@@ -140,7 +153,10 @@ def _change(seat: Participant, score: float, left_out: str | None) -> Change:
 
 def _why_unrated(changes: Iterable[Change]) -> str | None:
     """Why the match rated nobody. That someone was a guest is the reason only if everyone was."""
-    reasons = [change.unrated for change in changes]
-    if None in reasons:
-        return None
-    return next((reason for reason in reasons if reason != VERDICTS[AS_GUEST]), VERDICTS[AS_GUEST])
+    reason = VERDICTS[AS_GUEST]
+    for change in changes:
+        if change.unrated is None:
+            return None
+        if reason == VERDICTS[AS_GUEST]:
+            reason = change.unrated
+    return reason

@@ -2,7 +2,6 @@
 
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import datetime
-from functools import cached_property
 from textwrap import shorten
 from typing import Any
 
@@ -34,7 +33,9 @@ class LadderInfo:
     confirm: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+# A match and its changes are not frozen: that would make them several times slower to build, and every report
+# and every row of a history builds them.
+@dataclass(slots=True, unsafe_hash=True)
 class Change:
     """What a match did to one participant.
 
@@ -54,7 +55,7 @@ class Change:
     score: float | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class RatedMatch:
     """A stored match and what it did.
 
@@ -87,20 +88,10 @@ class RatedMatch:
 
     def change_of(self, player: str) -> Change:
         """What the match did to the player with this id."""
-        # Searching a large field once for each of its players would take time in the square of its size.
-        if len(self.players) > 20:
-            return self._changes[player]
-        for change in self.players:
-            if change.player == player:
-                return change
-        raise KeyError(player)
-
-    @cached_property
-    def _changes(self) -> dict[str, Change]:
-        return {change.player: change for change in self.players}
+        return next(change for change in self.players if change.player == player)
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Recorded(RatedMatch):
     """The answer to reporting a match. `new` is false for a repeat, which changed nothing.
 

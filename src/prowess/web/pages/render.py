@@ -17,7 +17,7 @@ from prowess.queries.results import Change, LadderInfo, RatedMatch
 from prowess.queries.standings import decimal_places
 from prowess.systems import System
 from prowess.web.pages import words
-from prowess.web.pages.sheets import MatchCache, MatchSheet
+from prowess.web.pages.sheets import MatchSheet
 
 Link = Callable[..., str | None]
 """link(view, **arguments): the address of a page, or None where there is no such page."""
@@ -92,25 +92,21 @@ class Site:
         self.zone = ZoneInfo(info.timezone)
         self.decimals = _decimal_places(json.dumps(info.settings))
         self.no_change = _signed(0, self.decimals)
-        self._sheets = MatchCache[MatchSheet]()
-        self._occasions = MatchCache[Markup]()
         self._names: dict[tuple[str, str], Markup] = {}
 
     def sheet(self, match: RatedMatch) -> MatchSheet:
-        kept = self._sheets.get(match.id)
-        # A preview shows two versions of one match.
-        return kept if kept and kept.match is match else self._sheets.keep(match.id, match, MatchSheet(match))
+        return MatchSheet(match)
 
-    def occasion(self, sheet: MatchSheet) -> Markup:
-        """A match's date, linked to its page, with its name and context if it has them."""
-        match = sheet.match
-        if kept := self._occasions.get(match.id):
-            return kept
-        name = sheet.name
-        label = self.day(match.date) or name or f"Match {match.id}"
-        parts = [_isolated(label, self.link("match", id=match.id))]
-        parts += [_isolated(text) for text in (name, match.context) if text and text != label]
-        return self._occasions.keep(match.id, match, Markup(" · ".join(parts)))
+    def occasion(self, sheet: MatchSheet) -> str:
+        """A match's date, linked to its page, with its name and context if it has them. It is HTML."""
+        match, name = sheet.match, sheet.name
+        address = self.link("match", id=match.id)
+        if match.date:
+            when = f'<a href="{escape(address)}">{self.day(match.date)}</a>' if address else self.day(match.date)
+            when += f" · {_isolated(name)}" if name else ""
+        else:
+            when = _isolated(name or f"Match {match.id}", address)
+        return f"{when} · {_isolated(match.context)}" if match.context else when
 
     def day(self, moment: datetime | None) -> str:
         """The date in the ladder's time zone."""

@@ -4,18 +4,14 @@ import re
 from bisect import bisect_left, bisect_right
 from functools import cached_property
 from statistics import fmean
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from prowess.queries.results import Change, RatedMatch
 from prowess.web.pages.words import ordinal, plain
 
-Kept = TypeVar("Kept")
-
 _WORD = re.compile(r"[^\W\d_]{2}")
 _MADE_UP = re.compile("[0-9a-f]{12}", re.IGNORECASE)
 """The ids that a ladder or a game makes up have a long run of hexadecimal digits."""
-_LARGE_FIELD = 50
-_MOST_KEPT = 2**16
 
 
 class SideResult(NamedTuple):
@@ -69,30 +65,6 @@ class MatchSheet:
         ascending = sorted(means.values())
         return {side: len(means) - bisect_right(ascending, mean) + 1 for side, mean in means.items()}
 
-    def side_of(self, player: str) -> SideResult:
-        return self.sides[self.match.change_of(player).side]
-
 
 def result_against(place: float, other_place: float) -> str:
     return "win" if place < other_place else "loss" if place > other_place else "draw"
-
-
-class MatchCache(Generic[Kept]):
-    """Keeps what was made of a match, since each of its players' pages will ask for it again.
-
-    It forgets small matches when it is full. Making a large one again for each player would take time in the
-    square of its field, so those stay.
-    """
-
-    def __init__(self) -> None:
-        self._small: dict[str, Kept] = {}
-        self._large: dict[str, Kept] = {}
-
-    def get(self, key: str) -> Kept | None:
-        return self._small.get(key) or self._large.get(key)
-
-    def keep(self, key: str, match: RatedMatch, value: Kept) -> Kept:
-        if len(self._small) >= _MOST_KEPT:
-            self._small.clear()
-        (self._large if len(match.players) >= _LARGE_FIELD else self._small)[key] = value
-        return value

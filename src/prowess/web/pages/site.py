@@ -9,18 +9,19 @@ from functools import partial
 from hashlib import blake2b
 from heapq import heappop, heappush
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 from unicodedata import normalize
 from urllib.parse import urlencode
 
 from prowess.queries import players, standings
-from prowess.queries.results import RatedMatch
-from prowess.queries.source import Position, Source
+from prowess.queries.results import Player
+from prowess.queries.source import Source
 from prowess.web.pages import views
 from prowess.web.pages.folder import replace_site
 from prowess.web.pages.render import ASSETS, Site, asset, policy, render
-from prowess.web.pages.sheets import MatchCache
+from prowess.web.pages.sheets import MatchSheet
 from prowess.web.pages.site_scripts import GameLists, search_script
+from prowess.web.pages.steps import Histories
 
 if TYPE_CHECKING:
     from prowess.engine.result import Replay
@@ -59,28 +60,8 @@ def write_ladder_site(ladder: "Ladder", directory: "PathName", title: str | None
 
 
 def _write(source: Source, directory: "PathName", title: str) -> Path:
-    crawl = _Crawl(cast(Source, _KeptMatches(source)), title)
-    replace_site(Path(directory), crawl.files(), ["assets", "versus", *MOST_PAGES])
+    replace_site(Path(directory), _Crawl(source, title).files(), ["assets", "versus", *MOST_PAGES])
     return Path(directory, _FRONT)
-
-
-class _KeptMatches:
-    """A source that reads each match once, though it is on the pages of all its players."""
-
-    def __init__(self, source: Source) -> None:
-        self._source, self._kept = source, MatchCache[RatedMatch]()
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._source, name)
-
-    def matches_at(self, positions: Sequence[Position], /) -> Iterator[RatedMatch]:
-        kept = list(map(self._kept.get, positions))
-        fresh = self._source.matches_at([at for at, match in zip(positions, kept, strict=True) if match is None])
-        for position, match in zip(positions, kept, strict=True):
-            if match is None:
-                match = next(fresh)
-                self._kept.keep(position, match, match)
-            yield match
 
 
 class _Crawl:
@@ -92,24 +73,39 @@ class _Crawl:
         self._paths: dict[tuple[Any, ...], str] = {("standings",): _FRONT}
         self._waiting: list[tuple[int, int, int, str, str, dict[str, Any]]] = []
         self._counts = Counter({"standings": 1})
+        self._long_matches: dict[str, MatchSheet] = {}
 
     def files(self) -> Iterator[tuple[str, str]]:
         source, games = self._source, GameLists(self._inner, self._source)
         yield _FRONT, self._page(self._top, "standings", views.standings(self._top, source))
         everyone = players.search(source, "", MOST_PAGES["player"])
         yield from self._search_pages(everyone)
+        rows = Histories(self._inner, source, {player.player for player in everyone})
         while self._waiting:
             *_, path, view, arguments = heappop(self._waiting)
-            context = _VIEWS[view](self._inner, source, **arguments)
             if view in ("player", "history"):
-                games.add(context["player"], context["history"], context["steps"])
+                context = _VIEWS[view](self._inner, source, **arguments, rows=rows)
+                games.add(context["player"], context["steps"], context["older"])
+            elif view == "match":
+                context = self._match(**arguments)
+            else:
+                context = _VIEWS[view](self._inner, source, **arguments)
             yield path, self._page(self._inner, view, context)
         yield _VERSUS, self._page(self._inner, "versus", {"first": None, "most": views.MEETINGS})
         yield from games.scripts(lambda player: _file_name({"id": player}, "js"))
         for name in (*ASSETS, "site.js"):
             yield f"assets/{name}", asset(name)
 
-    def _search_pages(self, everyone: Sequence[Any]) -> Iterator[tuple[str, str]]:
+    def _match(self, id: str, page: int = 1) -> views.Context:
+        """A match of many pages is read once for all of them."""
+        if page > 1:
+            return views.match_page(self._long_matches[id], page)
+        context = views.match(self._inner, self._source, id)
+        if context["pages"] > 1:
+            self._long_matches[id] = context["sheet"]
+        return context
+
+    def _search_pages(self, everyone: Sequence[Player]) -> Iterator[tuple[str, str]]:
         """One for the present, and one for each past season, each with a script that lists its players."""
         source, most = self._source, MOST_PAGES["player"]
         for season in [None, *(season for season in source.seasons() if season.end)]:

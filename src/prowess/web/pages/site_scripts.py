@@ -12,10 +12,10 @@ from typing import Any
 from prowess.model.names import SEARCH_SPELLINGS, search_key
 from prowess.queries import histories, players
 from prowess.queries.odds import odds_among
-from prowess.queries.results import History, Player, Standing
+from prowess.queries.results import Player, Standing
 from prowess.queries.source import Source
 from prowess.web.pages.render import Site, part
-from prowess.web.pages.steps import HistoryRow, mark
+from prowess.web.pages.steps import RACE_RESULTS, HistoryRow
 from prowess.web.pages.words import percents
 
 MOST_WITH_ALL_ODDS = 400
@@ -25,7 +25,7 @@ MOST_WITH_ALL_ODDS = 400
 def search_script(site: Site, rows: Sequence[Player | Standing]) -> str:
     found_row = part("found_row")
     listed = [(row.player, _keys(row), found_row(site, row)) for row in rows]
-    return _script("players", listed) + _script("spellings", SEARCH_SPELLINGS)
+    return _index(players=listed)
 
 
 @dataclass
@@ -43,18 +43,10 @@ class GameLists:
         self._site, self._source = site, source
         self._lists: dict[str, _GameList] = {}
 
-    def add(self, player: Player, history: History, rows: Sequence[HistoryRow]) -> None:
-        games = []
-        for entry, row in zip(history.entries, rows, strict=True):
-            if entry.match and not entry.unrated:
-                sheet, side = self._site.sheet(entry.match), entry.match.change_of(player.player).side
-                own = sheet.sides[side]
-                games.append(
-                    (entry.match.id, side, own.place, mark(sheet, own), self._site.occasion(sheet), row.change)
-                )
+    def add(self, player: Player, rows: Sequence[HistoryRow], older: str | None) -> None:
         listed = self._lists.setdefault(player.player, _GameList(player))
-        listed.pages.append(_json(games))
-        listed.whole = history.next is None
+        listed.pages.append(_json([row.game for row in rows if row.game]))
+        listed.whole = older is None
 
     def scripts(self, file_name: Callable[[str], str]) -> Iterator[tuple[str, str]]:
         """A script for each player, and one that says where to find them."""
@@ -65,7 +57,7 @@ class GameLists:
             facts = {"name": player.name, "heading": contender(self._site, player), "whole": each.whole, "odds": odds}
             yield f"versus/{name}", f"contenders.set({_json(player.player)},[{_json(facts)},{','.join(each.pages)}]);\n"
             index.append((player.player, _keys(player), name))
-        yield "assets/contenders.js", _script("players", index) + _script("spellings", SEARCH_SPELLINGS)
+        yield "assets/contenders.js", _index(players=index, raceResults=RACE_RESULTS)
 
     def _odds(self, ids: list[str]) -> Iterator[list[tuple[str, ...]]]:
         """For each player, rows of an opponent and the three chances. A pair needs to be in one player's rows."""
@@ -87,8 +79,9 @@ def _keys(row: Player | Standing) -> list[str]:
     return sorted({search_key(row.player), search_key(row.name)})
 
 
-def _script(name: str, value: Any) -> str:
-    return f"const {name} = {_json(value)};\n"
+def _index(**constants: Any) -> str:
+    constants["spellings"] = SEARCH_SPELLINGS
+    return "".join(f"const {name} = {_json(value)};\n" for name, value in constants.items())
 
 
 def _json(value: Any) -> str:

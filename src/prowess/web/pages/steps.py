@@ -1,20 +1,41 @@
 """The rows of a history, a head to head and a match, in words. A large site has too many for template logic."""
 
+from collections import defaultdict
+from collections.abc import Container
 from html import escape
 from typing import NamedTuple
 
-from markupsafe import Markup
-
-from prowess.queries.results import Change, Entry, RatedMatch
+from prowess.model.times import from_seconds
+from prowess.queries.histories import page_of_steps
+from prowess.queries.results import Change, RatedMatch
+from prowess.queries.source import HistoryStep, Position, Source
 from prowess.web.pages.render import Site
 from prowess.web.pages.sheets import MatchSheet, SideResult, result_against
 from prowess.web.pages.words import percent, percents, plain
 
+RACE_RESULTS = {"win": ("win", "ahead"), "draw": ("draw", "level"), "loss": ("draw", "behind")}
+"""The style and word for a meeting in a free-for-all, where second place behind the other player is no defeat."""
+
 _RESETS = {"season": "A new season moved the rating toward the start", "start": "Starting rating"}
+_MOST_WAITING = 250_000
+_LARGE_FIELD = 50
+
+
+class Game(NamedTuple):
+    """One player's part in a rated match: all that a head to head needs of it. The last two fields are HTML."""
+
+    match: str
+    side: int
+    place: int
+    race: bool
+    mark: str
+    """Their points if there were two sides, and their place if there were more."""
+    occasion: str
+    change: str
 
 
 class HistoryRow(NamedTuple):
-    """Every field is HTML, in which users' text has been escaped."""
+    """The text fields are HTML, in which users' text has been escaped. `game` is None unless it is a rated match."""
 
     style: str
     outcome: str
@@ -23,53 +44,97 @@ class HistoryRow(NamedTuple):
     chance: str
     change: str
     rating: str
+    game: Game | None
 
 
 class MeetingRow(NamedTuple):
-    """A match between two players as the first saw it. `score` has both their points, or else their places."""
+    """A match between two players as the first saw it. static/site.js makes the same of two games."""
 
-    result: str
-    occasion: Markup
+    style: str
+    outcome: str
+    occasion: str
     score: str
-    change: Markup
+    change: str
 
 
-def history_row(site: Site, player: str, entry: Entry) -> HistoryRow:
-    match = entry.match
-    change, rating = site.change(entry.before, entry.after), site.rating(entry.after)
-    if match is None:
-        return HistoryRow("note", entry.kind, _RESETS[entry.kind], site.day(entry.date), "", change, rating)
+class Histories:
+    """Makes pages of players' histories.
 
-    sheet, side = site.sheet(match), match.change_of(player).side
-    own, chance = sheet.sides[side], ""
-    if sheet.two_sided:
-        rival = sheet.sides[1 - side]
-        score = f" <b>{own.points}–{rival.points}</b>" if own.points else ""
-        headline = f"{site.team(rival.members)}{score}"
-        if match.odds:
-            chance = escape(percents(match.odds)[2 * side])
-    else:
-        winners = f", won by {site.team(sheet.by_place[0].members)}" if own.place > 1 else ""
-        headline = f"of {len(sheet.sides):,}{winners}"
+    A written site shows a match in the history of each of its players. So that it is read only once, the rows of
+    those who are `expected` to ask are made together, and wait here.
+    """
 
-    details: list[str] = [site.occasion(sheet)]
-    if len(own.members) > 1:
-        details.append(f"with {site.team(own.members, player)}")
-    if player in match.leavers:
-        details.append("left early")
-    if entry.unrated:
-        details.append(f"not rated: {escape(entry.unrated)}")
-    if entry.drift and (idle := site.change(entry.before - entry.drift, entry.before)) != site.no_change:
-        details.append(f"{idle} while idle")
-    return HistoryRow(own.style, own.outcome, headline, " · ".join(details), chance, change, rating)
+    def __init__(self, site: Site, source: Source, expected: Container[str] = ()) -> None:
+        self._site, self._source, self._expected = site, source, expected
+        self._waiting: defaultdict[str, dict[Position, HistoryRow]] = defaultdict(dict)
+        self._count = 0
+
+    def page(self, player: str, limit: int, before: str | None) -> tuple[list[HistoryRow], str | None]:
+        """The rows, newest first, and where the next page starts."""
+        own = self._waiting[player]
+        steps, matches, following = page_of_steps(self._source, player, limit, before, known=own)
+        for position, match in matches.items():
+            # Reading a large match again for each player would take time in the square of its field.
+            others = self._expected if self._count < _MOST_WAITING or len(match.players) > _LARGE_FIELD else ()
+            seats = [seat for seat in match.players if seat.player == player or seat.player in others]
+            for seat, row in zip(seats, history_rows(self._site, match, seats), strict=True):
+                self._waiting[seat.player][position] = row
+            self._count += len(seats)
+        held = len(own)
+        rows = [own.pop(step.position) if step.kind == "match" else _reset_row(self._site, step) for step in steps]
+        self._count -= held - len(own)
+        return rows, following
 
 
-def meeting_row(site: Site, first: str, second: str, match: RatedMatch) -> MeetingRow:
-    sheet, seat = site.sheet(match), match.change_of(first)
-    ours, theirs = sheet.side_of(first), sheet.side_of(second)
-    score = f"{mark(sheet, ours)} – {mark(sheet, theirs)}" if mark(sheet, ours) else ""
+def history_rows(site: Site, match: RatedMatch, seats: list[Change]) -> list[HistoryRow]:
+    """The match as each of these players saw it."""
+    sheet = MatchSheet(match)
+    occasion, race, rows = site.occasion(sheet), not sheet.two_sided, []
+    win, _, loss = percents(match.odds) if match.odds else ("", "", "")
+    for seat in seats:
+        own, change = sheet.sides[seat.side], site.change(seat.before, seat.after)
+        if race:
+            winners = f", won by {site.team(sheet.by_place[0].members)}" if own.place > 1 else ""
+            headline = f"of {len(sheet.sides):,}{winners}"
+        else:
+            rival = sheet.sides[1 - seat.side]
+            headline = site.team(rival.members)
+            headline = f"{headline} <b>{own.points}–{rival.points}</b>" if own.points else headline
+        details = occasion + _circumstances(site, match, seat, own)
+        chance = (loss if seat.side else win).replace("<", "&lt;")
+        mark = own.outcome if race else own.points
+        game = None if seat.unrated else Game(match.id, seat.side, own.place, race, mark, occasion, change)
+        rows.append(
+            HistoryRow(own.style, own.outcome, headline, details, chance, change, site.rating(seat.after), game)
+        )
+    return rows
+
+
+def meeting_row(site: Site, match: RatedMatch, first: str, second: str) -> MeetingRow:
+    rows = history_rows(site, match, [match.change_of(first), match.change_of(second)])
+    ours, theirs = (row.game for row in rows if row.game)
     result = result_against(ours.place, theirs.place)
-    return MeetingRow(result, site.occasion(sheet), score, site.change(seat.before, seat.after))
+    style, outcome = RACE_RESULTS[result] if ours.race else (result, result)
+    return MeetingRow(style, outcome, ours.occasion, ours.mark and f"{ours.mark} – {theirs.mark}", ours.change)
+
+
+def _reset_row(site: Site, step: HistoryStep) -> HistoryRow:
+    day, change = site.day(from_seconds(step.time)), site.change(step.before, step.after)
+    return HistoryRow("note", step.kind, _RESETS[step.kind], day, "", change, site.rating(step.after), None)
+
+
+def _circumstances(site: Site, match: RatedMatch, seat: Change, own: SideResult) -> str:
+    told = ""
+    if len(own.members) > 1:
+        told += f" · with {site.team(own.members, seat.player)}"
+    if seat.player in match.leavers:
+        told += " · left early"
+    if seat.unrated:
+        told += f" · not rated: {escape(seat.unrated)}"
+    if seat.drift and seat.before is not None:
+        idle = site.change(seat.before - seat.drift, seat.before)
+        told += f" · {idle} while idle" if idle != site.no_change else ""
+    return told
 
 
 def seat_remarks(match: RatedMatch, seat: Change) -> list[str]:
@@ -87,8 +152,3 @@ def seat_remarks(match: RatedMatch, seat: Change) -> list[str]:
     elif seat.unrated and not match.unrated:
         remarks.append(f"not rated: {seat.unrated}")
     return remarks
-
-
-def mark(sheet: MatchSheet, side: SideResult) -> str:
-    """What a head to head shows for one side: its points if there were two, and its place if there were more."""
-    return side.points if sheet.two_sided else side.outcome

@@ -12,7 +12,8 @@ from prowess.queries.results import Player, Season, Standing
 from prowess.queries.source import Source
 from prowess.web.pages.rating_chart import POINTS, rating_chart
 from prowess.web.pages.render import Site
-from prowess.web.pages.steps import history_row, meeting_row, seat_remarks
+from prowess.web.pages.sheets import MatchSheet
+from prowess.web.pages.steps import Histories, meeting_row, seat_remarks
 
 Context = dict[str, Any]
 
@@ -69,29 +70,33 @@ def search(
     return {"text": text, "found": shown, "cut": len(found) > FOUND, "most": FOUND, "season": past, "first": rival}
 
 
-def player(site: Site, source: Source, id: str) -> Context:
-    context = history(site, source, id, limit=_FIRST_STEPS)
+def player(site: Site, source: Source, id: str, rows: Histories | None = None) -> Context:
+    context = history(site, source, id, rows=rows, limit=_FIRST_STEPS)
     found = context["player"]
     curve = source.curve(found.player, POINTS)
-    games = [entry.match for entry in context["history"].entries if entry.match and not entry.unrated]
     return context | {
         "peak": histories.peak_of(curve),
         "rivals": source.rivals(found.player, histories.RIVALS),
+        "refunds": source.refunds(found.player, histories.REFUNDS),
         "ranked": source.table.ranked,
-        "form": [site.sheet(game).side_of(found.player) for game in games[:RECENT_GAMES]][::-1],
+        "form": [row for row in context["steps"] if row.game][:RECENT_GAMES][::-1],
         "chart": rating_chart(site, found, curve),
     }
 
 
-def history(site: Site, source: Source, id: str, before: str | None = None, limit: int = PAGE) -> Context:
+def history(
+    site: Site, source: Source, id: str, before: str | None = None, rows: Histories | None = None, limit: int = PAGE
+) -> Context:
     found = players.player(source, id)
-    told = histories.history(source, found.player, limit, before=before)
-    rows = [history_row(site, found.player, entry) for entry in told.entries]
-    return {"player": found, "history": told, "steps": rows}
+    steps, older = (rows or Histories(site, source)).page(found.player, limit, before)
+    return {"player": found, "steps": steps, "older": older}
 
 
 def match(site: Site, source: Source, id: str, page: int = 1) -> Context:
-    sheet = site.sheet(log.match(source, id))
+    return match_page(site.sheet(log.match(source, id)), page)
+
+
+def match_page(sheet: MatchSheet, page: int) -> Context:
     seats = [(side, seat) for side in sheet.by_place for seat in side.members]
     if len(seats) <= (page - 1) * PAGE:
         raise NotFoundError(f"the match has no page {page}")
@@ -114,7 +119,7 @@ def matches(site: Site, source: Source, before: str | None = None) -> Context:
 def versus(site: Site, source: Source, first: str, second: str) -> Context:
     one, other = players.player(source, first), players.player(source, second)
     record = histories.head_to_head(source, one.player, other.player, MEETINGS)
-    meetings = [meeting_row(site, one.player, other.player, match) for match in record.matches]
+    meetings = [meeting_row(site, match, one.player, other.player) for match in record.matches]
     return {"first": one, "second": other, "record": record, "meetings": meetings, "most": MEETINGS}
 
 

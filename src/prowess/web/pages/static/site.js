@@ -59,7 +59,9 @@ async function loadContender([id, , file]) {
     document.head.append(Object.assign(document.createElement("script"), { src: file, onload, onerror }));
   });
   const [facts, ...pages] = contenders.get(id);
-  const games = pages.flat().map(([match, side, place, mark, occasion, change]) => ({ match, side, place, mark, occasion, change }));
+  const games = pages.flat().map(([match, side, place, race, mark, occasion, change]) => {
+    return { match, side, place, race, mark, occasion, change };
+  });
   return { id, ...facts, games };
 }
 
@@ -89,8 +91,9 @@ function showMeetings(one, other) {
   table.replaceChildren();
   for (const meeting of meetings.slice(0, Number(table.dataset.most))) {
     const [result, occasion, score, change] = table.appendChild(blank.cloneNode(true)).cells;
-    result.firstChild.classList.add(meeting.result);
-    result.firstChild.textContent = meeting.result;
+    const [style, outcome] = meeting.race ? raceResults[meeting.result] : [meeting.result, meeting.result];
+    result.firstChild.classList.add(style);
+    result.firstChild.textContent = outcome;
     occasion.innerHTML = meeting.occasion;
     score.textContent = meeting.score;
     change.innerHTML = meeting.change;

@@ -81,5 +81,5 @@ def rate(
         from prowess.web.pages import write_site
 
         name = "Standings" if sources[0] == "-" else Path(sources[0]).name.partition(".")[0]
-        note(f"The site starts at {write_site(result, site, title=title or name, timezone=result.timezone)}")
+        note(f"The site starts at {write_site(result, site, title=title or name)}")
     print_standings(shown, style, top, decimal_places(result.system))

@@ -1,6 +1,7 @@
 """The odds of a line-up. Python, the command line and HTTP all ask here."""
 
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from difflib import get_close_matches
 from statistics import fmean
 
@@ -37,7 +38,7 @@ def prediction(
     ratings = line_up(source, table, [name for side in sides for name in side], newcomers)
     teams = [[ratings[name] for name in side] for side in sides]
     home = source.info.home if home is None else home
-    system, when = table.system, table.moment if at is None else at
+    system, when = table.system, table.moment if at is None else to_datetime(at, source.info.zone)
     unknown = new_context and is_new_context(source, context)
     return Prediction(
         chances=system.chances(teams, home=home, context=context, at=when),
@@ -83,7 +84,7 @@ def table_for(source: Source, at: Moment | None) -> RatingTable:
     """The ratings with which a match at that moment would have been played."""
     if at is None:
         return source.table
-    moment = to_datetime(at)
+    moment = to_datetime(at, source.info.zone)
     changes = [match.date for match in source.matches_at(source.log(1, None))]
     changes += [season.start for season in source.seasons()]
     return source.table_at(moment) if any(date and date > moment for date in changes) else source.table
@@ -108,7 +109,7 @@ def line_up(source: Source, table: RatingTable, names: Sequence[str], newcomers:
         if now and table is source.table:
             check_may_play(now)
         if not then and not newcomers:
-            raise NotFoundError(f"{name!r} had no rating yet on {table.moment:%Y-%m-%d}")
+            raise NotFoundError(f"{name!r} had no rating yet on {_day(source, table.moment)}")
         ratings[name] = then.rating if then else table.system.rating()
     return ratings
 
@@ -134,6 +135,10 @@ def check_context(source: Source, context: str | None) -> None:
         raise InvalidInputError(
             f"no match has the context {context!r}. {hint} If it is a new one, say so with new_context (--new-context)"
         )
+
+
+def _day(source: Source, moment: datetime | None) -> str:
+    return f"{moment.astimezone(source.info.zone):%Y-%m-%d}" if moment else "that date"
 
 
 def _nearest_context(source: Source, context: str | None) -> str | None:

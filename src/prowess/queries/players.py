@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
+from prowess.analysis.tiers import Badge
 from prowess.model.errors import NotFoundError, nearest
 from prowess.model.names import name_key, search_key, single_spaced
 from prowess.queries import checks
 from prowess.queries.results import Player
 from prowess.queries.source import Account, Place, RatingTable, Source
+from prowess.queries.tiers import badges
 from prowess.rating import Rating
 
 _SUGGESTIONS = 200
@@ -96,7 +98,7 @@ def level(account: Account) -> Place:
     return Place(account.provisional, -account.rating.value)
 
 
-def figures(account: Account) -> dict[str, Any]:
+def figures(account: Account, badge: Badge | None) -> dict[str, Any]:
     """The fields that a Standing and a Player share, but for the rank."""
     rating = account.rating
     return {
@@ -111,22 +113,24 @@ def figures(account: Account) -> dict[str, Any]:
         "provisional": account.provisional,
         "last_played": rating.last_played,
         "bombs": rating.bombs,
+        "tier": badge.tier if badge else None,
     }
 
 
 def _players(source: Source, accounts: list[Account]) -> list[Player]:
     table, found = source.table, []
     above = iter(table.count_before([level(account) for account in accounts if account.listed]))
-    for account in accounts:
+    for account, badge in zip(accounts, badges(source, table, accounts), strict=True):
         rank = next(above) + 1 if account.listed else None
         percentile = 100 * (1 - (rank - 1) / table.ranked) if rank and not account.provisional else None
         found.append(
             Player(
                 rank=rank,
-                **figures(account),
+                **figures(account, badge),
                 status=account.status,
                 percentile=percentile,
                 suspended_until=account.suspended_until,
+                placement_left=badge.placement_left if badge else None,
             )
         )
     return found

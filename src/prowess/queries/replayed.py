@@ -85,6 +85,7 @@ class Replayed:
             matches=len(replay.table),
             players=replay.end.players.height,
             version=0,
+            timezone=replay.timezone,
             free_for_all=replay.table.seats is not None and bool((replay.table.seats["side"] > 1).any()),
         )
 

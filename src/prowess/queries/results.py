@@ -4,6 +4,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from datetime import datetime
 from textwrap import shorten
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from prowess.analysis.tiers import TierChange
 from prowess.rating import Odds
@@ -30,6 +31,11 @@ class LadderInfo:
     timezone: str = "UTC"
     ranked: dict[str, Any] | None = None
     free_for_all: bool = False
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
     confirm: bool = False
 
 

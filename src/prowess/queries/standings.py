@@ -15,8 +15,11 @@ from prowess.queries.players import figures, find, level, require, search_words
 from prowess.queries.results import Bucket, Opponent, Season, Standing, Standings
 from prowess.queries.source import Account, Place, RatingTable, Source
 from prowess.queries.tables import SortedTable
+from prowess.queries.tiers import badges
 from prowess.systems.base import System
 
+Ranked = tuple[int, Account]
+"""A rank, and who holds it."""
 _BEFORE_EVERYTHING = datetime.min.replace(tzinfo=UTC)
 
 
@@ -37,7 +40,7 @@ def standings(
     """
     limit = checks.MAX_COUNT if limit is None else checks.count(limit, "limit")
     offset = checks.count(offset, "offset")
-    table = table_of(source, as_of, season)
+    table = whole = table_of(source, as_of, season)
     if among is not None:
         known = find(source.table, [among] if isinstance(among, str) else list(among))
         chosen = known if table is source.table else table.accounts([each.player for each in known if each])
@@ -46,26 +49,27 @@ def standings(
         offset += table.count_before([_place_after(after)])[0]
     page = table.page(offset, limit)
     following = _cursor(page[-1].place) if page and offset + len(page) < table.total else None
-    return Standings(_numbered(table, page, offset), table.total, table.ranked, following)
+    return Standings(_rows(source, whole, _ranked(table, page, offset)), table.total, table.ranked, following)
 
 
 def search_season(source: Source, text: str, season: int | str, limit: int) -> list[Standing]:
     """Like `players.search`, but among the rows of a season's final table."""
-    words, table, found = search_words(text), table_of(source, season=season), []
+    words, table = search_words(text), table_of(source, season=season)
+    found: list[Ranked] = []
     for position, account in enumerate(table.page(0, table.total)):
         if len(found) == limit:
             break
         keys = f"{search_key(account.player)} {search_key(account.name)}"
         if all(word in keys for word in words):
-            found += _numbered(table, [account], position)
-    return found
+            found += _ranked(table, [account], position)
+    return _rows(source, table, found)
 
 
 def neighbours(source: Source, player: str, count: int = 5) -> list[Standing]:
     """The player, with up to `count` above and below; nothing if they are not in the standings."""
     count = checks.count(count, "count")
     (account,) = require(source, [player])
-    return [standing for standing, _ in _around(source.table, [account.place], count)] if account.listed else []
+    return _rows(source, source.table, _around(source.table, [account.place], count)) if account.listed else []
 
 
 def opponents(source: Source, player: str, count: int = 5) -> list[Opponent]:
@@ -74,12 +78,10 @@ def opponents(source: Source, player: str, count: int = 5) -> list[Opponent]:
     (own,) = require(source, [player])
     # The odds depend on more than the rating, so more are weighed than are asked for.
     near = _around(table, _places_of(own.rating.value), 2 * count + 10)
-    found = {
-        standing.player: Opponent(standing, table.system.predict(own.rating, account.rating, at=table.moment))
-        for standing, account in near
-        if standing.player != own.player
-    }
-    return sorted(found.values(), key=lambda each: abs(each.odds.expected - 0.5))[:count]
+    others = {account.player: (rank, account) for rank, account in near if account.player != own.player}
+    odds = {name: table.system.predict(own.rating, each.rating, at=table.moment) for name, (_, each) in others.items()}
+    closest = sorted(odds, key=lambda name: abs(odds[name].expected - 0.5))[:count]
+    return [Opponent(row, odds[row.player]) for row in _rows(source, table, [others[name] for name in closest])]
 
 
 def distribution(source: Source, buckets: int = 30) -> list[Bucket]:
@@ -117,7 +119,7 @@ def decimal_places(system: System) -> int:
 def table_of(source: Source, as_of: Moment | None = None, season: int | str | None = None) -> RatingTable:
     """The ratings now, or at a moment, or at the end of a season."""
     if season is None:
-        return source.table if as_of is None else source.table_at(to_datetime(as_of))
+        return source.table if as_of is None else source.table_at(to_datetime(as_of, source.info.zone))
     if as_of is not None:
         raise InvalidInputError("ask for a season or for a date, not both")
     chosen = find_season(source, season)
@@ -156,22 +158,27 @@ def _place_after(cursor: str) -> Place:
     raise InvalidInputError(f"{cursor!r} is not the `next` of an earlier page")
 
 
-def _around(table: RatingTable, places: list[Place], count: int) -> list[tuple[Standing, Account]]:
-    found: list[tuple[Standing, Account]] = []
+def _around(table: RatingTable, places: list[Place], count: int) -> list[Ranked]:
+    found = []
     for position in table.count_before(places):
         offset = max(0, position - count)
-        page = table.page(offset, position - offset + count + 1)
-        found += zip(_numbered(table, page, offset), page, strict=True)
+        found += _ranked(table, table.page(offset, position - offset + count + 1), offset)
     return found
 
 
-def _numbered(table: RatingTable, page: list[Account], offset: int) -> list[Standing]:
-    rows: list[Standing] = []
+def _ranked(table: RatingTable, page: list[Account], offset: int) -> list[Ranked]:
+    rows: list[Ranked] = []
     shared, rank = None, 0
     for position, account in enumerate(page, offset + 1):
         if level(account) != shared:
             shared = level(account)
             # The page's first players may tie with some on the page before.
             rank = position if rows or not offset else table.count_before([shared])[0] + 1
-        rows.append(Standing(rank=rank, **figures(account)))
+        rows.append((rank, account))
     return rows
+
+
+def _rows(source: Source, whole: RatingTable, ranked: list[Ranked]) -> list[Standing]:
+    """Tiers may go by percentile, so they are judged in the `whole` table."""
+    earned = badges(source, whole, [account for _, account in ranked])
+    return [Standing(rank, **figures(account, badge)) for (rank, account), badge in zip(ranked, earned, strict=True)]

@@ -7,7 +7,6 @@ from functools import cache, lru_cache
 from html import escape
 from importlib.resources import files
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -89,7 +88,7 @@ class Site:
 
     def __init__(self, info: LadderInfo, title: str, link: Link) -> None:
         self.info, self.title, self.link = info, title, link
-        self.zone = ZoneInfo(info.timezone)
+        self.zone = info.zone
         self.decimals = _decimal_places(json.dumps(info.settings))
         self.no_change = _signed(0, self.decimals)
         self._names: dict[tuple[str, str], Markup] = {}

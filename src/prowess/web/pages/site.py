@@ -4,7 +4,6 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from hashlib import blake2b
 from heapq import heappop, heappush
@@ -44,13 +43,11 @@ _FRONT, _VERSUS = "index.html", "versus/index.html"
 _SLUG_LENGTH = 40
 
 
-def write_site(replay: "Replay", directory: "PathName", title: str = "Ratings", timezone: str = "UTC") -> Path:
-    """Writes a replay's pages into the directory, with dates in the time zone, and gives the front page's path."""
+def write_site(replay: "Replay", directory: "PathName", title: str = "Ratings") -> Path:
+    """Writes a replay's pages into the directory, and gives the front page's path."""
     from prowess.queries.replayed import Replayed
 
-    source = Replayed(replay)
-    source.info = replace(source.info, timezone=timezone)
-    return _write(source, directory, title)
+    return _write(Replayed(replay), directory, title)
 
 
 def write_ladder_site(ladder: "Ladder", directory: "PathName", title: str | None = None) -> Path:

@@ -217,7 +217,7 @@ def test_a_match_listed_from_both_sides_counts_once(reads):
 
 def test_the_user_names_columns(reads):
     text = "wann,wer,wen,wie / 2024-01-02,ann,ben,1 / 2024-01-01,ann,cy,0"
-    with pytest.raises(FileError, match="--column a=wer --column b=wen --column score=wie --column date=wann"):
+    with pytest.raises(FileError, match="--column a=wer --column b=wen --column score=wie to read"):
         reads(text)
     reading = reads(text, columns={"a": "wer", "b": "WEN", "score": "4", "date": "wann"})
     assert played(reading) == ["ann < cy", "ann > ben"]
@@ -241,8 +241,8 @@ def test_wrong_choices_are_refused(reads, columns, message):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("ann,ben / ben,cy", "no header.*--column winner="),
-        ("a,b,date / ann,ben,2024-01-01", "how the matches of a and b ended"),
+        ("ann,ben / ben,cy", "(?s)no header.*--column winner=1 --column loser=2"),
+        ("a,b,date / ann,ben,2024-01-01", "how the matches of a, b ended"),
         ("a,b,score / ann,ben,1 / ann,cy,2", "line 3: score '2' is not a result"),
         ("a,b,score / ann,ben,1 / ann,cy,-1", "line 3: score '-1'"),
         ("a,b,score / ann,ben,NaN", "line 2: score 'NaN'"),

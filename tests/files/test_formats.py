@@ -144,7 +144,7 @@ def test_a_stated_encoding(reads):
 def test_sheets(reads):
     other = [["winner", "loser", "date", "time"], ["007", 7, datetime(2024, 3, 2), time(18, 30)]]  # noqa: DTZ001
     book = workbook(Spring=SHEET, Autumn=other)
-    with pytest.raises(FileError, match=r"--sheet.*'Spring'.*'Autumn'"):
+    with pytest.raises(FileError, match=r"(?s)--sheet Spring.*--sheet Autumn"):
         reads(book)
     assert played(reads(book, sheet="1")) == SIX
     autumn = reads(book, sheet="autumn")
@@ -271,6 +271,6 @@ def test_numbers_and_gaps_in_frames(library):
     reading = read_with(library.DataFrame(columns | {"match": [1, 2, 3], "quit_a": [False, True, False]}))
     assert (played(reading), column(reading, "id")) == (["7 > 8", "8 < 9"], ["1", "2"])
     assert seats(reading, "quit") == [False, False, True, False]
-    bad = {"a": ["ann", None, "ann"], "b": ["ben"] * 3, "score": [1.0, 0.0, float("nan")]}
-    with pytest.raises(FileError, match=r"(?s)row 2 \(index 1\): a player is missing.*row 3 \(index 2\): score 'NaN'"):
+    bad = {"a": ["ann", None, "ann"], "b": ["ben"] * 3, "score": [1.0, 0.0, float("inf")]}
+    with pytest.raises(FileError, match=r"(?s)row 2 \(index 1\): a player is missing.*row 3 \(index 2\): score 'inf'"):
         read_with(library.DataFrame(bad))

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from prowess.files.groups import components
+from prowess.files.build.groups import components
 from prowess.model.errors import FileError
 from tests.files.reading import notes, played
 

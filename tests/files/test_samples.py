@@ -28,7 +28,7 @@ def test_the_same_six_games(name):
 
 
 def test_doubles_need_their_columns_named():
-    with pytest.raises(FileError, match=r"WO, WD, LO, LD.*--column winner="):
+    with pytest.raises(FileError, match=r"(?s)WO, WD, LO, LD.*--column winner=WO,WD --column loser=LO,LD"):
         read_with(TYPED / "doubles.csv")
     reading = read_with(TYPED / "doubles.csv", columns={"winner": ["WO", "WD"], "loser": "LO,LD"})
     assert played(reading) == ["ann+ben > cy+dee", "cy+ann > dee+ben", "ben > dee"]
@@ -36,7 +36,7 @@ def test_doubles_need_their_columns_named():
 
 
 def test_ambiguous_dates_stop():
-    with pytest.raises(FileError, match=r"line 2.*03/04/2024.*--date-format"):
+    with pytest.raises(FileError, match=r"(?s)line 2.*03/04/2024.*--date-format"):
         read_with(TYPED / "ambiguous_dates.csv")
     assert played(read_with(TYPED / "ambiguous_dates.csv", date_format="%d/%m/%Y"))[0] == "ben > cy"
     assert played(read_with(TYPED / "ambiguous_dates.csv", date_format="month-first"))[0] == "cy > ann"

@@ -8,9 +8,10 @@ from typing import Annotated, Any
 
 import typer
 
-from prowess import systems
-from prowess.files.options import ReadOptions
-from prowess.model.errors import InvalidInputError
+from prowess import files, systems
+from prowess.cli.asking import ask, can_ask
+from prowess.files import ReadOptions
+from prowess.model.errors import FileError, InvalidInputError
 from prowess.systems import System
 
 
@@ -68,6 +69,11 @@ def _read_options(
     date_format: Annotated[str | None, _flag("How dates are written, such as %d/%m/%Y.", metavar="F")] = None,
     sheet: Annotated[str | None, _flag("The sheet of a workbook, by name or number.", metavar="S")] = None,
     encoding: Annotated[str | None, _flag("The text encoding, such as cp1250.", metavar="NAME")] = None,
+    delimiter: Annotated[str | None, _flag("The character between cells, such as ; or tab.", metavar="CHAR")] = None,
+    timezone: Annotated[
+        str | None, _flag("The zone of times that name none, such as Asia/Tokyo.", metavar="ZONE")
+    ] = None,
+    stats: Annotated[str | None, _flag("Columns of players' own figures, such as kills.", metavar="NAME,NAME")] = None,
     team_separator: Annotated[str | None, _flag("Splits a cell into team-mates, such as &.", metavar="TEXT")] = None,
     skip_bad_rows: Annotated[bool, _flag("List bad rows and go on without them.", "--skip-bad-rows")] = False,
     exact_names: Annotated[bool, _flag("Tell names apart by case and spacing.", "--exact-names")] = False,
@@ -78,6 +84,9 @@ def _read_options(
         date_format=date_format,
         sheet=sheet,
         encoding=encoding,
+        delimiter=delimiter,
+        timezone=timezone,
+        stats=stats.split(",") if stats else (),
         team_separator=team_separator,
         skip_bad_rows=skip_bad_rows,
         exact_names=exact_names,
@@ -86,13 +95,21 @@ def _read_options(
 
 
 def reads_files(command: Callable[..., None]) -> Callable[..., None]:
-    """Gives a command the reading options, which it receives as its keyword `reading: ReadOptions`."""
+    """Gives a command the reading options, which it receives as its keyword `reading: ReadOptions`.
+
+    If a file is unclear and there is a terminal, the user is asked and the command runs again.
+    """
     shared = inspect.signature(_read_options).parameters
 
     @wraps(command)
     def with_reading(**given: Any) -> None:
         reading = _read_options(**{name: given.pop(name) for name in shared})
-        command(**given, reading=reading)
+        try:
+            command(**given, reading=reading)
+        except FileError as error:
+            if not isinstance(error, files.UnclearFileError) or not can_ask() or not (answer := ask(error)):
+                raise
+            command(**given, reading=answer)
 
     own = inspect.signature(command, eval_str=True).parameters
     listed = [

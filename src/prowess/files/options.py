@@ -1,9 +1,12 @@
 """What a user can tell the reader."""
 
+import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from prowess.model.errors import FileError
+from prowess.model.match import MAX_STATS
 
 
 @dataclass(frozen=True)
@@ -23,11 +26,11 @@ class ReadOptions:
     lower_wins: bool = False
     """Fewer points are better, as with times and strokes."""
     team_separator: str | None = None
-    """What stands between team-mates in one cell, such as `&`."""
+    """What stands between team-mates in one cell, such as `&`. Empty text says that each cell is one player."""
     encoding: str | None = None
     """The encoding of a text file, such as `cp1250`, where the one detected is wrong."""
     delimiter: str | None = None
-    """The character between the cells of a text file, where the one detected is wrong."""
+    """The character between the cells of a text file, or `tab`, where the one detected is wrong."""
     timezone: str | None = None
     """The time zone, such as `Europe/Warsaw`, of dates and times that name none. It is UTC by default."""
     stats: Sequence[str] = ()
@@ -36,6 +39,40 @@ class ReadOptions:
     def __post_init__(self) -> None:
         if not isinstance(self.columns, Mapping) or not all(isinstance(role, str) for role in self.columns):
             raise FileError(f"columns maps roles to names, such as {{'winner': 'Champion'}}, not {self.columns!r}")
-        for name in ("date_format", "team_separator", "encoding"):
+        for name in ("date_format", "team_separator", "encoding", "delimiter", "timezone"):
             if not isinstance(value := getattr(self, name), str | None):
                 raise FileError(f"{name} must be text, not {value!r}")
+        if self.delimiter in ("tab", "\\t"):
+            object.__setattr__(self, "delimiter", "\t")
+        if self.delimiter is not None and (len(self.delimiter.encode()) != 1 or self.delimiter in '"\r\n'):
+            raise FileError(f"the delimiter is one plain character such as ; or the word tab, not {self.delimiter!r}")
+        stats = self.stats.split(",") if isinstance(self.stats, str) else self.stats or ()
+        if not isinstance(stats, Sequence) or len(stats) > MAX_STATS:
+            raise FileError(f"stats lists up to {MAX_STATS} columns, such as ['kills', 'deaths'], not {stats!r}")
+        object.__setattr__(self, "stats", tuple(filter(None, stats)))
+        if self.timezone is not None:
+            from zoneinfo import ZoneInfo
+
+            try:
+                ZoneInfo(self.timezone)
+            except (KeyError, ValueError, OSError):
+                raise FileError(f"there is no time zone {self.timezone!r}: write one such as Europe/Warsaw") from None
+
+
+def arguments(keywords: Mapping[str, Any]) -> list[str]:
+    """The words of a command line for some keywords of `ReadOptions`."""
+    found = []
+    for name, value in keywords.items():
+        if name == "columns":
+            found += [word for role, names in value.items() for word in ("--column", f"{role}={_listed(names)}")]
+        else:
+            found += [f"--{name.replace('_', '-')}", *([] if value is True else [_listed(value)])]
+    return found
+
+
+def command_line(keywords: Mapping[str, Any]) -> str:
+    return shlex.join(arguments(keywords))
+
+
+def _listed(value: Any) -> str:
+    return ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)

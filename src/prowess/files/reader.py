@@ -1,181 +1,188 @@
 """The one reader that every command and `prowess.replay` share."""
 
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property, partial
 from typing import Any
 
 import polars as pl
 
 from prowess.engine.table import MatchTable
-from prowess.files.assembly import assemble
-from prowess.files.cells import fresh_categories
-from prowess.files.finder import find_roles
-from prowess.files.groups import group_notes
-from prowess.files.namesakes import name_by_ids
+from prowess.files.build.assembly import assemble
+from prowess.files.build.groups import group_notes
+from prowess.files.build.part import Part
+from prowess.files.build.per_match import MatchBuilder
+from prowess.files.build.per_participant import build_participants
+from prowess.files.build.player_ids import name_by_ids
+from prowess.files.build.rows import RowAccount, Rows
+from prowess.files.build.table import fixtures_of, match_table
+from prowess.files.formats.opening import InputFile
+from prowess.files.formats.sources import Source, inputs, opened
+from prowess.files.grid import Grid, labelled
+from prowess.files.layout.choice import runners_up
+from prowess.files.layout.model import Layout, Question
+from prowess.files.loading import loaded
 from prowess.files.options import ReadOptions
-from prowess.files.part import Part
-from prowess.files.per_match import read_per_match
-from prowess.files.per_player import read_per_player
-from prowess.files.roles import Roles
-from prowess.files.roster import Roster, lookalikes
-from prowess.files.rows import Report, Rows, counted
-from prowess.files.sheet import Sheet, with_pairing_split
-from prowess.files.sources import Opened, Opener, Source, is_table, reading_files
-from prowess.files.words import LIKELY_CONTEXTS, squashed
-from prowess.model.errors import FileError
+from prowess.files.proposals import Proposal, Trial, checked_proposals, unclear
+from prowess.files.values.cells import as_text, counted
+from prowess.files.values.names import PlayerIndex, lookalikes
+from prowess.model.errors import FileError, InvalidInputError, nearest
 from prowess.model.names import printable
 
 
 @dataclass(frozen=True)
 class Reading:
     table: MatchTable
+    kept: pl.DataFrame = field(default_factory=pl.DataFrame)
+    """The columns that `keep` asked for, with a row per match."""
     _remarks: list[str] | None = None
 
     @cached_property
     def notes(self) -> list[str]:
-        """How the source was read, in short lines that are safe to print. Those on the players wait until here."""
+        """How the source was read, in short lines that are safe to print. They are made only when asked for."""
         if self._remarks is None:
             return []
         alike = [] if self.table.exact_names else lookalikes(self.table.players)
         return [printable(note) for note in (*self._remarks, *alike, *group_notes(self.table), _summary(self.table))]
 
 
-def read(source: Source, options: ReadOptions | None = None) -> Reading:
-    """The matches in a source, checked and in rated order."""
+def read(
+    source: Source, options: ReadOptions | None = None, *, keep: Sequence[str] = (), fractional: bool = False
+) -> Reading:
+    """The matches in a source, checked and in rated order.
+
+    `keep` names further columns to give back. `fractional` allows any score from 0 to 1 between two players.
+    """
     if isinstance(source, MatchTable):
         return Reading(source)
-    options = options or ReadOptions()
-    report, roster = Report(), Roster(options.exact_names)
-    with reading_files() as stack:
-        opener = Opener(options, stack)
-        sources, matches = _sorted_out(source)
-        loaded = [_loaded(opened, report, options) for each in sources for opened in opener.open(each)]
-        parts = _parts(loaded, roster, options)
-        whole = assemble(parts or [_match_part(matches, roster)], report)
-        bad = report.bad_lines()
-    if bad and not options.skip_bad_rows:
-        heading = f"{counted(report.bad_count, 'row')} cannot be read:"
-        raise FileError("\n".join([heading, *bad, "Correct the rows, or give --skip-bad-rows to go on without them"]))
-    left_out = ", ".join(f"{count:,} {reason}" for reason, count in report.left_out.items() if count)
-    skipped = [f"skipped {counted(report.bad_count, 'bad row')}:", *bad] if bad else []
-    notes = [*opener.notes, *report.note_lines(), *([f"rows left out: {left_out}"] if left_out else []), *skipped]
-    if whole.matches.is_empty() and any(isinstance(one, str) or hasattr(one, "__fspath__") for one in sources):
-        raise FileError("\n".join(["there are no matches to rate", *map(printable, notes)]))
-    table = _table(whole, roster, notes, by_position=bool(parts) and all(part.sheet for part in parts))
-    return Reading(table, notes)
+    with inputs(source) as items:
+        trial = _asking(items, options or ReadOptions(), keep=keep, fractional=fractional)
+    if not len(trial.table) and any(isinstance(item, InputFile) for item in items):
+        raise FileError("\n".join(["there are no matches to rate", *map(printable, trial.notes)]))
+    matches = trial.table.matches
+    if "kept" not in matches:
+        return Reading(trial.table, _remarks=trial.notes)
+    kept = pl.DataFrame(dict(zip(keep, matches["kept"].struct.unnest(), strict=True)))
+    return Reading(replace(trial.table, matches=matches.drop("kept")), kept, trial.notes)
 
 
-def _sorted_out(source: Source) -> tuple[list[Source], list[Any]]:
-    """The tables to open, or else the items that should be `Match` objects."""
-    if is_table(source):
-        return [source], []
-    if not isinstance(source, Iterable) or isinstance(source, bytes | Mapping) or hasattr(source, "read"):
-        raise FileError(f"expected a path, a frame or Match objects, not a {type(source).__name__}")
-    items = list(source)
-    if items and all(map(is_table, items)):
-        return items, []
-    return ([items], []) if items and all(isinstance(item, dict) for item in items) else ([], items)
+def read_fixtures(source: Source, options: ReadOptions | None = None) -> pl.DataFrame:
+    """Every row that has its sides, in the source's order and as `FIXTURE_COLUMNS` says. No result is read."""
+    with inputs(source) as items:
+        fixtures = _asking(items, options or ReadOptions(), needs_result=False).table.fixtures
+    if fixtures is None:
+        raise FileError("there are no fixtures: no row has two sides")
+    return fixtures
 
 
-def _match_part(matches: Iterable[Any], roster: Roster) -> Part:
-    table = MatchTable.from_matches(matches, roster.exact)
-    seats = table.participants
-    (names,) = roster.number([table.players["name"].gather(seats["player"])])
-    return Part(table.matches, seats.with_columns(player=names.players))
+def read_cells(source: Source, options: ReadOptions | None = None) -> list[list[str]]:
+    """The rows of a source that are not empty, as text. A file's header is a row like any other."""
+    found = []
+    with inputs(source) as items:
+        for one in (one for item in items for one in opened(item, options or ReadOptions(), (), lambda *_: None)):
+            if isinstance(raw := next(iter(one.values())) if isinstance(one, dict) else one, list):
+                return [[str(cell).strip()] for cell in raw]
+            grid = raw if isinstance(raw, Grid) else raw.table(0, labelled([""] * max(map(len, raw.rows), default=0)))
+            frame = grid.load(dict.fromkeys(grid.head, pl.String))
+            found += zip(*[as_text(frame[name]).fill_null("").str.strip_chars() for name in grid.head], strict=True)
+    return [list(row) for row in found if any(row)]
 
 
-def _parts(loaded: list[tuple[Rows, Roles] | Opened], roster: Roster, options: ReadOptions) -> list[Part]:
-    if not options.team_separator:
-        name_by_ids([one for one in loaded if isinstance(one, tuple)], options)
-    parts = []
-    while loaded:  # Each table's cells are let go once it is read.
-        if isinstance(one := loaded.pop(0), tuple):
-            parts.append((read_per_match if one[1].sides else read_per_player)(*one, roster, options))
-        else:
-            parts.append(_match_part(one, roster))
-    return parts
+def layouts(source: Source, **reading: Any) -> list[Proposal]:
+    """The ways in which a source can be read, best first. Each has been tried on the whole source.
 
-
-def _loaded(opened: Opened, report: Report, options: ReadOptions) -> tuple[Rows, Roles] | Opened:
-    if not (sheets := [sheet for sheet in opened if isinstance(sheet, Sheet)]):
-        return opened
-    sheet, roles = _chosen(sheets, options)
-    rows = Rows(sheet, sheet.load(_kinds(sheet, roles)), report)
-    rows.note(f"{'read' if sheet.headed else 'no header; read the columns as'} {roles.describe()}")
-    report.left_out += sheet.left_out
-    contexts = [column for column in sheet.columns if squashed(column) in LIKELY_CONTEXTS]
-    if "context" not in roles.columns and contexts and len(sheet.distinct(contexts[0])) > 1:
-        rows.note(f"if skill differs by {contexts[0]}, give --column context={contexts[0]}")
-    teams = sheet.distinct(roles.sides[0][0]) if roles.sides and not options.team_separator else []
-    for mark in "&/+,":
-        if teams and all(mark in text for text in teams) and (mark != "," or "team" in roles.sides[0][0].lower()):
-            rows.note(f"each cell is one player; if {mark} stands between team-mates, give --team-separator '{mark}'")
-    return rows, roles
-
-
-def _chosen(sheets: list[Sheet], options: ReadOptions) -> tuple[Sheet, Roles]:
-    """The one sheet of a workbook that holds results."""
-    readable, errors = [], []
-    for sheet in sheets:
+    The keywords are those of `replay`. If there is no way at all, this raises `FileError` with the cause.
+    """
+    known = [one.name for one in fields(ReadOptions)]
+    for name in reading.keys() - set(known):
+        raise InvalidInputError(f"there is no option {name!r}.{nearest(name, known)}")
+    options = ReadOptions(**reading)
+    with inputs(source) as items:
+        attempt = partial(_attempt, items)
         try:
-            readable.append((sheet, find_roles(sheet, options.columns)))
-        except FileError as error:
-            errors.append(printable(str(error)))
-            with suppress(FileError):
-                readable.append((split := with_pairing_split(sheet), find_roles(split, options.columns)))
-    if not readable:
-        raise FileError("\n".join(errors))
-    # A table of standings could pass for a single match.
-    histories = [one for one in readable if one[1].sides or one[1].has("match", "gathering", "date")]
-    if len(readable := histories or readable) > 1:
-        names = "; ".join(sheet.name for sheet, _ in readable)
-        raise FileError(printable(f"several sheets hold results, so choose one with --sheet: {names}"))
-    return readable[0]
+            trial = attempt(options)
+        except Question as question:
+            if proposals := checked_proposals(attempt, options, question.answers):
+                return proposals
+            raise unclear(question, [], options) from None
+        others = [one for grid, _ in trial.layouts[:1] for one in runners_up(grid, options)]
+        first, *rest = checked_proposals(attempt, options, [{}, *others], first=trial)
+        return [replace(first, certain=not trial.bad_count or options.skip_bad_rows), *rest]
 
 
-def _kinds(sheet: Sheet, roles: Roles) -> dict[str, Any]:
-    """How to hold each column of a text file: as categories, unless nearly every value may be different."""
-    names = [*[column for side in roles.sides for column in side], *roles.columns.get("winner", ())]
-    kinds: dict[str, Any] = {column: fresh_categories() for column in roles.used()}
-    kinds |= dict.fromkeys(names, fresh_categories())
-    for role in ("match", "id", "gathering", "context", "duration", "strokes"):
-        kinds |= dict.fromkeys(roles.columns.get(role, ()), pl.String)
-    for role, longest in (("date", 9), ("points", 4)):
-        for column in roles.columns.get(role, ()):
-            texts = sheet.distinct(column)
-            if any(":" in text or (len(text) > longest and text.replace(".", "", 1).isdigit()) for text in texts):
-                kinds[column] = pl.String
-    return kinds
+def _asking(items: list[Any], options: ReadOptions, **wishes: Any) -> Trial:
+    """The one reading of the items, or else an error that offers the readings which pass the checks."""
+    attempt = partial(_attempt, items, **wishes)
+    try:
+        trial = attempt(options)
+    except Question as question:
+        raise unclear(question, checked_proposals(attempt, options, question.answers), options) from None
+    if trial.bad_count and not options.skip_bad_rows:
+        advice = (
+            "Correct the rows, or give --skip-bad-rows to go on without them"
+            if len(trial.table)
+            else "Correct the rows"
+        )
+        raise FileError("\n".join([f"{counted(trial.bad_count, 'row')} cannot be read:", *trial.bad_lines, advice]))
+    return trial
 
 
-def _table(whole: Part, roster: Roster, notes: list[str], by_position: bool) -> MatchTable:
-    """`by_position` says that the first side is at home only because it stands first."""
-    matches, seats = whole.matches, whole.seats
-    numbered = matches.select("a", "b") if seats is None else seats.select("player")
-    players, places = roster.finish(numbered, notes)
-    renumbered = [pl.lit(places).gather(pl.col(column)).alias(column) for column in numbered.columns]
-    if seats is None:
-        matches = matches.with_columns(renumbered)
-        first_loses = (matches["score"] == 0).any()
-    else:
-        seats = seats.with_columns(renumbered)
-        first_loses = by_position and ((seats["side"] == 1) & (seats["rank"].diff() < 0)).any()
-    if by_position and (at_home := int(matches["home"].sum())) and first_loses:
-        but = f", in {at_home:,} of the matches" if at_home < matches.height else ""
-        notes.append(f"the first side is at home, or White{but}")
-    elif by_position and (seats is None or at_home):
-        notes.append("the first side never loses, so the order of the sides is not taken as home and away")
-        matches = matches.with_columns(home=pl.repeat(False, matches.height, eager=True))
-    return MatchTable(players, matches.rechunk(), None if seats is None else seats.rechunk(), roster.exact)
+def _attempt(
+    items: list[Any],
+    options: ReadOptions,
+    keep: Sequence[str] = (),
+    fractional: bool = False,
+    needs_result: bool = True,
+) -> Trial:
+    account, index = RowAccount(), PlayerIndex(options.exact_names)
+    sources = list(loaded(items, options, account, keep, needs_result))
+    tables = [one for one in sources if isinstance(one, tuple)]
+    chosen, id_types = [(rows.grid, layout) for rows, layout in tables], _id_types(tables)
+    name_by_ids([one for one in tables if not one[1].team_separator], options)
+    parts = []
+    del tables
+    while sources:  # Each table's cells are let go once it is built.
+        if isinstance(one := sources.pop(0), list):
+            parts.append(_part_of_matches(one, index))
+        else:
+            built = (
+                MatchBuilder(*one, index, options, fractional).build()
+                if one[1].sides
+                else build_participants(*one, index, options)
+            )
+            parts.append(replace(built, row_count=len(one[0])))
+    whole, fixtures = assemble(parts, account), fixtures_of(parts, index, played_too=not needs_result)
+    bad, notes = account.bad_lines(), account.note_lines()
+    notes += [f"skipped {counted(account.bad_count, 'bad row')}:", *bad] if bad else []
+    table = match_table(whole, index, [layout for _, layout in chosen] if len(chosen) == len(parts) else [], notes)
+    table = replace(table, fixtures=fixtures, input_rows=sum(part.row_count for part in parts), **id_types)
+    return Trial(table, notes, chosen, account.bad_count, bad)
+
+
+def _id_types(tables: list[tuple[Rows, Layout]]) -> dict[str, Any]:
+    """The types of a frame's players and match ids, where they are integers."""
+    players = {rows.frame[name].dtype for rows, layout in tables for names in layout.name_columns() for name in names}
+    ids = {
+        rows.frame[name].dtype for rows, one in tables for name in one.columns.get("match", one.columns.get("id", ()))
+    }
+    found = {"id_type": players, "match_id_type": ids}
+    return {
+        name: kinds.pop() for name, kinds in found.items() if len(kinds) == 1 and all(k.is_integer() for k in kinds)
+    }
+
+
+def _part_of_matches(matches: list[Any], index: PlayerIndex) -> Part:
+    table = MatchTable.from_matches(matches, index.exact)
+    seats = table.participants
+    (names,) = index.number([table.players["name"].gather(seats["player"])])
+    return Part(table.matches.with_row_index("row"), seats.with_columns(player=names.players), row_count=len(table))
 
 
 def _summary(table: MatchTable) -> str:
     summary = f"{counted(len(table), 'match', 'matches')} among {counted(table.players.height, 'player')}"
-    dates = table.matches.get_column("date", default=pl.Series()).drop_nulls()
-    if dates.is_empty():
-        return f"{summary}, undated and in the order given"
+    if not table.dated:
+        return f"{summary}, undated{' and in the order given' * table.ordered}"
+    dates = table.matches["date"].drop_nulls()
     first, last = dates.gather([0, -1]).dt.strftime("%Y-%m-%d")
     undated = f", {len(table) - len(dates):,} of them undated" if len(dates) < len(table) else ""
     return f"{summary}, from {first} to {last}{undated}"

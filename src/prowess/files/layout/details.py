@@ -1,0 +1,85 @@
+"""Finds what a row says beside its players and its result: a date, a round, an id and so on."""
+
+import re
+
+from prowess.files.layout.survey import Column, Roles, Survey, columns_of, holding, names_of
+from prowess.files.values.clocks import is_time_of_day
+from prowess.files.values.dates import is_date
+from prowess.files.values.numbers import parse_flag, parse_number
+from prowess.files.values.results import VENUES
+from prowess.files.words import NOUNS
+
+_FULL_DATE = re.compile(r"\d+([-/.])\d+\1\d+|[a-z]{3}.* \d{4}")
+_NO_YEAR = re.compile(r"\d{1,3}|(?:[a-z]+,? )?(?:\d\d?[-/. ]+(?:\d\d?|[a-z]+)\.?|[a-z]+\.? \d\d?)(?: \d\d?:\d\d)?")
+
+
+def holds_flags(column: Column) -> bool:
+    return column.holds(lambda text: parse_flag(text) is not None)
+
+
+def details(survey: Survey, taken: list[Column], family: str | None) -> Roles:
+    """`family` is that of the sides, or None where a row is a participant."""
+    roles: Roles = {}
+
+    def used() -> list[Column]:
+        return taken + columns_of(roles)
+
+    roles["match"] = survey.find("match", used())
+    if family is not None:
+        roles["id"] = [] if roles["match"] or "match" in survey.given else survey.find("id", used())
+        roles["draw"] = survey.find("draw", used(), holds_flags)
+        venue = survey.find("venue", used(), holding(VENUES.__contains__))
+        if venue and venue[0].values and (family in ("own", "winner") or {"home", "neutral"} <= {*venue[0].values}):
+            roles["venue"] = venue
+    roles["date"] = _date(survey, used())
+    roles["round"] = survey.find("round", used())
+    if not roles["date"] or (family is None and not roles["match"]):
+        roles["event"] = survey.find("event", used())
+    roles["neutral"] = survey.find("neutral", used(), holds_flags) or survey.under_own_name("neutral", used())
+    roles["context"] = survey.find("context", used())
+    roles["duration"] = survey.find("duration", used(), holding(parse_number))
+    roles["status"] = survey.find("status", used())
+    if "time" in survey.given or (roles["date"] and family is not None):
+        roles["time"] = survey.find("time", used(), holding(is_time_of_day))
+    roles["weight"] = survey.given.get("weight", [])
+    return {role: columns for role, columns in roles.items() if columns}
+
+
+def _date(survey: Survey, used: list[Column]) -> list[Column]:
+    parts = [column for key in ("year", "month", "day") for column in survey.headed([key])[:1]]
+    if "date" in survey.given:
+        return survey.given["date"]
+    if len(parts) == 3 and not survey.headed(["date"]):
+        return parts
+    # Under a heading such as Time, 1800 is no year and 45000 no spreadsheet's day.
+    is_moment = holding(lambda text: is_date(text) and (parse_number(text) or 1e7) >= 1e7)
+    if found := survey.find("date", used, holding(is_date)) or survey.find("moment", used, is_moment):
+        return found
+    if (own := survey.under_own_name("date", used)) and (
+        survey.options.date_format or not own[0].holds(_NO_YEAR.fullmatch, 1)
+    ):
+        return own
+    for column in sorted(survey.free, key=lambda column: "date" not in column.words):
+        if column not in used and not column.says("other_date") and column.values and column.holds(is_date):
+            # Under an unknown heading, only dates that could be nothing else count.
+            if {"date", "timestamp"}.intersection(column.words) or all(map(_FULL_DATE.search, column.values[:40])):
+                return [column]
+            if not survey.grid.headed and column.kind == "date":
+                return [column]
+    return []
+
+
+def remarks(survey: Survey, used: list[Column], roles: Roles) -> list[str]:
+    """What the user should know of the columns that are not read."""
+    unused = [column for column in survey.columns if column not in used and survey.grid.headed]
+    found = []
+    if "date" not in roles and (days := survey.under_own_name("date", used)):
+        found.append(f"{names_of(days)} has no years, so it is not read as dates")
+    contexts = [column for column in unused if column.key in NOUNS["context"] and len(column.values) > 1]
+    if "context" not in roles and contexts:
+        found.append(f"if skill differs by {contexts[0].name}, give --column context={contexts[0].name}")
+    important = [one for one in unused if one.says("important") or one.key in ("played", "party", "leaver", "leavers")]
+    if important := [column for column in important if column.values]:
+        advice = "; if one says how much a match counts, give --column weight=NAME" * ("weight" not in roles)
+        found.append(f"not used, though they may matter: {names_of(important)}{advice}")
+    return found

@@ -1,0 +1,143 @@
+"""Proposes the sides of a row that the user or the headings name, as White and Black do."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import takewhile
+
+from prowess.files.layout.marks import REPEATED, Groups, MarkedColumns, Rest, Sides
+from prowess.files.layout.survey import Column, Survey
+from prowess.files.values.numbers import parse_number
+from prowess.files.words import FAMILIES, NOUNS, PLAYER_NOUNS, ROLE_HEADINGS, is_mark
+
+
+@dataclass(frozen=True)
+class LineUp:
+    family: str
+    sides: Sides
+    doubt: str = ""
+    """Why these sides may not be taken without asking."""
+    weak: bool = False
+    """Whether there are too few repeated names to show that the columns draw on one pool."""
+
+    @property
+    def seats(self) -> list[Column]:
+        return [column for side in self.sides for column in side]
+
+
+def given_lineups(survey: Survey, marked: MarkedColumns) -> list[LineUp]:
+    given = survey.given
+    if given.get("player"):
+        return [LineUp("1", [[column] for column in given["player"]])]
+    for first, second in (("a", "b"), ("winner", "loser")):
+        sides = [given.get(role) or survey.headed([role]) for role in (first, second)]
+        if all(sides) and (given.get(first) or given.get(second)):
+            # Naming the columns of a team's own log must not count its matches from both sides.
+            is_log = first == "a" and LineUp("own", sides) in named_lineups(survey, marked)
+            return [LineUp("own" if is_log else first, sides)]
+    named = named_lineups(survey, marked) if given.get("a") or given.get("b") else []
+    return [LineUp(one.family, [given.get("a") or one.sides[0], given.get("b") or one.sides[1]]) for one in named]
+
+
+def named_lineups(survey: Survey, marked: MarkedColumns) -> list[LineUp]:
+    """Names come before numbers, and beside a column of names, `W` and `L` are only tallies."""
+    named, numbered = [], []
+    for family in (*FAMILIES, REPEATED):
+        if sides := _sides(marked.families[family], family):
+            sides = _with_partners(survey, sides)
+            if not _holds_numbers(sides[0][0]):
+                last = survey.headed(["last", "lastplace"])[:1] if family == "first" else []
+                named.append(LineUp(family, sides + [[column] for column in last]))
+            elif not survey.headed(ROLE_HEADINGS["player"]) or family == "own" or "id" in sides[0][0].words:
+                numbered.append(LineUp(family, sides))
+    if not named and len(points := survey.given.get("points", ())) > 1:
+        numbered.append(LineUp("scorecard", [[column] for column in points]))
+    return named + numbered
+
+
+def _sides(groups: Groups, family: str) -> Sides:
+    """The family's best columns of players, with their team-mates. One side may have more of them than another."""
+    # Against `winner 1` and `winner 2`, a plain `loser` is that side's first member.
+    groups = {
+        rest: groups.get(_stem(rest), {}) | sides if [*filter(_is_member, rest)] == ["1"] and len(sides) == 1 else sides
+        for rest, sides in groups.items()
+    }
+    full = {
+        rest: [sides[side] for side in sorted(sides)]
+        for rest, sides in groups.items()
+        if len(sides) > 1 and min(sides) in (-1, 0) and max(sides) - min(sides) == len(sides) - 1
+        if all(map(_may_name, rest)) or (family, rest) == ("first", ("place",))
+    }
+    if not full:
+        return []
+    best = min(full, key=lambda rest: _preference(rest, full[rest]))
+    members = [rest for rest in groups if _stem(rest) == _stem(best) != rest]
+    mates = [rest for rest in members if rest in full]
+    if best not in mates:
+        # `winner` goes with `winner 2`, but not with a full line-up or the games of each set.
+        mates = [rest for rest in mates if _holds_numbers(full[rest][0]) == _holds_numbers(full[best][0])]
+        if len(mates) != 1:
+            return [[column] for column in full[best]]
+        mates = [best, *mates]
+    rests = dict.fromkeys(mates + [rest for rest in members if len(groups[rest]) < len(full[best])])
+    return [[groups[rest][side] for rest in rests if side in groups[rest]] for side in sorted(groups[mates[0]])]
+
+
+def _preference(rest: Rest, columns: list[Column]) -> tuple[int, ...]:
+    """Lower for the columns that are likelier to be the players."""
+    first = columns[0]
+    only_labels = len(first.values) < 3 and all(text in NOUNS["colour"] or text[:5] == "team " for text in first.values)
+    return (
+        _holds_numbers(first),
+        only_labels,
+        "id" in rest,
+        rest != _stem(rest),
+        (NOUNS["person"] - {"name", "names"}).isdisjoint(rest),
+        sum(column.cells.count("") for column in columns[:2]),
+        "name" not in rest,
+        len(rest),
+    )
+
+
+def _with_partners(survey: Survey, sides: Sides) -> Sides:
+    """Team-mates may follow a side's column under a merged heading, under the same one, or as Partner."""
+    seats = [column for side in sides for column in side]
+    names = {text for side in sides for text in side[0].values if parse_number(text) is None}
+    more = [[column for column in survey.under(side[-1]) if names.intersection(column.values)] for side in sides]
+
+    def partners(last: Column) -> list[Column]:
+        return [*takewhile(lambda one: one not in seats and is_mate(one, last), survey.columns[last.position + 1 :])]
+
+    more = more if all(more) else [partners(side[-1]) for side in sides]
+    return [side + mates for side, mates in zip(sides, more, strict=True)] if all(more) else sides
+
+
+def is_mate(column: Column, of: Column) -> bool:
+    """Whether a column holds names under a heading such as Partner, or under another's heading once more."""
+    said = set(column.words)
+    partner = said & {"partner", "teammate"} and "id" not in said and all(is_mark(w) or _may_name(w) for w in said)
+    return bool(partner or re.fullmatch(rf"{re.escape(of.name)}\.\d+", column.name)) and column.kind == "name"
+
+
+def scorecard_lineups(survey: Survey) -> Iterator[LineUp]:
+    """Each player may have a column of points under their own name."""
+    numeric = [column for column in survey.free if column.kind == "number" and not column.untitled]
+    cards = [column for column in numeric if not survey.is_usual(column)]
+    if 1 < len(cards) < 60:
+        yield LineUp("scorecard", [[column] for column in cards], "each player may have a column of points")
+
+
+def _holds_numbers(column: Column) -> bool:
+    return 2 * sum(parse_number(text) is not None for text in column.values[:12]) >= len(column.values[:12])
+
+
+def _is_member(word: str) -> bool:
+    return word in NOUNS["member"] or word.isdigit() or word in ("a", "b", "one", "two")
+
+
+def _may_name(word: str) -> bool:
+    return word in PLAYER_NOUNS or word in NOUNS["filler"] or _is_member(word)
+
+
+def _stem(rest: Rest) -> Rest:
+    return tuple([word for word in rest if not _is_member(word)])

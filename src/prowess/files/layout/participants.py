@@ -1,0 +1,148 @@
+"""Proposes layouts in which a row is one participant of a match."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import groupby
+
+from prowess.files.layout.details import details
+from prowess.files.layout.survey import Column, Roles, Survey, columns_of, holding
+from prowess.files.values.numbers import parse_finish, parse_number, parse_place
+from prowess.files.values.results import VENUES
+from prowess.files.words import NOUN_LISTS, NOUNS
+from prowess.model.errors import FileError
+
+MATCH_KEYS = ("match", "gathering", "date", "event", "round")
+"""The roles that tell one match's rows from the next one's."""
+
+
+def named_participants(survey: Survey, needs_result: bool) -> Roles | None:
+    """The layout whose column of players the user or a heading names."""
+    halves = [survey.headed(NOUN_LISTS[half])[:1] for half in ("first_name", "last_name")]
+    in_halves = all(halves) and "player" not in survey.given and not survey.headed(["player"])
+    if not (player := halves[0] + halves[1] if in_halves else survey.find("player", [])):
+        return None
+    roles = {"player": player} | (_finish(survey, player) if needs_result else {})
+    for role in ("team", "quit", "guest", "party"):
+        roles[role] = survey.find(role, columns_of(roles))
+    roles["team"] = roles["team"] or survey.find("venue", columns_of(roles), lambda one: one.holds(VENUES.get, 1))
+    is_share = holding(lambda text: (share := parse_number(text)) is not None and 0 <= share <= 1)
+    roles["played"] = survey.find("played", columns_of(roles), is_share)
+    if needs_result and not roles.keys() & {"rank", "score", "points", "strokes"}:
+        names = {text for column in player + roles["team"] for text in column.values}
+        if not (winner := survey.find("winner", columns_of(roles), holding(names.__contains__))):
+            _refuse_standings(survey, roles)
+            return None
+        roles["winner"] = winner
+    roles |= details(survey, columns_of(roles), None)
+    if "match" not in roles:
+        roles["gathering"] = survey.find("gathering", columns_of(roles))
+        roles["gathering"] = (
+            roles["gathering"] or [c for c in survey.headed(["id"]) if len({*c.cells}) < len(c.cells)][:1]
+        )
+    roles = {role: columns for role, columns in roles.items() if columns}
+    _refuse_standings(survey, roles)
+    if "match" not in roles and "match" not in survey.given and not _tell_apart(_keys(roles), player):
+        runs = [[one] for one in _runs(survey, columns_of(roles)) if _tell_apart([*_keys(roles), one], player)]
+        roles |= {"gathering": roles.get("gathering", []) + runs[0]} if runs else {}
+    return roles
+
+
+def _keys(roles: Roles) -> list[Column]:
+    return [column for role in MATCH_KEYS for column in roles.get(role, ())]
+
+
+def _finish(survey: Survey, player: list[Column]) -> Roles:
+    """How each participant did: a place, a result, points or a time."""
+    given = survey.given
+    points = survey.find("points", player, holding(parse_finish))
+    if not points and not given.get("rank") and not survey.headed(["rank"]):
+        points = survey.under_own_name("points", player)
+    rank: list[Column] = []
+    if given.get("rank") or not given.keys() & {"points", "score"}:
+        rank = survey.find("rank", player + points, holding(parse_place)) or survey.under_own_name("rank", player)
+    if rank and rank[0].key == "result" and {0, 0.5}.intersection(rank[0].numbers):
+        rank = []
+    score: list[Column] = []
+    if not given.get("points") and not given.get("rank"):
+        used = player + points + rank
+        worded = [one for one in survey.free if one.says("result") and one not in used and _holds_wins_and_losses(one)]
+        score = survey.find("score", used, Column.holds_results) or survey.find("winner", used, Column.holds_results)
+        score = score or ([] if rank or "score" in given else worded[:1])
+    if rank and score:
+        # A rank or position that the winners do not head is a league's, or a place on the field.
+        places = [
+            parse_place(text) for text, result in zip(rank[0].cells, score[0].results, strict=True) if result.score == 1
+        ]
+        rank, score = ([], score) if places.count(0) + places.count(1) < 0.9 * len(places) else (rank, [])
+    # Those who did not finish a race often have no place, and DNF for a time.
+    timed = not score and not points and (not rank or "" in rank[0].cells)
+    strokes = survey.find("strokes", player + rank, holding(parse_finish)) if timed else []
+    found = {"points": points, "rank": rank, "score": score, "strokes": strokes}
+    return {role: columns for role, columns in found.items() if columns}
+
+
+def _holds_wins_and_losses(column: Column) -> bool:
+    scores = {result.score for result in column.results if not result.points}
+    return {0, 1} <= scores and column.holds_results(0.9)
+
+
+def _refuse_standings(survey: Survey, roles: Roles) -> None:
+    """Standings have a row for each player, with tallies of wins and losses or a rating."""
+    numeric = [column for column in survey.columns if column.kind == "number" and not column.holds_results(1)]
+    tallies = [column for column in survey.columns if column.key in NOUNS["tally"]]
+    tallies += [one for one in numeric if one not in tallies and {"wins", "losses", "played"}.intersection(one.words)]
+    rated = any({"elo", "rating", "mmr"}.intersection(column.words) for column in numeric)
+    listed_once = _tell_apart([], roles["player"]) and "match" not in roles
+    one_day = "date" in roles and len(roles["date"][0].values) == 1
+    if ((listed_once or not roles.keys() & {"match", "gathering", "date"}) and len(tallies) > 1) or (
+        listed_once and rated and not one_day
+    ):
+        raise FileError(
+            f"{survey.grid.name} is a table of standings, with one row for each player, and not of results.\n"
+            "Give it as --start if it holds ratings to start from"
+        )
+
+
+def _tell_apart(keys: list[Column], player: list[Column]) -> bool:
+    """Whether hardly any player comes twice among the rows that have the same keys."""
+    rows = [row for row in zip(*[column.cells for column in player + keys], strict=True) if row[0]]
+    return len(set(rows)) >= 0.9 * len(rows)
+
+
+def _runs(survey: Survey, used: list[Column]) -> Iterator[Column]:
+    """The columns whose every value stands in one run of several rows, as a match's id does. The finest is first."""
+    for column in sorted(survey.free, key=lambda column: -len(column.values)):
+        lengths = [len(list(run)) for text, run in groupby(column.cells) if text]
+        if column not in used and len(lengths) == len(column.values) > 1 and min(lengths[:-1]) > 1:
+            yield column
+
+
+def participants_by_contents(survey: Survey) -> Iterator[Roles]:
+    """A column of runs for the match, a column of names that come once in each, and a column that ranks them."""
+    for match in survey.given.get("match") or list(_runs(survey, []))[:1]:
+        rows = defaultdict(list)
+        for row, text in enumerate(match.cells):
+            rows[text].append(row)
+        others = [column for column in survey.free if column is not match and not survey.has_other_role(column)]
+        varying = [
+            one for one in others if 2 * sum(len({one.cells[r] for r in own}) > 1 for own in rows.values()) > len(rows)
+        ]
+        names = [column for column in varying if column.kind == "name" and len(column.values) < len(column.cells)]
+        finishes: list[Roles] = [{"score": [column]} for column in varying if _holds_wins_and_losses(column)]
+        for column in (
+            [] if finishes else [one for one in varying if one.kind == "number" and not one.says("not_points")]
+        ):
+            has_first = all(1 in [column.numbers[row] for row in own] for own in list(rows.values())[:-1])
+            finishes.append({"rank" if has_first else "points": [column]})
+        for player in [column for column in names if _tell_apart([match], [column])][:3]:
+            for finish in finishes[:3]:
+                result = columns_of(finish)[0]
+                teams = [one for one in names if not _tell_apart([match], [one]) and _settles([match, one], result)]
+                roles = {"player": [player], "match": [match], "team": teams[:1]} | finish
+                yield details(survey, columns_of(roles), None) | {role: one for role, one in roles.items() if one}
+
+
+def _settles(keys: list[Column], result: Column) -> bool:
+    """Whether rows with the same keys always have the same result, as team-mates do."""
+    rows = set(zip(*[column.cells for column in (result, *keys)], strict=True))
+    return len(rows) == len({row[1:] for row in rows})

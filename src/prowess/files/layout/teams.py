@@ -1,0 +1,109 @@
+"""Tells where one cell holds several players: team-mates, both sides, or a whole list."""
+
+import re
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
+
+import polars as pl
+
+from prowess.files.grid import SAMPLE_ROWS, Grid
+from prowess.files.layout.model import Layout
+from prowess.files.limits import check_width
+from prowess.files.values.cells import Distinct, as_text, plain
+from prowess.files.words import NOUNS, is_known, squashed
+
+_JOINING = (" & ", "&", " and ", " und ", " y ", " et ", " e ")
+_SEPARATORS = ("/", "+", ",", ";", "、", *_JOINING[1:])
+_PAIRING = r"(?i)^(?P<a>.+?) (?:vs?\.?|versus|[-–]) (?P<b>.+)$"
+_LIST_ITEM = r"""'[^']*'|"[^"]*"|[^\s,\[\]][^,\[\]]*"""
+
+
+def with_team_separator(layout: Layout, frame: pl.DataFrame) -> Layout:
+    """Cells are teams if teams meet teams, and their members also play alone or with others."""
+    seats = Distinct.sharing([frame[column] for side in layout.sides for column in side])
+    names = seats[0].values
+    marked = names.filter(names.str.contains_any(list(_SEPARATORS)))
+    for mark in _SEPARATORS if len(marked) else ():
+        if not marked.str.contains(mark, literal=True).any():
+            continue
+        has_mark = names.str.contains(mark, literal=True)
+        at = pl.select(pl.any_horizontal(seat.where(has_mark) for seat in seats)).to_series().arg_true()[:1000]
+        rows = zip(*[names.gather(seat.codes.gather(at)) for seat in seats], strict=True)
+        matches = [[[plain(name) for name in cell.split(mark)] for cell in row if cell] for row in rows]
+        if not matches or 2 * sum(sum(len(team) > 1 for team in teams) > 1 for teams in matches) < len(matches):
+            continue
+        if _are_teams(matches, {plain(name) for name in names.filter(~has_mark)}, mark):
+            return replace(
+                layout, team_separator=mark, remarks=(*layout.remarks, f"{mark.strip()!r} stands between team-mates")
+            )
+        if has_mark.sum() > 0.9 * len(names) - 1 and (mark != "," or "team" in layout.sides[0][0].lower()):
+            advice = f"each cell is one player; if {mark} stands between team-mates, give --team-separator '{mark}'"
+            return replace(layout, remarks=(*layout.remarks, advice))
+    return layout
+
+
+def _are_teams(matches: list[list[list[str]]], singles: set[str], mark: str) -> bool:
+    """The parts of `Roy, Chloé` or `maker/model` keep their places, and can stand on both sides of one match."""
+    clashes = sum(
+        len({name for team in teams for name in team}) < sum(len(set(team)) for team in teams) for teams in matches
+    )
+    teams = {tuple(team) for one in matches for team in one if len(team) > 1}
+    partners = Counter(name for team in {frozenset(team) for team in teams} for name in team)
+    swapping = {team[0] for team in teams} & {name for team in teams for name in team[1:]}
+    familiar = [
+        name for name in partners if name in singles or (partners[name] > 1 and (name in swapping or mark in _JOINING))
+    ]
+    return clashes <= len(matches) / 20 and len(familiar) >= max(2, len(partners) / 2)
+
+
+def with_saved_lists_spread(grid: Grid, expected: Collection[str]) -> Grid:
+    """Spreads lists that were saved as text, as pandas does in CSV, over the columns name.1, name.2 and so on."""
+    for column, cells in list(grid.head.items()):
+        wanted = is_known(column) or plain(column) in expected
+        if wanted and _mostly(cells, r"\[.+\]$", 1) and _mostly(cells, r"""\[(?:['"].*['"]|.*,.*)\]$"""):
+            items = _whole(grid, column).str.extract_all(_LIST_ITEM)
+            grid = _spread(grid, column, items.list.eval(pl.element().str.strip_chars("'\" ")))
+    return grid
+
+
+def with_cells_spread(grid: Grid) -> Grid:
+    """Spreads `Ann v Ben` over the columns a and b, or else lists such as `Ann; Ben; Cy` over a column each."""
+    for column, cells in grid.head.items():
+        if _mostly(cells, _PAIRING if squashed(column) in NOUNS["pairing"] else r"(?i).+ vs?\.? .+"):
+            a, b = (whole := _whole(grid, column)).str.extract_groups(_PAIRING).struct.unnest()
+            return _replaced(grid, column, pl.DataFrame([a.fill_null(whole), b]))
+    for column, cells in list(grid.head.items()):
+        marks = [mark for mark in (";", "|", ",", ">") if is_known(column) and _mostly(cells, f".*[{mark}]")]
+        if marks:
+            grid = _spread(grid, column, _whole(grid, column).str.split(marks[0]))
+    return grid
+
+
+def _mostly(cells: Any, pattern: str, share: float = 0.5) -> bool:
+    texts = [cell.strip()[:1000] for cell in cells[:20] if isinstance(cell, str) and cell.strip()]
+    return bool(texts) and sum(bool(re.match(pattern, text)) for text in texts) >= share * len(texts)
+
+
+def _whole(grid: Grid, column: str) -> pl.Series:
+    return as_text(grid.load({column: pl.String})[column])
+
+
+def _spread(grid: Grid, column: str, lists: pl.Series) -> Grid:
+    check_width(grid.name, width := int(lists.list.len().max() or 0))  # type: ignore[arg-type]
+    items = {f"{column}.{at + 1}": lists.list.get(at, null_on_oob=True).str.strip_chars() for at in range(width)}
+    return _replaced(grid, column, pl.DataFrame(items))
+
+
+def _replaced(grid: Grid, column: str, parts: pl.DataFrame) -> Grid:
+    def load(kinds: dict[str, Any]) -> pl.DataFrame:
+        own = {name: kind for name, kind in kinds.items() if name not in parts}
+        return (
+            grid.load(own | {column: pl.String}).drop(column).hstack([parts[name] for name in kinds if name in parts])
+        )
+
+    head: dict[str, Any] = {}
+    for name, cells in grid.head.items():
+        head |= parts.head(min(len(cells), SAMPLE_ROWS)).to_dict(as_series=False) if name == column else {name: cells}
+    return replace(grid, head=head, load=load)

@@ -1,0 +1,1 @@
+"""Reads what a cell says: a number, a date, a result or a name."""

@@ -10,8 +10,8 @@ from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
-from prowess.files.opening import File
-from prowess.files.whole import PathName
+from prowess.files import InputFile as File
+from prowess.files import PathName
 from prowess.ladder import checks
 from prowess.ladder.instants import BEGINNING, END, FIRST, LAST, datetime_of, instant_of
 from prowess.ladder.records import StoredMatch

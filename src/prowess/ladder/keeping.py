@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from prowess.files.whole import PathName, whole_file
+from prowess.files import PathName, whole_file
 from prowess.ladder import archive
 from prowess.ladder.standings import StandingsReads
 from prowess.ladder.verification import verify

@@ -5,7 +5,7 @@ from time import time
 from typing import Any, Self
 
 from prowess import systems
-from prowess.files.whole import PathName
+from prowess.files import PathName
 from prowess.ladder.corrections import Corrections
 from prowess.ladder.handle import HEADS
 from prowess.ladder.histories import HistoryReads

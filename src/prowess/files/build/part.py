@@ -113,7 +113,10 @@ def details(rows: Rows, layout: Layout, options: ReadOptions) -> dict[str, pl.Se
     if column := layout.one("neutral"):
         found["home"] = ~rows.flags(column)
     if columns := layout.columns.get("kept"):
-        kept = [as_text(one) if one.dtype == pl.Categorical else one for one in map(rows.frame.get_column, columns)]
+        kept = [
+            as_text(one) if isinstance(one.dtype, pl.Categorical) else one
+            for one in map(rows.frame.get_column, columns)
+        ]
         found["kept"] = pl.DataFrame({str(number): cells for number, cells in enumerate(kept)}).to_struct()
     return found
 

@@ -75,7 +75,7 @@ class Rows:
         self.out = self.bad = self.unplayed = self.none
         self.renamed: dict[str, pl.Series] = {}
         """The players of a column of names, where their ids tell them apart or join them."""
-        for column in [column for column in frame if column.dtype in (pl.String, pl.Categorical)]:
+        for column in [column for column in frame if isinstance(column.dtype, pl.String | pl.Categorical)]:
             texts = column if column.dtype == pl.String else Distinct.of(column).values
             if (texts.str.len_bytes() > MAX_CELL_LENGTH).any():
                 for row in (as_text(column).str.len_chars() > MAX_CELL_LENGTH).arg_true()[:1]:

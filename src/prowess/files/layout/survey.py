@@ -122,9 +122,8 @@ class Survey:
             # A list is spread over the columns name.1, name.2 and so on.
             members = [one for one in self.columns if re.fullmatch(rf"{re.escape(plain(name))}\.\d+", plain(one.name))]
             if not (column := exact.get(name) or loose.get(plain(name))) and not members:
-                raise FileError(
-                    f"{self.grid.name} has no column {name!r}.{nearest(name, exact)} Its columns are {listing([*exact])}"
-                )
+                hint = f"{nearest(name, exact)} Its columns are {listing([*exact])}"
+                raise FileError(f"{self.grid.name} has no column {name!r}.{hint}")
             found += [column] if column else members
         return found
 

@@ -11,7 +11,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
-from prowess.files.whole import PathName, whole_file
+from prowess.files import PathName, whole_file
 from prowess.ladder.store.location import engine_for, locate
 from prowess.ladder.store.postgres import Postgres
 from prowess.ladder.store.schema import REVISION, TABLES, VERSION_TABLE, columns_of

@@ -24,7 +24,7 @@ from prowess.web.pages.steps import Histories
 
 if TYPE_CHECKING:
     from prowess.engine.result import Replay
-    from prowess.files.whole import PathName
+    from prowess.files import PathName
     from prowess.ladder import Ladder
 
 MOST_PAGES = {

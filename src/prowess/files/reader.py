@@ -24,7 +24,7 @@ from prowess.files.layout.model import Layout, Question
 from prowess.files.loading import loaded
 from prowess.files.options import ReadOptions
 from prowess.files.proposals import Proposal, Trial, checked_proposals, unclear
-from prowess.files.values.cells import as_text, counted
+from prowess.files.values.cells import as_text, counted, joined
 from prowess.files.values.names import PlayerIndex, lookalikes
 from prowess.model.errors import FileError, InvalidInputError, nearest
 from prowess.model.names import printable
@@ -84,7 +84,9 @@ def read_cells(source: Source, options: ReadOptions | None = None) -> list[list[
                 return [[str(cell).strip()] for cell in raw]
             grid = raw if isinstance(raw, Grid) else raw.table(0, labelled([""] * max(map(len, raw.rows), default=0)))
             frame = grid.load(dict.fromkeys(grid.head, pl.String))
-            found += zip(*[as_text(frame[name]).fill_null("").str.strip_chars() for name in grid.head], strict=True)
+            columns = [as_text(frame[name]).fill_null("").str.strip_chars() for name in grid.head]
+            # With no other delimiter in the file, a space stands inside a name.
+            found += zip(*[joined(columns).fill_null("")] if grid.delimiter == " " else columns, strict=True)
     return [list(row) for row in found if any(row)]
 
 

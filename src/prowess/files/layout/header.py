@@ -63,6 +63,8 @@ def _differs_from_the_rest(first: list[str], rest: list[list[str]]) -> bool:
         cell[:1].isalpha() and any(below) and all(map(_is_data, filter(None, below))) for cell, below in columns
     )
     seen = {cell for row in rest if row != first for cell in row}
+    if len(first) == 2 and len(seen) == 2 * len(rest) and not any(map(is_known, first)):
+        return False  # In a list of pairings where no name comes twice, the first row is one more.
     return over_figures > 1 or not any(cell in seen or _is_data(cell) for cell in first if cell)
 
 

@@ -67,7 +67,7 @@ def line_chart(
     if not xs:
         return Markup()
     ys = [edge[at] for line, points in kept for edge in (line.ys, *(line.band or ())) for at in points]
-    whole = all(x == floor(x) for x in xs) and max(xs) - min(xs) > 1
+    whole = not dates and all(x == floor(x) for x in xs) and max(xs) - min(xs) > 1
     across = date_axis(min(xs), max(xs), zone) if dates else number_axis(min(xs), max(xs), whole)
     if x_ticks is not None:
         across = Axis(across.low, across.high, list(x_ticks))
@@ -78,15 +78,13 @@ def line_chart(
     for line, points in kept:
         style = "guide" if line.guide else f"series-{coloured % _COLOURS}"
         coloured += not line.guide
+        lefts = [f"{round(across.share(line.xs[at]) * _GRAIN)}," for at in points]
         if line.band:
-            lower, upper = line.band
-            outline = (
-                _trace(line.xs, upper, points, across, up),
-                _trace(line.xs, lower, points[::-1], across, up),
-            )
+            lower, upper = (_trace(lefts, edge, points, up) for edge in line.band)
+            outline = upper + lower[::-1]
             paths.append(f'<path class="band {style}" d="M{" ".join(outline)}Z"/>')
         words = f' data-points="{escape("|".join(map(line.describe, points)))}"' if line.describe else ""
-        paths.append(f'<path class="line {style}" d="M{_trace(line.xs, line.ys, points, across, up)}"{words}/>')
+        paths.append(f'<path class="line {style}" d="M{" ".join(_trace(lefts, line.ys, points, up))}"{words}/>')
         if line.markers or len(points) == 1:
             markers += [
                 f'<circle class="{style}" cx="{across.share(line.xs[at]):.2%}" '
@@ -141,10 +139,10 @@ def _shown_points(line: Series) -> list[int]:
     return sorted(extremes | {points[0], points[-1]})
 
 
-def _trace(xs: Sequence[float], ys: Sequence[float], points: list[int], across: Axis, up: Axis) -> str:
-    left, top = across.low, up.high
-    wide, tall = _GRAIN / (across.high - left), _GRAIN / (top - up.low)
-    return " ".join([f"{round((xs[at] - left) * wide)},{round((top - ys[at]) * tall)}" for at in points])
+def _trace(lefts: list[str], ys: Sequence[float], points: list[int], up: Axis) -> list[str]:
+    """The points as a path writes them. `lefts` has the first half of each, which a line and its band share."""
+    top, scale = up.high, _GRAIN / (up.high - up.low)
+    return [f"{left}{round((top - ys[at]) * scale)}" for left, at in zip(lefts, points, strict=True)]
 
 
 def _figure(title: str, plot: str, across: Axis, up: Axis, x_label: str, y_label: str, legend: list[str]) -> Markup:

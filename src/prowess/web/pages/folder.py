@@ -31,17 +31,18 @@ def replace_site(directory: Path, files: Iterable[tuple[str, str]], folders: lis
                 paths.add(path)
                 content = _stamp(path) + text.encode(errors="replace")
                 if content != _old_content(directory, path):
-                    Path(drafts, path).write_bytes(content)
+                    with open(os.path.join(drafts, path), "wb") as draft:
+                        draft.write(content)
                     changed.append(path)
-            for parent in sorted({Path(path).parent for path in changed}):
+            for parent in sorted(set(map(os.path.dirname, changed))):
                 (directory / parent).mkdir(exist_ok=True)
             # Backwards, so that a page appears only after those that it leads to.
             for path in reversed(changed):
-                Path(drafts, path).replace(directory / path)
-        _sweep(directory, ["*.html", *(f"{folder}/*" for folder in folders)], keep=paths)
+                os.replace(os.path.join(drafts, path), os.path.join(directory, path))
+        _sweep(directory, folders, keep=paths)
         # A run that was killed leaves its drafts, with names that may since have been erased.
         for abandoned in directory.glob(f"{_DRAFTS}*/"):
-            _sweep(abandoned, ["*", "*/*"], keep=())
+            _sweep(abandoned, folders, keep=())
             with suppress(OSError):
                 for each in [*folders, ""]:
                     (abandoned / each).rmdir()
@@ -49,11 +50,12 @@ def replace_site(directory: Path, files: Iterable[tuple[str, str]], folders: lis
         raise FileError(f"cannot write the site to {directory}: {error.strerror or error}") from error
 
 
-def _sweep(directory: Path, patterns: list[str], keep: Container[str]) -> None:
-    for file in [file for pattern in patterns for file in directory.glob(pattern)]:
-        path = file.relative_to(directory).as_posix()
-        if path not in keep and _is_ours(directory, path):
-            file.unlink()
+def _sweep(directory: Path, folders: list[str], keep: Container[str]) -> None:
+    """Removes our files from the directory and those subfolders, but for the paths to keep."""
+    for folder in ["", *(f"{name}/" for name in folders)]:
+        for name in os.listdir(directory / folder) if (directory / folder).is_dir() else ():
+            if folder + name not in keep and _is_ours(directory, folder + name):
+                (directory / folder / name).unlink()
 
 
 def _stamp(path: str) -> bytes:
@@ -62,9 +64,9 @@ def _stamp(path: str) -> bytes:
 
 
 def _old_content(directory: Path, path: str) -> bytes | None:
-    target = directory / path
-    if not os.path.lexists(target):
+    if not os.path.lexists(os.path.join(directory, path)):
         return None
+    target = directory / path
     if not _is_ours(directory, path):
         raise FileError(f"{target} is not from Prowess and would be lost: move it, or choose another folder")
     return target.read_bytes()

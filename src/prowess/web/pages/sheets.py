@@ -2,9 +2,9 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
-from typing import NamedTuple
 
 from prowess.queries.results import Change, RatedMatch
 from prowess.web.pages.words import ordinal, plain
@@ -14,7 +14,8 @@ _MADE_UP = re.compile("[0-9a-f]{12}", re.IGNORECASE)
 """The ids that a ladder or a game makes up have a long run of hexadecimal digits."""
 
 
-class SideResult(NamedTuple):
+@dataclass(slots=True)
+class SideResult:
     """`outcome` is win, draw or loss between two sides, and else the place. `style` is its CSS class."""
 
     place: int

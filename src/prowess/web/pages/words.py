@@ -6,6 +6,8 @@ from functools import lru_cache
 
 from prowess.charts.axes import day_name
 
+_OPEN_PERCENTS = ["<1%", *(f"{whole}%" for whole in range(1, 100)), ">99%"]
+
 
 def day(moment: datetime | None) -> str:
     """The date in the moment's own time zone. `Site.day` gives it in the ladder's."""
@@ -33,7 +35,7 @@ def percent(chance: float) -> str:
 
 def percents(chances: Sequence[float]) -> list[str]:
     """Whole percentages that add up to 100, for chances that add up to 1."""
-    wholes = [round(100 * chance) for chance in chances]
+    wholes = [int(100 * chance + 0.5) for chance in chances]
     while excess := sum(wholes) - 100:
         # The one that rounding moved furthest in that direction gives way.
         step = 1 if excess > 0 else -1
@@ -43,7 +45,7 @@ def percents(chances: Sequence[float]) -> list[str]:
 
 
 def _percent(whole: int, chance: float) -> str:
-    return "<1%" if whole == 0 < chance else ">99%" if whole == 100 and chance < 1 else f"{whole}%"
+    return _OPEN_PERCENTS[whole] if 0 < chance < 1 else f"{whole}%"
 
 
 def sentence(message: object) -> str:
@@ -51,6 +53,7 @@ def sentence(message: object) -> str:
     return text[:1].upper() + text[1:] + ("" if text.endswith((".", "?")) else ".")
 
 
+@lru_cache(maxsize=2**10)
 def plain(number: float) -> str:
     """The number with all its digits and no needless `.0`."""
-    return f"{number:.15g}"
+    return f"{number:z.15g}"

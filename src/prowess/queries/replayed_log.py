@@ -22,7 +22,7 @@ from prowess.systems.conduct import AS_GUEST, PENALISED
 
 Indexes = NDArray[np.int64]
 
-_SEATS_FOR_RIVALS = 50_000
+_SEATS_FOR_RIVALS = 10_000
 """Rivals are chosen from a player's latest matches, up to so many seats. Their records then cover every match."""
 
 # What a column means where a table leaves it out.
@@ -121,7 +121,8 @@ class ReplayedLog:
         seats, sizes = self._seats_in(self._match[games])
         opposed = seats[(self._side[seats] != self._side[games].repeat(sizes)) & self._rated[seats]]
         opponents, counts = np.unique(self._player[opposed], return_counts=True)
-        most_met = opponents[np.lexsort((self._name_order[opponents], -counts))[:limit]]
+        order = self._name_order[opponents] - counts * len(self._names)
+        most_met = opponents[np.argpartition(order, limit)[:limit]] if limit < len(opponents) else opponents
         rivals = [Rival(name, name, *self.meetings(player, name, 0)[:3]) for name in self._names[most_met]]
         return sorted(rivals, key=lambda rival: (-(rival.wins + rival.draws + rival.losses), rival.player))
 

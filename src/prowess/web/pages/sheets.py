@@ -60,6 +60,7 @@ class MatchSheet:
     def by_place(self) -> list[SideResult]:
         return sorted(self.sides, key=lambda side: side.place)
 
+    @cached_property
     def seeds(self) -> dict[int, int]:
         """The place that the mean ratings beforehand gave each rated side."""
         means = {at: mean for at, side in enumerate(self.sides) if (mean := side.ratings[0]) is not None}

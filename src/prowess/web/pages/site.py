@@ -82,7 +82,7 @@ class _Crawl:
             *_, path, view, arguments = heappop(self._waiting)
             if view in ("player", "history"):
                 context = _VIEWS[view](self._inner, source, **arguments, rows=rows)
-                games.add(context["player"], context["steps"], context["older"])
+                games.add(context["player"], context["steps"], context["older"], context.get("rivals", ()))
             elif view == "match":
                 context = self._match(**arguments)
             else:

@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from prowess.model.names import SEARCH_SPELLINGS, search_key
-from prowess.queries import histories, players
+from prowess.queries import players
 from prowess.queries.odds import odds_among
-from prowess.queries.results import Player, Standing
+from prowess.queries.results import Player, Rival, Standing
 from prowess.queries.source import Source
 from prowess.web.pages.render import Site, part
 from prowess.web.pages.steps import RACE_RESULTS, HistoryRow
@@ -34,6 +34,7 @@ class _GameList:
     pages: list[str] = field(default_factory=list)
     """The games of each page of their history, as JSON."""
     whole: bool = False
+    rivals: list[str] = field(default_factory=list)
 
 
 class GameLists:
@@ -43,10 +44,11 @@ class GameLists:
         self._site, self._source = site, source
         self._lists: dict[str, _GameList] = {}
 
-    def add(self, player: Player, rows: Sequence[HistoryRow], older: str | None) -> None:
+    def add(self, player: Player, rows: Sequence[HistoryRow], older: str | None, rivals: Sequence[Rival]) -> None:
         listed = self._lists.setdefault(player.player, _GameList(player))
         listed.pages.append(_json([row.game for row in rows if row.game]))
         listed.whole = older is None
+        listed.rivals += [rival.player for rival in rivals]
 
     def scripts(self, file_name: Callable[[str], str]) -> Iterator[tuple[str, str]]:
         """A script for each player, and one that says where to find them."""
@@ -69,7 +71,7 @@ class GameLists:
         yield from map(self._rivals_odds, ids[len(best) :])
 
     def _rivals_odds(self, player: str) -> list[tuple[str, ...]]:
-        rivals = [rival.player for rival in self._source.rivals(player, histories.RIVALS)]
+        rivals = self._lists[player].rivals
         ratings = players.ratings(self._source, [player, *rivals])
         odds = next(odds_among(self._source.table, list(ratings.values())))
         return [(rival, *percents(each)) for rival, each in zip(rivals, odds, strict=True)]

@@ -18,9 +18,9 @@ from prowess.queries.source import Source
 from prowess.web.pages import views
 from prowess.web.pages.folder import replace_site
 from prowess.web.pages.render import ASSETS, Site, asset, policy, render
+from prowess.web.pages.rows import Histories
 from prowess.web.pages.sheets import MatchSheet
 from prowess.web.pages.site_scripts import GameLists, search_script
-from prowess.web.pages.steps import Histories
 
 if TYPE_CHECKING:
     from prowess.engine.result import Replay

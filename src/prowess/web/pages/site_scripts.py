@@ -15,7 +15,7 @@ from prowess.queries.odds import odds_among
 from prowess.queries.results import Player, Rival, Standing
 from prowess.queries.source import Source
 from prowess.web.pages.render import Site, part
-from prowess.web.pages.steps import RACE_RESULTS, HistoryRow
+from prowess.web.pages.rows import RACE_RESULTS, HistoryRow
 from prowess.web.pages.words import percents
 
 MOST_WITH_ALL_ODDS = 400

@@ -12,8 +12,8 @@ from prowess.queries.results import Player, Season, Standing
 from prowess.queries.source import Source
 from prowess.web.pages.rating_chart import POINTS, rating_chart
 from prowess.web.pages.render import Site
+from prowess.web.pages.rows import Histories, meeting_row, seat_remarks
 from prowess.web.pages.sheets import MatchSheet
-from prowess.web.pages.steps import Histories, meeting_row, seat_remarks
 
 Context = dict[str, Any]
 

@@ -56,7 +56,7 @@ def replay(
         inactive_days=inactive_days,
         timezone=options.timezone or "UTC",
         notes=partial(getattr, read, "notes"),
-        read_fixtures=lambda fixtures: files.read_fixtures(fixtures, options),
+        read_fixtures=partial(files.read_fixtures, options=options),
         progress=progress,
     )
 

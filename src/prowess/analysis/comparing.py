@@ -9,7 +9,7 @@ from typing import Any
 from prowess import files
 from prowess.analysis.backtest import Backtest, unlearnt
 from prowess.analysis.comparison import Comparison, changed_parameters
-from prowess.analysis.holdout import Entry, Holdout
+from prowess.analysis.holdout import Showing, Holdout
 from prowess.analysis.tuning import Search
 from prowess.analysis.workers import threads
 from prowess.engine.run import Progress
@@ -67,7 +67,7 @@ def compare(
         for done, (label, system) in enumerate(field.items()):
             field[label] = search.tuned(system, past, set(still[label]), partial(report, done)).system
 
-    def entry(system: System) -> Entry:
+    def entry(system: System) -> Showing:
         # A draw rate that nobody chose would only make three-way log loss unfair.
         if isinstance(system, Classic) and not tune and "draw_rate" not in changed_parameters(system):
             return scored.entry(*backtest.with_fitted_draws(system, earlier))

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from prowess.analysis.holdout import Entry, Holdout
+from prowess.analysis.holdout import Showing, Holdout
 from prowess.analysis.scoring import BATCHES, margin_of_error
 from prowess.analysis.text import MEASURES, text_table
 from prowess.model.names import printable
@@ -23,7 +23,7 @@ _EXPERIENCE_FROM = (0, 1, 3, 10, 30, 100, 300, 1000)
 class Comparison:
     """Systems ranked by their forecasts. Printing it shows the table and the verdict."""
 
-    def __init__(self, entries: dict[str, Entry], holdout: Holdout, tuned: bool, notes: list[str]) -> None:
+    def __init__(self, entries: dict[str, Showing], holdout: Holdout, tuned: bool, notes: list[str]) -> None:
         self.measure = holdout.measure
         """What ranks the systems: `log_loss`, or `pair_order` where most matches are free-for-alls."""
         self.sign = -1 if self.measure == "pair_order" else 1

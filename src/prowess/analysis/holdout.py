@@ -13,7 +13,7 @@ from prowess.model.errors import InvalidInputError
 from prowess.systems.base import System
 
 
-class Entry(NamedTuple):
+class Showing(NamedTuple):
     """One system's showing."""
 
     system: System
@@ -39,7 +39,7 @@ class Holdout:
         if not len(self.positions):
             raise InvalidInputError(f"none of the {len(self.table):,} matches is left to judge on: raise the holdout")
 
-    def entry(self, system: System, made: Forecasts) -> Entry:
+    def entry(self, system: System, made: Forecasts) -> Showing:
         expected, draw, score = made.expected[self._duels], made.draw[self._duels], self._score
         per_match = {}
         if len(score):
@@ -53,7 +53,7 @@ class Holdout:
         calibration = scoring.calibration(expected, score) if len(score) else ()
         if calibration:
             measures["calibration_error"] = scoring.calibration_error(*calibration)
-        return Entry(system, measures, per_match[self.measure], calibration)
+        return Showing(system, measures, per_match[self.measure], calibration)
 
     @cached_property
     def dates(self) -> pl.Series | None:

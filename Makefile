@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench reference
+.PHONY: demo test lint oldest bench reference
 
 demo: .venv/has-postgres
 	$(BIN)/prowess rate examples/club.csv
@@ -14,6 +14,13 @@ lint: .venv/has-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Each user's whole job, on the oldest version of every dependency that pyproject.toml allows.
+oldest: .venv/has-lint
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/oldest
+	$(BIN)/uv pip install --quiet --python .venv/oldest --resolution lowest-direct --editable '.[postgres]'
+	$(BIN)/uv pip install --quiet --python .venv/oldest hypothesis pytest
+	.venv/oldest/bin/pytest -q tests/test_whole_jobs.py
 
 bench: .venv/has-bench
 	$(BIN)/python -m benchmarks

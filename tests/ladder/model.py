@@ -50,43 +50,67 @@ def replayed(matches, system="elo"):
 class Model:
     def __init__(self, system):
         self.system, self.inactive_days = system, None
-        self.matches, self.voided, self.bans, self.merged, self.starts, self.seasons = (
-            {},
-            set(),
-            {},
-            {},
-            {},
-            [],
-        )
+        self.matches, self.voided, self.merged, self.starts, self.seasons = {}, set(), {}, {}, []
+        self.bans = {}
+        """By player: since when, and whether also the matches that they lost are taken out."""
 
     def account(self, name):
         return self.account(self.merged[name]) if name in self.merged else name
 
-    def corrected(self):
-        for match in sorted(self.matches.values(), key=lambda match: match.date):
-            sides = [[self.account(name) for name in side] for side in match.sides]
-            names = [name for side in sides for name in side]
-            banned = any(name in self.bans and self.bans[name] <= match.date for name in names)
-            if match.id not in self.voided and not banned and len(set(names)) == len(names):
-                marked = {role: [*map(self.account, getattr(match, role))] for role in ("leavers", "guests")}
-                yield changed(match, sides=sides, **marked)
+    def is_banned_from(self, match, name, rank):
+        since, all_matches = self.bans.get(name, (None, None))
+        lost = any(other < rank for other in match.ranks) and not any(other > rank for other in match.ranks)
+        return since is not None and since <= match.date and (all_matches or not lost)
 
-    def replay(self):
+    def corrected(self):
+        account = self.account
+        for match in sorted(self.matches.values(), key=lambda match: match.date):
+            sides = [[account(name) for name in side] for side in match.sides]
+            seats = [(name, rank) for side, rank in zip(sides, match.ranks, strict=True) for name in side]
+            banned = any(self.is_banned_from(match, name, rank) for name, rank in seats)
+            if match.id not in self.voided and not banned and len(dict(seats)) == len(seats):
+                yield changed(
+                    match,
+                    sides=sides,
+                    parties=[map(account, party) for party in match.parties],
+                    **{role: [*map(account, getattr(match, role))] for role in ("leavers", "guests")},
+                    **{
+                        role: {account(name): value for name, value in getattr(match, role).items()}
+                        for role in ("played", "stats")
+                    },
+                )
+
+    def replay(self, until=None):
         """Everyone's rating, their histories, and the system with what it has learnt."""
-        system, ratings, histories = self.system, dict(self.starts), []
-        newcomer, start = system.rating(), ALWAYS
-        for end, keep in [*self.seasons, (None, None)]:
-            if part := [one for one in self.corrected() if start <= one.date and (not end or one.date < end)]:
+        system, histories, start = self.system, [], ALWAYS
+        ratings = {self.account(name): rating for name, rating in self.starts.items()}
+        matches = [match for match in self.corrected() if not until or match.date <= until]
+        for end, keep in [*[season for season in self.seasons if not until or season[0] <= until], (None, None)]:
+            if part := [one for one in matches if start <= one.date and (not end or one.date < end)]:
                 result = prowess.replay(part, system, start=ratings)
                 system = result.system
                 ratings = {name: result.rating(name) for name in result.standings["player"]}
                 histories.append(result.history)
+            newcomer = system.rating()
             for name, rating in ratings.items() if end else ():
-                value = keep * rating.value + (1 - keep) * newcomer.value
+                value = newcomer.value + keep * (rating.value - newcomer.value)
                 deviation = max(rating.deviation, keep * rating.deviation + (1 - keep) * newcomer.deviation)
-                ratings[name] = rating.replace(value=round(value) if system.whole else value, deviation=deviation)
+                parts = {part: keep * getattr(rating, part) for part in ("held", "form") if part in rating.own}
+                ratings[name] = rating.replace(
+                    value=round(value) if system.whole else value, deviation=deviation, **parts
+                )
             start = end
         return ratings, histories, system
+
+    def check_past(self, ladder, moment):
+        ratings, _, _ = self.replay(moment)
+        idle = moment - timedelta(days=self.inactive_days or 10**5)
+        shown = {
+            name: rating.value
+            for name, rating in ratings.items()
+            if not (name in self.bans and self.bans[name][0] <= moment) and (rating.last_played or moment) > idle
+        }
+        assert values(ladder, as_of=moment) == pytest.approx(shown, abs=1e-9)
 
     def check(self, ladder, now):
         ratings, histories, system = self.replay()

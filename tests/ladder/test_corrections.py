@@ -158,7 +158,7 @@ def test_erase_leaves_no_trace_and_moves_nobody(store, database, tiny_parts):
     assert "secret" not in "".join(ladder.export_lines()).lower()
     assert ladder.verify()
     if "://" in database:
-        tables = ("ladders", "players", "events", "fences", "matches")
+        tables = ("ladders", "players", "events", "rank_blocks", "matches", "ratings", "labels")
         assert "secret" not in str([store.query(f"SELECT * FROM {table}") for table in tables]).lower()
     else:
         for file in Path(database).parent.iterdir():

@@ -60,7 +60,7 @@ def edited(kind, **fields):
         (lambda records: records[:-1], "cut short"),
         (lambda records: records[:30] + records[31:], "should have"),
         (lambda records: records[:30] + records[29:], "used twice"),
-        (edited(None, version=2), "upgrade Prowess"),
+        (edited(None, version=3), "upgrade Prowess"),
         (edited("match", sides=[[1], [999]], ranks=[1, 2], points=None, leavers=[], guests=[]), "999 is not listed"),
         (edited("match", date="soon"), r"line \d+: 'soon' is not a date"),
         (edited("player", merged_into=1), "merged wrongly"),

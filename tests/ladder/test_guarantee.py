@@ -1,7 +1,14 @@
-"""After any sequence of operations, a ladder equals a plain replay of its corrected log."""
+"""After any sequence of operations, a ladder equals a plain replay of its corrected log.
 
+The tests run a short seeded sample. With PROWESS_LONG_RUN=N in the environment they run N long sequences for each
+system and database, and PROWESS_SEED picks other ones.
+"""
+
+import os
+from contextlib import suppress
 from datetime import timedelta
 from itertools import count
+from unittest.mock import patch
 
 import pytest
 from hypothesis import Phase, seed, settings
@@ -17,9 +24,12 @@ from hypothesis.stateful import (
 
 import prowess
 from prowess import ConflictError, Match
+from prowess.ladder import SlowReportError
+from prowess.ladder.commands import upkeep
 from prowess.systems import SYSTEMS
-from tests.ladder.model import ALWAYS, NOW, Model, changed
+from tests.ladder.model import ALWAYS, NOW, Model, changed, values
 
+LONG_RUN = int(os.environ.get("PROWESS_LONG_RUN", "0"))
 PLAYERS = [f"p{number}" for number in range(7)]
 DATES = st.integers(1, 40).map(lambda days: NOW - timedelta(days=days))
 PICK = st.integers(0, 1000)
@@ -30,8 +40,17 @@ def matches(draw, dates=DATES):
     shape = draw(st.sampled_from([(1, 1), (1, 1), (2, 2), (1, 2), (1, 1, 1)]))
     names = draw(st.permutations(PLAYERS))[: sum(shape)]
     pool, some = iter(names), st.sampled_from([[], [], [], names[:1], names[-1:]])
+    sides = [[next(pool) for _ in range(size)] for size in shape]
+    richer = {
+        "weight": draw(st.sampled_from([0, 0.5, 1, 2])),
+        "played": {names[-1]: draw(st.sampled_from([0, 0.4, 1]))},
+        "parties": [sides[-1]],
+        "stats": {name: {draw(st.sampled_from(["kills", "deaths"])): draw(st.integers(0, 9))} for name in names[1:]},
+        "metadata": {"map": "harbour", "round": [1, 2.5]},
+    }
     return Match(
-        sides=[[next(pool) for _ in range(size)] for size in shape],
+        sides=sides,
+        **{name: richer[name] for name in draw(st.sets(st.sampled_from(sorted(richer)), max_size=3))},
         **{draw(st.sampled_from(["ranks", "points"])): [draw(st.integers(1, 4)) for _ in shape]},
         date=draw(dates),
         leavers=draw(some),
@@ -52,7 +71,7 @@ class Machine(RuleBasedStateMachine):
         clock.now = NOW
         self.store, self.clock, self.names, self.folder = store, clock, names, folder
         self.ladder, self.model = store.create_ladder(next(names), system), Model(system)
-        self.reports, self.known = [], set()
+        self.reports, self.known, self.followed, self.cursor = [], set(), [], None
 
     def pick(self, choice, options):
         return sorted(options)[choice % len(options)]
@@ -68,7 +87,7 @@ class Machine(RuleBasedStateMachine):
         self.model.matches[match.id] = match
         self.known.update(name for side in match.sides for name in side)
 
-    @initialize(some=st.lists(matches(), min_size=3, max_size=9), seeded=st.booleans())
+    @initialize(some=st.lists(matches(), min_size=3, max_size=20), seeded=st.booleans())
     def begin(self, some, seeded):
         if seeded:
             system = self.model.system
@@ -105,11 +124,14 @@ class Machine(RuleBasedStateMachine):
         self.ladder.amend(match)
         self.keep(match)
 
-    @rule(choice=PICK, since=st.none() | DATES)
-    def ban(self, choice, since):
-        name = self.pick(choice, self.known)
-        self.ladder.ban(name, since)
-        self.model.bans[self.model.account(name)] = since or ALWAYS
+    @rule(choices=st.lists(PICK, min_size=1, max_size=2), since=st.none() | DATES, all_matches=st.booleans())
+    def ban(self, choices, since, all_matches):
+        names, before = [self.pick(choice, self.known) for choice in choices], values(self.ladder)
+        preview = self.ladder.ban(names, since, all_matches=all_matches, dry_run=True).moves
+        assert values(self.ladder) == before
+        moves = self.ladder.ban(names, since, all_matches=all_matches).moves
+        assert {one.player: one.after for one in preview} == pytest.approx({one.player: one.after for one in moves})
+        self.model.bans |= dict.fromkeys(map(self.model.account, names), (since or ALWAYS, all_matches))
 
     @precondition(lambda self: self.model.bans)
     @rule(choice=PICK)
@@ -126,8 +148,41 @@ class Machine(RuleBasedStateMachine):
         if duplicate != into and duplicate not in model.bans:
             self.ladder.merge(duplicate, into)
             model.merged[duplicate] = into
-            if duplicate in model.starts:
-                model.starts[into] = model.starts.pop(duplicate)
+
+    @precondition(lambda self: self.model.merged)
+    @rule(choice=PICK)
+    def unmerge(self, choice):
+        duplicate = self.pick(choice, self.model.merged)
+        self.ladder.unmerge(duplicate)
+        del self.model.merged[duplicate]
+
+    @rule(choice=PICK, some=st.lists(st.tuples(matches(st.none()), st.integers(0, 3)), min_size=1, max_size=4))
+    def correct_while_reports_arrive(self, choice, some):
+        """Whenever the correction tells of its progress, a report comes in: on time, or a little late."""
+
+        def report(done, total):
+            self.clock.advance(seconds=2)
+            if some and done < total:
+                match, seconds_late = some.pop()
+                match = changed(
+                    match, id=f"m{len(self.reports)}", date=self.clock.now - timedelta(seconds=3 * seconds_late)
+                )
+                with suppress(SlowReportError):
+                    self.ladder.record_many([match], atomic=True, defer=True)
+                    self.report(match)
+
+        id = self.pick(choice, self.model.matches)
+        (self.ladder.restore if id in self.model.voided else self.ladder.void)(id, progress=report)
+        self.model.voided ^= {id}
+
+    @rule()
+    def pack(self):
+        with patch.object(upkeep, "_is_long", return_value=True):
+            self.ladder.keep_up()
+
+    @rule(moment=DATES)
+    def look_back(self, moment):
+        self.model.check_past(self.ladder, moment)
 
     @rule(at=DATES, keep=st.sampled_from([0.0, 0.5, 1.0]))
     def season(self, at, keep):
@@ -154,23 +209,35 @@ class Machine(RuleBasedStateMachine):
         self.ladder.export(self.folder / "log.jsonl")
         name = next(self.names)
         self.store.restore_ladder(name, self.folder / "log.jsonl")
-        self.ladder = self.store.ladder(name)
+        self.ladder, self.followed, self.cursor = self.store.ladder(name), [], None
 
     @invariant()
     def equals_a_replay(self):
         self.model.check(self.ladder, self.clock.now)
         assert self.ladder.verify().problems == []
 
+    @invariant()
+    def the_feed_has_each_match_once(self):
+        while (page := self.ladder.changes(self.cursor, limit=7)).next != (self.cursor or "0"):
+            self.followed += [change.match for change in page.changes if change.kind == "match"]
+            self.cursor = page.next
+        assert sorted(self.followed) == sorted(self.model.matches)
+
 
 @pytest.mark.parametrize("name", SYSTEMS)
 def test_random_operations(store, clock, tiny_parts, tmp_path, database, name):
     names = (f"ladder{number}" for number in count())
 
-    @seed(name + database[:4])
+    @seed(name + database[:4] + os.environ.get("PROWESS_SEED", ""))
     def machine():
         return Machine(store, clock, names, tuned(name), tmp_path)
 
     run_state_machine_as_test(
         machine,
-        settings=settings(max_examples=4, stateful_step_count=20, phases=[Phase.generate], report_multiple_bugs=False),
+        settings=settings(
+            max_examples=LONG_RUN or 3,
+            stateful_step_count=80 if LONG_RUN else 20,
+            phases=[Phase.generate],
+            report_multiple_bugs=False,
+        ),
     )

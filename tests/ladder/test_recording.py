@@ -4,6 +4,8 @@ import pytest
 
 import prowess
 from prowess import ConflictError, InvalidInputError, Match, NotFoundError
+from prowess.ladder import Database
+from prowess.ladder.settings import parse_settings
 from tests.ladder.model import NOW, changed, duel, logged, replayed, values
 from tests.support import invented_matches
 
@@ -25,7 +27,7 @@ def test_it_says_why_a_match_or_player_is_unrated(store):
     assert reasons == [None, None, "disconnect forgiven", "guests are not rated"]
     assert ladder.player("cy").bombs == 10
     assert ladder.record(duel("short", "ann", "ben", duration=5)).unrated == "shorter than the minimum duration"
-    ladder.ban("ben")
+    ladder.ban("ben", all_matches=True)
     assert ladder.record(duel("late", "ann", "ben")).unrated == "a player is banned"
 
 
@@ -111,16 +113,32 @@ def test_ladders_share_a_database_and_nothing_else(store, ladder):
         store.ladder("nul\0")
 
 
-def test_new_formulas_arrive_only_by_an_audited_switch(ladder, monkeypatch):
-    ladder.record(duel("g1", "ann", "ben"))
-    monkeypatch.setattr(prowess.Elo, "revision", 2)
-    assert values(ladder) == {"ann": 1516, "ben": 1484}
-    assert not ladder.verify()
-    with pytest.raises(ConflictError, match="prowess ladder switch club"):
-        ladder.record(duel("g2", "ann", "ben"))
-    ladder.switch()
-    assert ladder.audit()[0].details["revisions"] == [1, 2]
-    assert ladder.record(duel("g2", "ann", "ben")).new
+def test_new_formulas_rate_the_ladder_again_once_and_it_goes_on(database, monkeypatch):
+    class Homemade(prowess.Elo):
+        name, revision = "homemade", 1
+
+    with prowess.Ladder.create(database, "club", Homemade()) as ladder:
+        ladder.record(duel("g1", "ann", "ben"))
+    parse_settings.cache_clear()  # As when the program starts again.
+    monkeypatch.setattr(Homemade, "revision", 2)
+    monkeypatch.setattr(Homemade, "derive", lambda self: prowess.Elo(k=10).derive() | {"k": 10.0})
+    with Database(database) as store:
+        ladder = store.ladder("club")
+        assert ladder.record(duel("g2", "cy", "dee")).players[0].after == 1505
+        assert values(ladder) == {"ann": 1505, "ben": 1495, "cy": 1505, "dee": 1495}
+        assert [(event.kind, event.details) for event in ladder.audit()[:-1]] == [("upgrade", {"revisions": [1, 2]})]
+        assert ladder.verify()
+
+
+def test_older_formulas_do_not_undo_an_upgrade(database, monkeypatch):
+    with monkeypatch.context() as newer:
+        newer.setattr(prowess.Elo, "revision", 99)
+        prowess.Ladder.create(database, "club", "elo").close()
+    with prowess.Ladder.open(database, "club") as ladder:
+        with pytest.raises(ConflictError, match="Upgrade Prowess"):
+            ladder.record(duel("g1", "ann", "ben"))
+        ladder.switch()
+        assert ladder.record(duel("g1", "ann", "ben")).new
 
 
 @pytest.mark.parametrize(
@@ -129,8 +147,9 @@ def test_new_formulas_arrive_only_by_an_audited_switch(ladder, monkeypatch):
         "DELETE FROM history WHERE number = 2",
         "DELETE FROM matches WHERE id = 'g2'",
         "UPDATE matches SET flags = 8 WHERE id = 'g2'",
-        "UPDATE players SET state = (SELECT state FROM players WHERE key = 'ben') WHERE key = 'ann'",
-        "UPDATE players SET place = NULL WHERE key = 'ann'",
+        "UPDATE ratings SET state = (SELECT state FROM ratings ORDER BY id LIMIT 1)",
+        "UPDATE history SET state = (SELECT state FROM ratings ORDER BY id LIMIT 1) WHERE number = 1",
+        "UPDATE ratings SET place = NULL",
     ],
 )
 def test_verify_finds_damage(store, ladder, damage):

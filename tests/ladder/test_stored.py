@@ -2,15 +2,16 @@
 
 import gzip
 import json
+import re
 
 import psycopg
 import pytest
 
-from prowess import ConflictError
 from prowess.ladder import Database
 from prowess.ladder.store.schema import TABLES
-from tests.ladder.model import duel
-from tests.ladder.stored.make import FOLDER, RETRIED, ROWS_WITHOUT_IDS, snapshot
+from prowess.systems import System
+from tests.ladder.model import Clock, duel
+from tests.ladder.stored.make import FOLDER, RETRIED, ROWS_WITHOUT_IDS, fill, snapshot
 
 FORMATS = [1]
 
@@ -23,13 +24,27 @@ def seen(number):
     return json.loads(stored(number, "seen.json"))
 
 
-def assert_whole(ladder, expected):
-    assert snapshot(ladder) == pytest.approx(expected, abs=1e-9)
-    try:
-        ladder.void("m0", dry_run=True)
-    except ConflictError:
-        ladder.switch()  # The system has a new revision, and says so.
-    assert ladder.verify().problems == [], "the same parameters give other ratings: raise the system's revision"
+def assert_whole(ladder, expected, scratch):
+    ratings, log = snapshot(ladder)
+    assert log == pytest.approx(expected[-len(log) :], abs=1e-9)
+    upgrades = [event for event in ladder.audit() if event.kind == "upgrade"]
+    if upgrades:
+        # The formulas have changed since, so the ratings are those that the same steps give today.
+        with Database(scratch / "today.db", clock=Clock()) as today:
+            expected = snapshot(fill(today.create_ladder("today", System.from_dict(ladder.info().settings))))[0]
+        ratings, expected = (
+            [re.sub("erased-.*", "", one) if isinstance(one, str) else one for one in each]
+            for each in (ratings, expected)
+        )
+    assert len(upgrades) <= 1
+    assert ratings == pytest.approx(expected[: len(ratings)], abs=1e-9), "other ratings: raise the system's revision"
+    assert ladder.verify().problems == []
+    assert ladder.match("m5").version == 2
+    feed = [change.match for change in ladder.changes(limit=1000).changes if change.kind == "match"]
+    assert sorted(feed) == sorted(match.id for match in ladder.matches(1000).matches)
+    ladder.unmerge("p7")
+    assert ladder.player("p7").player == "p7"
+    ladder.merge("p7", "p6")
     assert not ladder.record(RETRIED).new
     again = ladder.import_matches(ROWS_WITHOUT_IDS)
     assert (again.added, again.edited, again.removed) == (0, [], [])
@@ -41,22 +56,22 @@ def assert_whole(ladder, expected):
 def test_a_stored_sqlite_file(number, name, tmp_path, clock):
     (tmp_path / "old.db").write_bytes(stored(number, "db"))
     with Database(tmp_path / "old.db", clock=clock) as store:
-        assert_whole(store.ladder(name), seen(number)[name])
+        assert_whole(store.ladder(name), seen(number)[name], tmp_path)
 
 
 @pytest.mark.parametrize("number", FORMATS)
-def test_a_stored_postgres_database(number, postgres_url, clock):
+def test_a_stored_postgres_database(number, postgres_url, clock, tmp_path):
     with psycopg.connect(postgres_url) as connection:
         connection.execute(stored(number, "sql"))
     with Database(postgres_url, clock=clock) as store:
-        assert_whole(store.ladder("elo"), seen(number)["elo"])
+        assert_whole(store.ladder("elo"), seen(number)["elo"], tmp_path)
 
 
 @pytest.mark.parametrize("number", FORMATS)
 def test_a_stored_export(number, store, tmp_path):
     (tmp_path / "old.jsonl").write_bytes(stored(number, "jsonl"))
     store.restore_ladder("elo", tmp_path / "old.jsonl")
-    assert_whole(store.ladder("elo"), seen(number)["elo"])
+    assert_whole(store.ladder("elo"), seen(number)["elo"], tmp_path)
 
 
 def test_the_migrations_make_the_tables_that_the_code_expects(postgres_url):

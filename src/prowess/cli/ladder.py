@@ -125,7 +125,7 @@ def import_(
 ) -> None:
     """Add the new matches in files of results, or restore an export."""
     from prowess.ladder import Database, Ladder
-    from prowess.ladder.archive import export_in
+    from prowess.ladder.transfer.export_file import export_in
 
     export = export_in(files)
     if export:

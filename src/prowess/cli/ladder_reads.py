@@ -46,7 +46,7 @@ def standings(
     style: FormatOption = Format.TABLE,
 ) -> None:
     """Show the standings."""
-    from prowess.ladder.frames import standings_frame
+    from prowess.queries.frames import standings_frame
 
     limit = top or (TABLE_ROWS if style is Format.TABLE else None)
     page = ladder.standings(limit, offset=offset, among=among, as_of=as_of, season=season)
@@ -95,7 +95,7 @@ def player(
 @on_ladder
 def matches(ladder: "Ladder", top: Top = None, style: FormatOption = Format.TABLE) -> None:
     """List the latest matches, with their ids."""
-    from prowess.ladder.checks import MAX_COUNT
+    from prowess.queries.checks import MAX_COUNT
 
     found = ladder.matches(top or (TABLE_ROWS if style is Format.TABLE else MAX_COUNT)).matches
     _print_matches(found, style)

@@ -4,13 +4,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from prowess.ladder.commands.admission import SlowReportError
     from prowess.ladder.ladder import Database, Ladder
 
-__all__ = ["Database", "Ladder"]
+__all__ = ["Database", "Ladder", "SlowReportError"]
+
+_MODULES = {"Database": "ladder", "Ladder": "ladder", "SlowReportError": "commands.admission"}
 
 
 def __getattr__(name: str) -> Any:
-    # Pages that only want the types in `results` need not load SQLAlchemy.
-    if name not in __all__:
+    # A command that only names these types need not load SQLAlchemy.
+    if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.ladder"), name)
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

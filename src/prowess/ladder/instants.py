@@ -10,6 +10,8 @@ DAY = 86_400 * SECOND
 BEGINNING, END = -(2**62), 2**62
 MAX_SKEW = 300 * SECOND
 """How far a reporter's clock may run ahead of ours."""
+_FURTHEST_EAST = 14 * 3600 * SECOND
+"""How long before midnight in UTC a day can begin somewhere."""
 
 Position = tuple[int, int]
 """A place in the rated order: an instant, then a match's number. Number 0 is a season or a start."""
@@ -30,8 +32,13 @@ def datetime_of(instant: int) -> datetime:
     return _EPOCH + instant * _MICROSECOND
 
 
+def iso(instant: int) -> str:
+    return datetime_of(instant).isoformat()
+
+
 def check_past(instant: int, now: int, what: str) -> int:
-    if instant > now + MAX_SKEW:
+    # A day with no time is stored as its midnight in UTC, and is today in the east before that.
+    if instant > now + (MAX_SKEW if instant % DAY else _FURTHEST_EAST):
         raise InvalidInputError(
             f"{what} is dated {datetime_of(instant):%Y-%m-%d %H:%M} UTC, which is in the future "
             f"(it is now {datetime_of(now):%Y-%m-%d %H:%M} UTC)"
@@ -49,7 +56,7 @@ def position_of(cursor: str | None) -> Position:
         return LAST
     try:
         date, number = map(int, cursor.split("_"))
-        if max(abs(date), abs(number)) <= END:
+        if abs(date) <= END and 0 <= number < 2**32:
             return date, number
     except (ValueError, AttributeError):
         pass

@@ -1,27 +1,63 @@
-"""A ladder, and the database that holds it."""
+"""A ladder, and the database that holds it. Each method hands its work to a command or a query."""
 
-from collections.abc import Callable
-from time import time
-from typing import Any, Self
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from threading import Thread
+from time import monotonic, sleep, time
+from typing import TYPE_CHECKING, Any, Self, Unpack, cast
 
 from prowess import systems
 from prowess.files import PathName
-from prowess.ladder.corrections import Corrections
-from prowess.ladder.handle import HEADS
-from prowess.ladder.histories import HistoryReads
-from prowess.ladder.keeping import Keeping
-from prowess.ladder.recording import Recording
-from prowess.ladder.settings import Head, Settings
+from prowess.ladder.checks import is_ladder_name
+from prowess.ladder.commands import applying, configure, correct, erase, record, upkeep
+from prowess.ladder.commands.admission import Batch
+from prowess.ladder.commands.draft import Why
+from prowess.ladder.rating.eligibility import save_places
+from prowess.ladder.reading import changes
+from prowess.ladder.reading.source import StoredSource
+from prowess.ladder.settings import Options, Settings
+from prowess.ladder.store.backup import back_up
 from prowess.ladder.store.connections import Storage
-from prowess.model.errors import NotFoundError, nearest
-from prowess.queries.results import LadderInfo
-from prowess.systems import SystemLike
+from prowess.ladder.store.handle import Handle
+from prowess.ladder.store.head import every_head
+from prowess.ladder.store.sql import Sql
+from prowess.ladder.transfer.export_file import export_in
+from prowess.model.errors import ConflictError, NotFoundError, ProwessError, StorageError, nearest
+from prowess.model.match import Match
+from prowess.model.numbers import number
+from prowess.model.times import Moment
+from prowess.queries import checks, histories, matches, odds, results
+from prowess.queries import players as people
+from prowess.queries import standings as tables
+from prowess.queries.results import Correction, Recorded
+from prowess.queries.stakes import Stakes, stakes
+from prowess.queries.tiers import TierTable, tier_table
+from prowess.rating import Odds, Rating
+from prowess.systems import System, SystemLike
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from prowess.analysis.flags.flag import Flag
+    from prowess.analysis.matchmaking.lobbies import Matchmaking
+    from prowess.analysis.matchmaking.tickets import TicketLike
+    from prowess.engine.table import MatchTable
+
+_MOST_OVERDUE = 200
+"""A reader who had to judge more places than this stores them, if no writer is in the way."""
+_UPKEEP_SECONDS, _POLL_SECONDS = 5, 0.05
 
 
-class Ladder(Recording, Corrections, HistoryReads, Keeping):
-    """A durable match log, whose standings and histories always equal a replay of it as corrected."""
+class Ladder:
+    """A durable match log, whose standings and histories always equal a replay of it as corrected.
 
-    _owns_storage = False
+    It is safe to share between threads. Each correction takes `by`, `reason`, `dry_run` and `progress`, and
+    repeating one changes nothing. Deviations, and who is provisional or inactive, are judged at the time of reading.
+    """
+
+    def __init__(self, database: "Database", name: str) -> None:
+        self.name, self._database, self._handle = name, database, Handle(database, name)
+        self._owns_database, self._next_upkeep = False, 0.0
 
     @classmethod
     def open(cls, location: PathName, name: str) -> "Ladder":
@@ -29,23 +65,26 @@ class Ladder(Recording, Corrections, HistoryReads, Keeping):
 
         def find(database: Database) -> Ladder:
             try:
-                return database.ladder(name)
+                ladder = database.ladder(name)
             except NotFoundError as error:
                 known = [each.name for each in database.ladders()]
                 raise NotFoundError(f"{error} in {database.label}.{nearest(str(name), known)}") from None
+            with suppress(ProwessError):  # Whatever needs the upgrade will try again, and say why it fails.
+                applying.upgrade(ladder._handle, wait=False)
+            return ladder
 
-        return _sole(Database(location, create=False), find)
+        return cls._owning(Database(location, create=False), find)
 
     @classmethod
     def create(cls, location: PathName, name: str, system: SystemLike = None, **options: Any) -> "Ladder":
         """A new ladder, in a database that is made if need be. The options are those of `create_ladder`."""
         chosen = systems.system(system)
-        return _sole(Database(location), lambda database: database.create_ladder(name, chosen, **options))
+        return cls._owning(Database(location), lambda database: database.create_ladder(name, chosen, **options))
 
     def close(self) -> None:
         """Closes its connections, unless they belong to a `Database`."""
-        if self._owns_storage:
-            self._storage.close()
+        if self._owns_database:
+            self._database.close()
 
     def __enter__(self) -> Self:
         return self
@@ -54,22 +93,446 @@ class Ladder(Recording, Corrections, HistoryReads, Keeping):
         self.close()
 
     def __repr__(self) -> str:
-        return f"<Ladder {self.name!r} in {self._storage.label}>"
+        return f"<Ladder {self.name!r} in {self._database.label}>"
+
+    # Settings
+
+    def info(self) -> results.LadderInfo:
+        """The ladder's settings and size."""
+        return self._handle.head().info()
+
+    @property
+    def version(self) -> int:
+        """A number that every write raises."""
+        return self._handle.head().version
+
+    @property
+    def system(self) -> System:
+        """The rating system, with what it has learnt about the game."""
+        with self.reading() as source:
+            return source.table.system
+
+    @property
+    def public(self) -> bool:
+        """Whether anyone may read it over HTTP."""
+        return self.info().public
+
+    @property
+    def home(self) -> bool:
+        """Whether the first side is at home in a match that does not say."""
+        return self.info().home
+
+    @property
+    def exact_names(self) -> bool:
+        """Whether ids that differ in case, Unicode form or surrounding space are different players."""
+        return self.info().exact_names
+
+    def configure(self, *, by: str = "", reason: str = "", dry_run: bool = False, **options: Any) -> Correction:
+        """Changes the options that are given: `public`, `home`, `inactive_days`, `timezone`, `confirm`, `ranked`."""
+        why = _why(options, by, reason, dry_run)
+        return self._correct("configure", why, configure.set_options, options)
+
+    def switch(
+        self, system: SystemLike = None, *, by: str = "", reason: str = "", dry_run: bool = False, **parameters: Any
+    ) -> Correction:
+        """Rates the whole log again with another system, or the present one with other parameters."""
+        why = _why(parameters, by, reason, dry_run)
+        return applying.correct(
+            self._handle, "switch", lambda draft: configure.switch(draft, system, parameters), why, upgrading=True
+        )
+
+    def start_season(
+        self, name: str | None = None, *, at: Moment | None = None, keep: float = 0.5, **why: Unpack[Why]
+    ) -> Correction:
+        """Begins a season, now or `at` a past time. Ratings `keep` a share of their distance from a newcomer's."""
+        return self._correct("season", why, configure.start_season, name, at, keep)
+
+    def seed(self, ratings: Any, **why: Unpack[Why]) -> Correction:
+        """Loads starting points: a mapping of players to ratings or numbers, or a file or frame of them."""
+        return self._correct("seed", why, configure.seed, ratings)
+
+    # Reports
+
+    def record(self, match: Match, *, by: str = "", also: Callable[[Sql], None] | None = None) -> Recorded:
+        """Stores and rates a match, durably, and says what it did to each player. `by` is who entered it.
+
+        Repeating it changes nothing; the same id with other content raises ConflictError. A match with
+        no date is dated now, and one with no id gets a random one, so that repeating it is not safe.
+        """
+        (result,) = self._record(Batch.of([match], by, atomic=False, described=True, also=also))
+        if isinstance(result, ProwessError):
+            raise result
+        return cast(Recorded, result)
+
+    def record_many(
+        self, matches: Iterable[Match], *, atomic: bool = False, by: str | Sequence[str] = "", defer: bool = False
+    ) -> list[Recorded | ProwessError]:
+        """Records matches in one commit, and gives each one's result or error.
+
+        A bad match fails alone; with `atomic`, the first error is raised and nothing is stored. With `defer`,
+        matches that are too late or too many to rate in a moment raise SlowReportError instead.
+        """
+        return self._record(Batch.of(matches, by, atomic, described=True), defer)
+
+    def record_batch(
+        self, matches: Iterable[Match], *, atomic: bool = False, by: str | Sequence[str] = "", defer: bool = False
+    ) -> list[bool | ProwessError]:
+        """As `record_many`, but faster, since it only says of each match whether it was new."""
+        return self._record(Batch.of(matches, by, atomic, described=False), defer)
+
+    # Corrections
+
+    def void(self, match_id: str, **why: Unpack[Why]) -> Correction:
+        """Takes a match out of the ratings. Its id stays taken."""
+        return self._correct("void", why, correct.set_voided, match_id, True)
+
+    def restore(self, match_id: str, **why: Unpack[Why]) -> Correction:
+        """Makes a voided match count again."""
+        return self._correct("restore", why, correct.set_voided, match_id, False)
+
+    def amend(self, match: Match, *, replaces: int | None = None, **why: Unpack[Why]) -> Correction:
+        """Replaces the stored match that has the same id. A `date` or `home` left out stays as it was.
+
+        If `replaces` is given and is not the match's present `version`, it raises ConflictError.
+        """
+        return self._correct("amend", why, correct.amend, match, replaces)
+
+    def ban(
+        self, player: str | Sequence[str], since: Moment | None = None, *, all_matches: bool = False, **why: Unpack[Why]
+    ) -> Correction:
+        """Takes one or more players out of the standings, and their matches from `since`, or ever, out of the ratings.
+
+        The matches that their side lost stay rated, unless `all_matches` is true.
+        """
+        return self._correct("ban", why, correct.ban, player, since, all_matches)
+
+    def unban(self, player: str | Sequence[str], **why: Unpack[Why]) -> Correction:
+        """Lifts the ban of one or more players: all their matches count again."""
+        return self._correct("unban", why, correct.unban, player)
+
+    def suspend(self, player: str, until: Moment, **why: Unpack[Why]) -> Correction:
+        """Keeps a player out of matchmaking until a time. No rating changes."""
+        return self._correct("suspend", why, correct.suspend, player, until)
+
+    def unsuspend(self, player: str, **why: Unpack[Why]) -> Correction:
+        """Ends a suspension early."""
+        return self._correct("unsuspend", why, correct.unsuspend, player)
+
+    def merge(self, duplicate: str, into: str, **why: Unpack[Why]) -> Correction:
+        """Makes one account's matches, past and future, count for another."""
+        return self._correct("merge", why, correct.merge, duplicate, into)
+
+    def unmerge(self, duplicate: str, **why: Unpack[Why]) -> Correction:
+        """Undoes a merge: the matches that were reported under the duplicate's id count for it again."""
+        return self._correct("unmerge", why, correct.unmerge, duplicate)
+
+    def rename(self, player: str, name: str, **why: Unpack[Why]) -> Correction:
+        """Gives a player a display name. Their id stays."""
+        return self._correct("rename", why, correct.rename, player, name)
+
+    def erase(self, player: str, **why: Unpack[Why]) -> Correction:
+        """Replaces a person's ids and names, everywhere and for ever, by a random one. No rating changes."""
+        return erase.erase(self._handle, player, why)
+
+    # Reading
+
+    @contextmanager
+    def reading(self) -> Iterator[StoredSource]:
+        """One consistent state of the ladder, for the functions of `prowess.queries`."""
+        with self._handle.reading() as store:
+            source = None if store.head.outdated else StoredSource(store)
+            if source:
+                yield source
+        if source is None:
+            applying.upgrade(self._handle)
+            with self.reading() as source:
+                yield source
+        elif source.table.overdue > _MOST_OVERDUE:
+            with suppress(StorageError), self._handle.writing(wait=False) as store:
+                save_places(store, ())
+                store.save(visible=False)
+
+    def standings(
+        self,
+        limit: int | None = 100,
+        *,
+        offset: int = 0,
+        after: str | None = None,
+        among: Iterable[str] | None = None,
+        as_of: Moment | None = None,
+        season: int | str | None = None,
+    ) -> results.Standings:
+        """A page of the standings, or with no `limit` all of them.
+
+        `among` ranks only the given players. `as_of` gives the table after the matches up to that moment.
+        `season`, a number or a name, gives the final table of those who played in a past one.
+        """
+        with self.reading() as source:
+            return tables.standings(source, limit, offset=offset, after=after, among=among, as_of=as_of, season=season)
+
+    def player(self, player: str) -> results.Player:
+        """A player's rating, rank and percentile."""
+        with self.reading() as source:
+            return people.player(source, player)
+
+    def players(self, players: Sequence[str]) -> list[results.Player | None]:
+        """Several players at once, with None for each unknown one."""
+        with self.reading() as source:
+            return people.players(source, players)
+
+    def identify(self, name: str) -> str | None:
+        """The id of the player with this id, or else of the only one with this display name."""
+        with self.reading() as source:
+            return people.identify(source, name)
+
+    def search(self, text: str, limit: int = 20, *, banned: bool = False) -> list[results.Player]:
+        """The best-placed players, banned ones aside, with the text in their id or display name."""
+        with self.reading() as source:
+            return people.search(source, text, limit, banned=banned)
+
+    def neighbours(self, player: str, count: int = 5) -> list[results.Standing]:
+        """The player, with up to `count` above and below; nothing if they are not on the board."""
+        with self.reading() as source:
+            return tables.neighbours(source, player, count)
+
+    def opponents(self, player: str, count: int = 5) -> list[results.Opponent]:
+        """The players on the board who would give this one the most even match."""
+        with self.reading() as source:
+            return tables.opponents(source, player, count)
+
+    def distribution(self, buckets: int = 30) -> list[results.Bucket]:
+        """How the ratings on the board are spread, in about so many buckets of a round width."""
+        with self.reading() as source:
+            return tables.distribution(source, buckets)
+
+    def seasons(self) -> list[results.Season]:
+        """Every season, the present one last."""
+        with self.reading() as source:
+            return source.seasons()
+
+    def rating(self, player: str) -> Rating:
+        """A player's rating after their last match, for `system.predict(..., at=now)` and the like."""
+        return self.ratings([player])[player]
+
+    def ratings(self, players: Sequence[str], *, newcomers: bool = False) -> dict[str, Rating]:
+        """Several ratings, under the names given. With `newcomers`, unknown players are new ones."""
+        with self.reading() as source:
+            return people.ratings(source, players, newcomers=newcomers)
+
+    def predict(
+        self,
+        first: str | Sequence[str],
+        second: str | Sequence[str],
+        *,
+        home: bool | None = None,
+        context: str | None = None,
+        at: Moment | None = None,
+        new_context: bool = False,
+    ) -> Odds:
+        """The first side's odds now. Each side is a player or a list of players."""
+        with self.reading() as source:
+            return odds.odds(source, first, second, home=home, context=context, at=at, new_context=new_context)
+
+    def match(self, match_id: str) -> results.RatedMatch:
+        """A match, with its odds beforehand and what it did to each player."""
+        with self.reading() as source:
+            return matches.match(source, match_id)
+
+    def matches(self, limit: int = 50, *, before: str | None = None) -> results.Matches:
+        """A page of the log, newest first, with the matches that do not count."""
+        with self.reading() as source:
+            return matches.matches(source, limit, before=before)
+
+    def history(self, player: str, limit: int | None = 50, *, before: str | None = None) -> results.History:
+        """A page of the steps that add up to a player's rating, or with no `limit` all of them."""
+        with self.reading() as source:
+            return histories.history(source, player, limit, before=before)
+
+    def career(self, player: str) -> results.Career:
+        """A player's rating over time, their peak, their last ten scores and their most frequent opponents."""
+        with self.reading() as source:
+            return histories.career(source, player)
+
+    def movement(self, players: Sequence[str], games: int = 10) -> dict[str, float]:
+        """How far each known player's rating has moved over their last games of the present season."""
+        with self.reading() as source:
+            return histories.movement(source, players, games)
+
+    def head_to_head(self, first: str, second: str, limit: int = 20) -> results.HeadToHead:
+        """The first player's record in rated matches against the second, and their odds now."""
+        with self.reading() as source:
+            return histories.head_to_head(source, first, second, limit)
+
+    def leaves(self, player: str, games: int = 20) -> results.Leaves:
+        """Which of their last `games` a player left before the end."""
+        with self.reading() as source:
+            return changes.leaves(source.store, player, games)
+
+    def banned(self) -> list[str]:
+        """The ids of the banned players."""
+        with self.reading() as source:
+            return sorted(member.name for member in source.store.roster.banned())
+
+    def audit(self, limit: int | None = 100, before: int | None = None) -> list[results.Event]:
+        """Everything but the reports of single matches, newest first. `before` is an event's number."""
+        with self.reading() as source:
+            return changes.audit(source.store, limit, before)
+
+    def changes(
+        self, after: str | None = None, limit: int = 100, wait: float = 0.0, *, admin: bool = True
+    ) -> results.Changes:
+        """New matches and events in the order of their commits, from the beginning or `after` a cursor.
+
+        The cursor "now" skips all that has happened. If nothing is new, it waits up to `wait` seconds. Without
+        `admin`, it leaves out who did what and why.
+        """
+        limit, head = checks.count(limit, "limit", 1), self._handle.head()
+        start, deadline = changes.place_in_feed(head, after), monotonic() + number(wait, "wait", 0)
+        while head.changes == start:
+            if monotonic() >= deadline:
+                return results.Changes([], str(start))
+            sleep(_POLL_SECONDS)
+            head = self._handle.head()
+        with self.reading() as source:
+            return changes.changes(source.store, start, limit, admin)
+
+    # Ranked play
+
+    def stakes(self, sides: Iterable[Iterable[str] | str], **details: Any) -> Stakes:
+        """What each player would gain or lose by a win, a draw and a loss, exactly as the report would pay it.
+
+        The keywords are those of a `Match` that are known beforehand: home, date, context, weight, parties, guests.
+        """
+        with self.reading() as source:
+            return stakes(source, sides, **details)
+
+    def matchmake(self, tickets: "Iterable[TicketLike]", team_size: int = 1, **options: Any) -> "Matchmaking":
+        """Turns a queue into fair lobbies, and changes nothing. The options are those of `prowess.matchmake`."""
+        from prowess.queries.matchmaking import matchmake
+
+        return matchmake(self, tickets, team_size, **options)
+
+    def tiers(self) -> TierTable:
+        """The tiers of a ranked ladder, with the rating at which each begins now."""
+        with self.reading() as source:
+            return tier_table(source)
+
+    def flags(self) -> "list[Flag]":
+        """Signs of smurfs, sandbagging, win trading and habitual leaving, for a moderator. It replays the log."""
+        from prowess.queries.flags import ladder_flags
+
+        return ladder_flags(self)
+
+    # Whole logs. These need Polars, which is loaded when they are called.
+
+    def import_matches(
+        self, source: Any, *, amend: bool = False, by: str = "", reason: str = "", dry_run: bool = False, **reading: Any
+    ) -> results.Imported:
+        """Adds the new matches of anything that `prowess.replay` reads, all or none.
+
+        Rows that were edited since an earlier import are pointed out, and with `amend` also applied.
+        An export is restored whole, into a ladder that is still empty.
+        """
+        from prowess.ladder.transfer.importing import import_matches
+        from prowess.ladder.transfer.restoring import Export, restore
+
+        why = _why(reading, by, reason, dry_run)
+        if path := export_in(source):
+            export = Export(path)
+            self._correct("import", why, restore, export, self.public)
+            return results.Imported(len(export.matches), 0, [], [], [])
+        return import_matches(self._handle, source, amend, why, reading)
+
+    def export(self, path: PathName) -> None:
+        """Writes the whole log, as JSON Lines, to a file that `import_matches` restores. A .gz file is packed."""
+        from prowess.ladder.transfer import exporting
+
+        with self._handle.reading() as store:
+            exporting.write(path, exporting.parts(store))
+
+    def export_lines(self) -> Iterator[str]:
+        """The lines of an export, each with its line end, all as of one moment."""
+        from prowess.ladder.transfer import exporting
+
+        with self._handle.reading() as store:
+            for part in exporting.parts(store):
+                yield from (f"{line}\n" for line in part[:-1].split("\n"))
+
+    def backup(self, path: PathName) -> None:
+        """Copies the whole database, with its other ladders and its keys, to a SQLite file."""
+        self._database.backup(path)
+
+    def verify(self) -> results.Verification:
+        """Replays the corrected log afresh, and compares every stored figure with it, to 1e-9."""
+        from prowess.ladder.transfer.verification import verify
+
+        with self.reading() as source:
+            return verify(source.store)
+
+    def table(self) -> "MatchTable":
+        """The matches that count, in rated order, for `prowess.replay`, `compare` and `tune`."""
+        from prowess.ladder.reading.frames import corrected_table
+
+        with self.reading() as source:
+            return corrected_table(source.store)
+
+    def standings_frame(self, limit: int | None = None, **choice: Any) -> "pl.DataFrame":
+        """`standings` as a Polars frame, in the columns of a replay's."""
+        from prowess.queries.frames import standings_frame
+
+        return standings_frame(self.standings(limit, **choice).players, self.system.uses_bombs)
+
+    def history_frame(self) -> "pl.DataFrame":
+        """Everyone's history, in the columns of a replay's. A season's reset counts as drift."""
+        from prowess.ladder.reading.frames import history_frame
+
+        with self.reading() as source:
+            return history_frame(source.store)
+
+    def keep_up(self) -> None:
+        """Does any upkeep that is due: upgrading, packing the recent history, and clearing up after a crash."""
+        upkeep.keep_up(self._handle)
+
+    def _correct(self, kind: str, why: Why, plan: Callable[..., None], *arguments: Any) -> Correction:
+        return applying.correct(self._handle, kind, lambda draft: plan(draft, *arguments), why)
+
+    def _record(self, batch: Batch, defer: bool = False) -> list[Any]:
+        answers, head = record.record(self._handle, batch, defer)
+        if upkeep.is_due(head) and monotonic() >= self._next_upkeep:
+            self._next_upkeep = monotonic() + _UPKEEP_SECONDS
+            self._database.start_upkeep(self.name)
+        return answers
+
+    @staticmethod
+    def _owning(database: "Database", find: "Callable[[Database], Ladder]") -> "Ladder":
+        """A ladder that closes its database."""
+        try:
+            ladder = find(database)
+        except BaseException:
+            database.close()
+            raise
+        ladder._owns_database = True
+        return ladder
 
 
 class Database(Storage):
     """A SQLite file or a PostgreSQL database, with any number of ladders. `clock` gives the time."""
 
     def __init__(self, location: PathName, create: bool = True, clock: Callable[[], float] = time) -> None:
-        super().__init__(location, create, clock)
         self._ladders: dict[str, Ladder] = {}
+        self._upkeep: list[Thread] = []
+        self.start_upkeep: Callable[[str], object] = self._keep_up_in_a_thread
+        """Called with a ladder's name when its `keep_up` is due. A server may hand that to another process."""
+        super().__init__(location, create, clock)
 
-    def ladders(self) -> list[LadderInfo]:
+    def ladders(self) -> list[results.LadderInfo]:
         """Every ladder's settings and size, by name."""
-        return sorted((Head(*row).info() for row in self.query(HEADS)), key=lambda info: info.name)
+        return [head.info() for head in every_head(self)]
 
     def ladder(self, name: str) -> Ladder:
         """An existing ladder, which shares this database's connections."""
+        if not is_ladder_name(name):
+            raise NotFoundError(f"there is no ladder {name!r}")
         if name not in self._ladders:
             ladder = Ladder(self, name)
             ladder.info()
@@ -81,35 +544,45 @@ class Database(Storage):
         name: str,
         system: SystemLike = None,
         *,
-        public: bool = False,
-        home: bool = False,
         exact_names: bool = False,
-        inactive_days: float | None = None,
-        timezone: str = "UTC",
-        confirm: bool = False,
-        ranked: dict[str, Any] | None = None,
         by: str = "",
+        **options: Unpack[Options],
     ) -> Ladder:
-        """A new ladder.
+        """A new ladder, with the options of `Ladder.configure`.
 
-        Anyone may read a `public` one over HTTP. With `home`, the first side is at home in a match that
-        does not say. With `exact_names`, ids that differ in case, Unicode form or surrounding space are
-        different players. Players leave the board after `inactive_days` without a game.
+        With `exact_names`, ids that differ in case, Unicode form or surrounding space are different players.
         """
-        settings = Settings.of(systems.system(system))
-        settings = settings.with_options(
-            inactive_days, timezone, ranked, public=public, home=home, exact_names=exact_names, confirm=confirm
-        )
-        with Ladder(self, name)._writing(new=settings) as write:
-            write.note("create", by, "", system=settings.parameters)
+        configure.create(self, name, Settings.of(systems.system(system), exact_names).with_options(options), by)
         return self.ladder(name)
 
     def restore_ladder(self, name: str, path: PathName, *, by: str = "", dry_run: bool = False) -> int:
         """Makes a ladder from an export, and gives the number of its matches."""
-        from prowess.ladder.archive import restore
+        from prowess.ladder.transfer.restoring import Export, restore
 
-        with Ladder(self, name)._writing(new=Settings.of(systems.system()), dry_run=dry_run) as write:
-            return restore(write, path, by, public=None)
+        configure.check_name(name)
+        if name in [each.name for each in self.ladders()]:
+            raise ConflictError(f"there is already a ladder {name!r}")
+        export = Export(path)
+        if not dry_run:
+            self.create_ladder(name, by=by)._correct("import", {"by": by}, restore, export, None)
+        return len(export.matches)
+
+    def backup(self, path: PathName) -> None:
+        """Copies every ladder and key, as of one moment, to a SQLite file. Writers need not stop."""
+        back_up(self, path)
+
+    def upgrade(self) -> None:
+        """Rates again every ladder that an earlier release rated. Otherwise each does so when it is next used."""
+        for head in every_head(self):
+            with suppress(ProwessError):  # Whoever uses that ladder is told.
+                if upkeep.is_due(head):
+                    self.ladder(head.name).keep_up()
+
+    def close(self) -> None:
+        """Closes the connections, once any upkeep is done."""
+        for thread in self._upkeep:
+            thread.join()
+        super().close()
 
     def __enter__(self) -> Self:
         return self
@@ -117,13 +590,18 @@ class Database(Storage):
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _keep_up_in_a_thread(self, name: str) -> None:
+        def keep_up() -> None:
+            with suppress(ProwessError):  # It is still due, so a later report starts it again.
+                self.ladder(name).keep_up()
 
-def _sole(database: Database, find: Callable[[Database], Ladder]) -> Ladder:
-    """A ladder that closes its database."""
-    try:
-        ladder = find(database)
-    except BaseException:
-        database.close()
-        raise
-    ladder._owns_storage = True
-    return ladder
+        thread = Thread(target=keep_up, name=f"prowess upkeep of {name}")
+        thread.start()
+        self._upkeep = [*filter(Thread.is_alive, self._upkeep), thread]
+
+
+def _why(keywords: dict[str, Any], by: str, reason: str, dry_run: bool) -> Why:
+    """Takes `progress` and `also` out of keywords that are otherwise open-ended."""
+    return Why(
+        by=by, reason=reason, dry_run=dry_run, progress=keywords.pop("progress", None), also=keywords.pop("also", None)
+    )

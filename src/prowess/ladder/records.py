@@ -1,191 +1,183 @@
-"""Matches as they are stored: a row each, with the participants packed into one value."""
+"""A match as a ladder stores it, with its players by number."""
 
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from math import inf, isnan, nan
-from struct import Struct
+from itertools import accumulate
+from math import inf
+from struct import Struct, pack, unpack
 from typing import Any, NamedTuple
 
-from prowess.ladder import checks
-from prowess.ladder.instants import END, Position, datetime_of, instant_of
-from prowess.ladder.store.schema import columns_of
-from prowess.ladder.store.sql import Sql
-from prowess.model.errors import NotFoundError
+from prowess.ladder.instants import Position, datetime_of, instant_of, iso
+from prowess.model import codec
 from prowess.model.match import Match, Seat
+from prowess.queries import checks
 from prowess.systems.conduct import GUEST, LEFT
 
-HOME, STAMPED, UNDATED, VOIDED, AMENDED = 1, 2, 4, 8, 16
+HOME, STAMPED, UNDATED, VOIDED, IMPORTED = 1, 2, 4, 8, 16
 """A match's flags. STAMPED: its date is when it was reported. UNDATED: its date only gives its order."""
 
-SEAT = Struct("<IIddB")
-"""A participant: player number, side, rank, points or NaN, and the marks LEFT and GUEST."""
+SEAT = Struct("<IB")
+"""A participant: their number, and the marks LEFT, GUEST and NEW_SIDE."""
+NEW_SIDE = 4
+"""Marks the first player of each side."""
 
-COLUMNS = columns_of("matches")
-_DATINGS = {"given": 0, "stamped": STAMPED, "unknown": UNDATED}
+DATINGS = {"given": 0, "stamped": STAMPED, "unknown": UNDATED}
+MAX_NUMBER = 2**32 - 1
+
+compact_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+
+
+class Seating(NamedTuple):
+    """`players`, `sides` and `marks` have an entry for each seat, and `ranks` and `points` one for each side."""
+
+    players: Sequence[int]
+    sides: Sequence[int]
+    marks: Sequence[int]
+    ranks: Sequence[float]
+    points: Sequence[float] | None
 
 
 class StoredMatch(NamedTuple):
-    """A row of `matches`. `number` counts a ladder's matches in the order of their arrival."""
+    """A row of `matches`. Numbers rise in the order of arrival, and `version` with each amendment."""
 
-    ladder: int
     date: int
     number: int
-    id: str
     flags: int
     seats: bytes
-    context: str | None
-    duration: float | None
+    ranks: bytes
+    points: bytes | None
+    details: str | None
+    id: str
+    metadata: str | None = None
+    author: int | None = None
+    version: int = 1
+
+    @classmethod
+    def of(cls, match: Match, seats: Sequence[Seat], players: Iterable[int], date: int, flags: int) -> "StoredMatch":
+        """The match, still without a number. `date` and `flags` stand for a date or `home` that it leaves out."""
+        if match.date is not None:
+            date, flags = instant_of(match.date), flags & ~(STAMPED | UNDATED)
+        if match.home is not None:
+            flags = flags & ~HOME | match.home * HOME
+        packed, side = [], -1
+        for seat, player in zip(seats, players, strict=True):
+            packed.append(SEAT.pack(player, seat.quit * LEFT + seat.guest * GUEST + (seat.side > side) * NEW_SIDE))
+            side = seat.side
+        details = codec.details_of(match, seats)
+        return cls(
+            date,
+            0,
+            flags,
+            b"".join(packed),
+            pack(f"<{side + 1}d", *match.ranks),
+            pack(f"<{side + 1}d", *match.points) if match.points else None,
+            compact_json(details) if details else None,
+            match.id or "",
+            None if match.metadata is None else compact_json(match.metadata),
+        )
 
     @property
     def position(self) -> Position:
         return self.date, self.number
 
     @property
+    def size(self) -> int:
+        return len(self.seats) // SEAT.size
+
+    @property
     def players(self) -> list[int]:
-        return [seat[0] for seat in SEAT.iter_unpack(self.seats)]
+        return [player for player, _ in SEAT.iter_unpack(self.seats)]
+
+    def seating(self) -> Seating:
+        marks, numbers = self.seats[SEAT.size - 1 :: SEAT.size], f"<{len(self.ranks) // 8}d"
+        return Seating(
+            self.players,
+            list(accumulate([mark // NEW_SIDE for mark in marks[1:]], initial=0)),
+            [mark % NEW_SIDE for mark in marks],
+            unpack(numbers, self.ranks),
+            unpack(numbers, self.points) if self.points else None,
+        )
+
+    def read_details(self) -> codec.Details:
+        return json.loads(self.details) if self.details else {}
+
+    def read_metadata(self) -> dict[str, Any] | None:
+        return json.loads(self.metadata) if self.metadata else None
+
+    def with_players(self, renumbered: Callable[[int], int]) -> "StoredMatch":
+        seats = [SEAT.pack(renumbered(player), marks) for player, marks in SEAT.iter_unpack(self.seats)]
+        return self._replace(seats=b"".join(seats))
 
     def content(self, named: Callable[[int], Any] = int) -> dict[str, Any]:
         """The fields of a `Match` but for its id, with `named` turning numbers into players."""
-        sides: list[list[Any]] = []
-        ranks, points, leavers, guests = [], [], [], []
-        for number, side, rank, scored, flags in SEAT.iter_unpack(self.seats):
-            if side == len(sides):
-                sides.append([])
-                ranks.append(rank)
-                points.append(scored)
-            player = named(number)
+        numbers, side_of, marks, ranks, points = self.seating()
+        players = list(map(named, numbers))
+        sides: list[list[Any]] = [[] for _ in ranks]
+        for player, side in zip(players, side_of, strict=True):
             sides[side].append(player)
-            if flags & LEFT:
-                leavers.append(player)
-            if flags & GUEST:
-                guests.append(player)
         return {
             "date": None if self.flags & UNDATED else datetime_of(self.date),
             "sides": sides,
-            "ranks": ranks,
-            "points": None if any(map(isnan, points)) else points,
-            "leavers": leavers,
-            "guests": guests,
-            "context": self.context,
+            "ranks": list(ranks),
+            "points": points and list(points),
+            "leavers": [player for player, mark in zip(players, marks, strict=True) if mark & LEFT],
+            "guests": [player for player, mark in zip(players, marks, strict=True) if mark & GUEST],
             "home": bool(self.flags & HOME),
-            "duration": self.duration,
+            **codec.MATCH_DETAILS,
+            "played": {},
+            "parties": [],
+            "stats": {},
+            **codec.detail_fields(self.read_details(), players),
+            "metadata": self.read_metadata(),
         }
 
     def to_dict(self) -> dict[str, Any]:
-        """The whole match in plain JSON types, with players by number."""
-        dating = next((name for name, flag in _DATINGS.items() if self.flags & flag), "given")
-        return (
-            {"id": self.id, "number": self.number}
-            | self.content()
-            | {"date": datetime_of(self.date).isoformat(), "dating": dating}
-            | {"voided": bool(self.flags & VOIDED), "amended": bool(self.flags & AMENDED)}
-        )
+        """The match in plain JSON types, as the audit trail keeps it."""
+        dating = next((name for name, flag in DATINGS.items() if self.flags & flag), "given")
+        return {"id": self.id, "number": self.number, **self.content(), "date": iso(self.date), "dating": dating}
 
     @classmethod
-    def from_dict(cls, ladder: int, fields: Mapping[str, Any]) -> "StoredMatch":
-        match = Match(**{name: fields[name] for name in Match.__slots__ if name in fields})
+    def from_dict(cls, fields: Mapping[str, Any]) -> "StoredMatch":
+        """The match that an event or a line of an export, of any version, describes."""
+        match = codec.match_from(fields)
         seats = match.seats(str)
-        flags = bool(match.home) * HOME | _DATINGS[fields["dating"]]
-        return cls(
-            ladder,
-            instant_of(fields["date"]),
-            checks.count(fields["number"], "a match's number", 1, END),
-            checks.text(match.id, "a match id"),
-            flags | bool(fields["voided"]) * VOIDED | bool(fields["amended"]) * AMENDED,
-            pack_seats(match, seats, [int(seat.name) for seat in seats]),
-            match.context and checks.text(match.context, "a context"),
-            match.duration,
+        check_storable(match, ())
+        stored = cls.of(match, seats, [int(seat.name) for seat in seats], 0, 0)
+        marked = bool(fields.get("voided")) * VOIDED | bool(fields.get("imported")) * IMPORTED
+        return stored._replace(
+            date=instant_of(fields["date"]),
+            number=checks.count(fields["number"], "a match's number", 1, MAX_NUMBER),
+            flags=stored.flags | DATINGS[fields["dating"]] | marked,
+            id=checks.text(match.id, "a match id"),
+            version=checks.count(fields.get("version", 1 + bool(fields.get("amended"))), "a match's version", 1),
         )
 
     def lineup(self) -> list[tuple[float, float, list[tuple[int, int]]]]:
         """Each side's place, points and players, in a form that does not depend on how it was written."""
-        seats = list(SEAT.iter_unpack(self.seats))
-        places = {rank: place for place, rank in enumerate(sorted({seat[2] for seat in seats}))}
-        sides: dict[int, tuple[float, float, list[tuple[int, int]]]] = {}
-        for player, side, rank, points, flags in sorted(seats):
-            scored = inf if isnan(points) else points
-            sides.setdefault(side, (places[rank], scored, []))[2].append((player, flags))
-        listed = [sides[side] for side in sorted(sides)]
+        players, side_of, marks, ranks, points = self.seating()
+        places = {rank: place for place, rank in enumerate(sorted(set(ranks)))}
+        sides: list[Any] = [(places[rank], points[side] if points else inf, []) for side, rank in enumerate(ranks)]
+        for player, side, mark in sorted(zip(players, side_of, marks, strict=True)):
+            sides[side][2].append((player, mark))
         fixed = 1 if self.flags & HOME else 0
-        return listed[:fixed] + sorted(listed[fixed:])
+        return sides[:fixed] + sorted(sides[fixed:])
+
+    def circumstances(self) -> str:
+        """The details and the metadata, in a form that does not depend on how they were written."""
+        fields = codec.detail_fields(self.read_details(), self.players)
+        fields["parties"] = sorted(map(sorted, fields.get("parties", ())))
+        return json.dumps([fields, self.read_metadata()], sort_keys=True)
 
     def repeats(self, stored: "StoredMatch") -> bool:
         """Whether this report says the same as a stored match. One without a date fits any date."""
-        return (
-            (bool(self.flags & (STAMPED | UNDATED)) or self.date == stored.date)
-            and (self.flags & HOME, self.context, self.duration)
-            == (stored.flags & HOME, stored.context, stored.duration)
-            and (self.seats == stored.seats or self.lineup() == stored.lineup())
-        )
+        if (self.flags ^ stored.flags) & HOME or not (self.flags & (STAMPED | UNDATED) or self.date == stored.date):
+            return False
+        same = [(one.seats, one.ranks, one.points, one.details, one.metadata) for one in (self, stored)]
+        return same[0] == same[1] or (self.lineup(), self.circumstances()) == (stored.lineup(), stored.circumstances())
 
 
-@dataclass(frozen=True, slots=True)
-class Log:
-    """One ladder's matches, within a transaction."""
-
-    sql: Sql
-    ladder: int
-
-    def find(self, ids: Iterable[str]) -> dict[str, StoredMatch]:
-        where = f"id = w.column1 AND ladder + 0 = {self.ladder}"
-        rows = self.sql.lookup(COLUMNS, "matches", where, [(id,) for id in ids])
-        return {row[3]: StoredMatch._make(row) for row in rows}
-
-    def get(self, id: str) -> StoredMatch:
-        id = checks.text(id, "a match id")
-        if found := self.find([id]):
-            return found[id]
-        raise NotFoundError(f"there is no match with the id {id!r}")
-
-    def at(self, positions: Iterable[Position]) -> dict[Position, StoredMatch]:
-        where = f"ladder = {self.ladder} AND date = w.column1 AND number = w.column2"
-        rows = self.sql.lookup(COLUMNS, "matches", where, list(positions))
-        return {row[1:3]: StoredMatch._make(row) for row in rows}
-
-    def between(self, first: Position, end: Position, limit: int) -> list[Any]:
-        """Plain rows, in rated order, from `first` up to but not including `end`."""
-        return self.sql.run(
-            f"SELECT {COLUMNS} FROM matches WHERE ladder = ? AND (date, number) >= (?, ?) "
-            "AND (date, number) < (?, ?) ORDER BY date, number LIMIT ?",
-            self.ladder, *first, *end, limit,
-        )  # fmt: skip
-
-    def pages(self, first: Position, end: Position, size: int) -> Iterable[list[Any]]:
-        while rows := self.between(first, end, size):
-            yield rows
-            if len(rows) < size:
-                break
-            first = (rows[-1][1], rows[-1][2] + 1)
-
-    def before(self, end: Position, limit: int) -> list[StoredMatch]:
-        """The latest matches before a position, newest first."""
-        rows = self.sql.run(
-            f"SELECT {COLUMNS} FROM matches WHERE ladder = ? AND (date, number) < (?, ?) "
-            "ORDER BY date DESC, number DESC LIMIT ?",
-            self.ladder, *end, limit,
-        )  # fmt: skip
-        return list(map(StoredMatch._make, rows))
-
-    def earlier_versions(self, matches: Iterable[StoredMatch], by_import: bool = True) -> dict[str, list[StoredMatch]]:
-        """What the matches said before they were amended by hand and, if asked for, by an import."""
-        versions: dict[str, list[StoredMatch]] = {match.id: [] for match in matches if match.flags & AMENDED}
-        amendments = "SELECT match, details FROM events WHERE ladder = ? AND kind = 'amend' ORDER BY number"
-        for id, text in self.sql.run(amendments, self.ladder) if versions else ():
-            if id in versions and (not (details := json.loads(text))["by_import"] or by_import):
-                versions[id].append(StoredMatch.from_dict(self.ladder, details["before"]))
-        return versions
-
-    def replace(self, old: StoredMatch, new: StoredMatch) -> None:
-        self.sql.run("DELETE FROM matches WHERE ladder = ? AND date = ? AND number = ?", self.ladder, *old.position)
-        self.sql.insert("matches", [new])
-
-
-def pack_seats(match: Match, seats: Sequence[Seat], numbers: Iterable[int]) -> bytes:
-    ranks, points = match.ranks, match.points
-    return b"".join(
-        [
-            SEAT.pack(number, side, ranks[side], points[side] if points else nan, quit * LEFT + guest * GUEST)
-            for (_, _, side, quit, guest, *_), number in zip(seats, numbers, strict=True)
-        ]
-    )
+def check_storable(match: Match, seats: Sequence[Seat]) -> None:
+    texts = [match.id or "", match.context or "", *[seat.name for seat in seats]]
+    if not checks.storable("".join(texts)):
+        for text in texts:
+            checks.text(text, "a name, id or context")

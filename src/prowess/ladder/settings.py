@@ -1,18 +1,44 @@
-"""A ladder's rules, and the row that holds them with its counters."""
+"""A ladder's rules."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property, lru_cache
-from struct import Struct, pack, unpack
-from typing import Any, NamedTuple, Self
+from struct import pack, unpack
+from typing import Any, NamedTuple, Self, TypedDict
 
+from prowess.analysis.tiers import RankedLike, TierPolicy
 from prowess.ladder import checks
-from prowess.ladder.instants import BEGINNING, END
+from prowess.model.errors import InvalidInputError, nearest
 from prowess.model.numbers import number
-from prowess.queries.results import LadderInfo
-from prowess.rating import COMMON_COLUMNS
+from prowess.rating import COMMON_COLUMNS, Row
 from prowess.systems.base import System
+
+
+class Options(TypedDict, total=False):
+    """The settings that can change without rating again. One that is None, or left out, stays as it is.
+
+    Anyone may read a `public` ladder over HTTP. With `home`, the first side is at home in a match that does not
+    say. Players leave the standings after `inactive_days` without a game, or never if that is 0. Pages and files
+    give dates in the `timezone`. With `confirm`, a member's result waits for the opponent. `ranked` turns tiers on.
+    """
+
+    public: bool | None
+    home: bool | None
+    inactive_days: float | None
+    timezone: str | None
+    confirm: bool | None
+    ranked: RankedLike | None
+
+
+_CHECKS: dict[str, Any] = {
+    "public": bool,
+    "home": bool,
+    "inactive_days": lambda days: number(days, "inactive_days", 0, 100_000) or None,
+    "timezone": checks.timezone,
+    "confirm": bool,
+    "ranked": lambda ranked: (policy := TierPolicy.of(ranked)) and policy.to_dict(),
+}
 
 
 class Reset(NamedTuple):
@@ -30,53 +56,56 @@ class Settings:
     parameters: dict[str, Any]
     revision: int
     columns: Sequence[str]
+    exact_names: bool = False
+    resets: Sequence[Reset] = ()
     public: bool = False
     home: bool = False
-    exact_names: bool = False
     inactive_days: float | None = None
-    resets: Sequence[Reset] = ()
     timezone: str = "UTC"
     confirm: bool = False
     ranked: dict[str, Any] | None = None
 
     @classmethod
-    def of(cls, system: System) -> Self:
-        return cls(system.to_dict(), system.revision, COMMON_COLUMNS + system.rating_type.own)
+    def of(cls, system: System, exact_names: bool = False) -> Self:
+        return cls(system.to_dict(), system.revision, COMMON_COLUMNS + system.rating_type.own, bool(exact_names))
 
     def using(self, system: System) -> Self:
         new = self.of(system)
         return replace(self, parameters=new.parameters, revision=new.revision, columns=new.columns)
 
-    def with_options(
-        self,
-        inactive_days: float | None = None,
-        timezone: str | None = None,
-        ranked: dict[str, Any] | None = None,
-        **flags: bool | None,
-    ) -> Self:
-        """Other values for the options that are not None. Zero days means never inactive."""
-        options: dict[str, Any] = {name: bool(value) for name, value in flags.items() if value is not None}
-        if inactive_days is not None:
-            options["inactive_days"] = number(inactive_days, "inactive_days", 0, 100_000) or None
-        if timezone is not None:
-            options["timezone"] = checks.timezone(timezone)
-        if ranked is not None:
-            options["ranked"] = dict(ranked) or None
-        return replace(self, **options)
+    def with_options(self, options: Mapping[str, Any]) -> Self:
+        for name in options.keys() - _CHECKS.keys():
+            raise InvalidInputError(f"a ladder has no option {name!r}.{nearest(name, _CHECKS)}")
+        return replace(self, **{name: _CHECKS[name](value) for name, value in options.items() if value is not None})
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _CHECKS}
 
     @cached_property
     def system(self) -> System:
         """The system as it is before the first match."""
         return System.from_dict(self.parameters)
 
+    @property
+    def outdated(self) -> bool:
+        """Whether the stored ratings come from other formulas than this release has."""
+        return (self.revision, self.columns) != (self.system.revision, COMMON_COLUMNS + self.system.rating_type.own)
+
     @cached_property
-    def row(self) -> Struct:
-        """A player's whole state."""
-        return Struct(f"<{len(self.columns)}d")
+    def policy(self) -> TierPolicy | None:
+        return None if self.ranked is None else TierPolicy.from_dict(self.ranked)
 
     @cached_property
     def text(self) -> str:
         return json.dumps(asdict(self))
+
+    def row(self, state: bytes) -> Row:
+        """A player's stored state as a row of the system."""
+        return unpack_floats(state, len(self.columns))
+
+    def learnt(self, packed: bytes) -> Row:
+        return unpack_floats(packed, len(self.system.learnt))
 
 
 @lru_cache(maxsize=1024)
@@ -86,48 +115,11 @@ def parse_settings(text: str) -> Settings:
     return Settings(**fields | {"columns": tuple(fields["columns"]), "resets": tuple(resets)})
 
 
-@dataclass(slots=True)
-class Head:
-    """A row of `ladders`. Every write locks it first and changes it last."""
-
-    id: int
-    name: str
-    settings: str
-    version: int = 0
-    matches: int = 0
-    players: int = 0
-    events: int = 0
-    latest: int = BEGINNING
-    """No match or season is dated after this."""
-    learnt: bytes = b""
-    counts: bytes = bytes(4)
-    fenced: int = 0
-    """The version at which the board's fences last changed; 0 while they are as they began."""
-    recheck: int = END
-    """No player's place needs looking at again before this."""
-
-    def info(self) -> LadderInfo:
-        rules = parse_settings(self.settings)
-        options = rules.public, rules.home, rules.exact_names, rules.inactive_days
-        return LadderInfo(
-            self.name,
-            dict(rules.parameters),
-            *options,
-            self.matches,
-            self.players,
-            self.version,
-            timezone=rules.timezone,
-            confirm=rules.confirm,
-            ranked=rules.ranked,
-        )
-
-    def system(self) -> System:
-        return parse_settings(self.settings).system.knowing(unpack_floats(self.learnt))
-
-
 def pack_floats(values: Sequence[float]) -> bytes:
-    return pack(f"<{len(values)}d", *values)
+    """The zeros at the end are left off, since a system's last columns are often unused."""
+    return pack(f"<{len(values)}d", *values).rstrip(b"\0")
 
 
-def unpack_floats(packed: bytes) -> list[float]:
-    return list(unpack(f"<{len(packed) // 8}d", packed))
+def unpack_floats(packed: bytes, count: int) -> Row:
+    """The first so many numbers."""
+    return list(unpack(f"<{count}d", packed.ljust(8 * count, b"\0")[: 8 * count]))

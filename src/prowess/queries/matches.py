@@ -49,6 +49,8 @@ def rated_match(
     weight: float = 1.0,
     metadata: dict[str, Any] | None = None,
     entered_by: str | None = None,
+    imported: bool = False,
+    version: int = 1,
     voided: bool = False,
     left_out: str | None = None,
 ) -> RatedMatch:
@@ -85,6 +87,8 @@ def rated_match(
         weight=weight,
         metadata=metadata,
         entered_by=entered_by,
+        imported=imported,
+        version=version,
     )
     _add_particulars(match, seats)
     return match

@@ -68,6 +68,7 @@ class RatedMatch:
     `players` is in listing order. `odds` is the first side's beforehand, if there were two sides.
     `unrated` says why nobody was rated. `date` is None for a row of a file that had none.
     `weight`, `played`, `parties`, `stats` and `metadata` are as in `Match`. `entered_by` says who reported it.
+    `imported` is true if it came from a file. `version` starts at 1, and rises with each amendment.
     """
 
     id: str
@@ -91,6 +92,8 @@ class RatedMatch:
     stats: dict[str, dict[str, float]] = field(default_factory=dict)
     metadata: dict[str, Any] | None = None
     entered_by: str | None = None
+    imported: bool = False
+    version: int = 1
 
     def change_of(self, player: str) -> Change:
         """What the match did to the player with this id."""
@@ -387,3 +390,40 @@ class Verification:
 
     def __bool__(self) -> bool:
         return not self.problems
+
+
+@dataclass(frozen=True, slots=True)
+class FeedEntry:
+    """One change to a ladder. `kind` is "match" for a new match, or else the kind of an event.
+
+    `result` is a new match as it stands now. `by`, `reason` and `details` are shown to admins only.
+    """
+
+    cursor: str
+    kind: str
+    date: datetime | None
+    match: str | None
+    player: str | None
+    result: RatedMatch | None
+    by: str | None
+    reason: str | None
+    details: dict[str, Any] | None
+
+
+@dataclass(frozen=True, slots=True)
+class Changes:
+    """A page of a ladder's feed, oldest first. Pass `next` as `after` for what follows."""
+
+    changes: list[FeedEntry]
+    next: str
+
+
+@dataclass(frozen=True, slots=True)
+class Leaves:
+    """How many of their last `games` a player left. `matches` has those ids, newest first, and `last` the date."""
+
+    player: str
+    games: int
+    leaves: int
+    matches: list[str]
+    last: datetime | None

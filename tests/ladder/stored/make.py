@@ -31,7 +31,7 @@ def fill(ladder):
     ladder.void("m3", by="referee", reason="wrong table")
     ladder.amend(duel("m5", "p2", "p3", points=[3, 1]))
     ladder.merge("p7", "p6")
-    ladder.ban("p5", "2024-01-07")
+    ladder.ban("p5", "2024-01-07", all_matches=True)
     ladder.rename("p2", "Zofia Łącka")
     ladder.erase("p4")
     ladder.start_season("Spring", at="2024-01-10", keep=0.75)
@@ -39,17 +39,20 @@ def fill(ladder):
 
 
 def snapshot(ladder):
-    """What users see, as one flat list of plain values."""
+    """What users see, as rows of plain values: the ratings, and the log with its audit trail."""
     tables = ladder.standings(None).players + ladder.standings(None, season=1).players
     history = ladder.history("p2", None)
-    rows = [
+    events = [one for one in ladder.audit() if one.kind != "upgrade"]
+    ratings = [
         *[(one.rank, one.player, one.name, one.rating, one.deviation, one.games, one.bombs) for one in tables],
         *[(one.kind, one.match and one.match.id, one.before, one.after) for one in history.entries],
+    ]
+    log = [
         *[(one.kind, one.before, one.after) for one in history.refunds],
         *[(one.id, str(one.date), str(one.sides), one.unrated) for one in ladder.matches(100).matches],
-        *[(one.kind, str(one.date), one.by, one.reason, one.match, one.player) for one in ladder.audit()],
+        *[(one.kind, str(one.date), one.by, one.reason, one.match, one.player) for one in events],
     ]
-    return [value for row in rows for value in row]
+    return [[value for row in rows for value in row] for rows in (ratings, log)]
 
 
 def main():
@@ -59,7 +62,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch, Postgres() as server:
         path, export = Path(scratch, "ladders.db"), Path(scratch, "elo.jsonl")
         with Database(path, clock=Clock()) as sqlite, Database(server.url(), clock=Clock()) as postgres:
-            seen = {name: snapshot(fill(sqlite.create_ladder(name, name))) for name in SYSTEMS}
+            seen = {name: sum(snapshot(fill(sqlite.create_ladder(name, name))), []) for name in SYSTEMS}
             sqlite.ladder("elo").export(export)
             postgres.restore_ladder("elo", export)
         dump = [server.programs / "pg_dump", "--inserts", "--no-owner", server.url()]

@@ -11,25 +11,35 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
-from prowess.files import PathName, whole_file
+from prowess.files import PathName
 from prowess.ladder.store.location import engine_for, locate
 from prowess.ladder.store.postgres import Postgres
-from prowess.ladder.store.schema import REVISION, TABLES, VERSION_TABLE, columns_of
+from prowess.ladder.store.schema import REVISION, TABLES, VERSION_TABLE
 from prowess.ladder.store.sql import Sql
-from prowess.ladder.store.sqlite import LOG_BYTES, Sqlite, log_size
-from prowess.model.errors import FileError, NotFoundError, ProwessError, StorageError
+from prowess.ladder.store.sqlite import LOG_BYTES, Sqlite, lock_file, log_size
+from prowess.model.errors import NotFoundError, StorageError
 
 _ALEMBIC = Lock()  # It keeps its context in module globals.
-_PURGE_SECONDS = 10
-"""How long a purge waits for readers who may still see what was erased."""
 _READ_ONLY = "25006"
 """PostgreSQL's code for a write on a server that only reads, such as the old primary after a failover."""
+_LOCKED = "55P03"
+_LOCK_RETRY_SECONDS = 0.02
+
+
+class BusyError(StorageError):
+    """Someone else holds a lock."""
+
+
+class ClashError(StorageError):
+    """Someone else has just stored a row with the same key."""
 
 
 class Storage:
     """A pool of connections to a SQLite file or a PostgreSQL database in this release's format."""
 
-    def __init__(self, location: PathName, create: bool = True, clock: Callable[[], float] = time) -> None:
+    def __init__(
+        self, location: PathName, create: bool = True, clock: Callable[[], float] = time, migrate: bool = True
+    ) -> None:
         self.clock = clock
         place = locate(os.fspath(location))
         self.path, self.label = place.path, place.label
@@ -42,7 +52,8 @@ class Storage:
         for engine in (self._engine, self._spare):
             sa.event.listen(engine, "connect", lambda connection, _: self._dialect(connection).prepare())
         try:
-            self._migrate(create)
+            if migrate:
+                self._migrate(create)
         except BaseException:
             self.close()
             raise
@@ -58,9 +69,15 @@ class Storage:
         connection.close()
         return rows
 
-    def ping(self) -> None:
-        """Raises StorageError unless the database answers."""
+    def ping(self, write: bool = False) -> None:
+        """Raises StorageError unless the database answers and, with `write`, can commit a change."""
         self.query(f"SELECT 1 FROM {VERSION_TABLE}")
+        if write:
+            with suppress(BusyError), self.writing(wait=False) as sql:
+                # SQLite would skip an update that changes nothing.
+                sql.run(sql.lock_database)
+                sql.run(f"DELETE FROM {VERSION_TABLE} WHERE version_num = ?", REVISION)
+                sql.run(f"INSERT INTO {VERSION_TABLE} VALUES (?) ON CONFLICT DO NOTHING", REVISION)
 
     def reading(self) -> "Transaction":
         """A transaction that sees one moment of the database, and waits for no writer."""
@@ -82,38 +99,42 @@ class Storage:
         finally:
             connection.close()
 
-    def backup(self, path: PathName) -> None:
-        """Copies every ladder and key, as of one moment, to a SQLite file. Writers need not stop."""
-        if os.path.exists(f"{os.path.realpath(path)}-wal"):
-            raise FileError(f"{path} is a database that is in use: back up to another file")
-        if os.path.isfile(path) and os.path.getsize(path) and not self._is_ahead_of(path):
-            raise FileError(f"{path} is not an earlier backup of this database, and would be lost: name another file")
-        with whole_file(path) as draft, closing(Storage(draft)) as copy:
-            with self.reading() as source, copy.writing() as target:
-                for table in TABLES:
-                    target.insert(table, source.stream(f"SELECT {columns_of(table)} FROM {table}"))
-            # Closing would do the same, but would not say if the disk is full.
-            copy.purge(())
-
-    def _is_ahead_of(self, path: PathName) -> bool:
-        """Whether a file is a database with only this one's ladders, none of them newer."""
-        versions = "SELECT name, version FROM ladders"
+    @contextmanager
+    def exclusively(self, number: int, wait: bool) -> Iterator[None]:
+        """Holds a numbered lock, across transactions. The system frees it if the process dies."""
         try:
-            with closing(Storage(path, create=False)) as other:
-                theirs = other.query(versions)
-        except ProwessError:
-            return False
-        ours = dict(self.query(versions))
-        return all(version <= ours.get(name, -1) for name, version in theirs)
+            while True:
+                with lock_file(f"{self.path}-lock{number}") if self.path else self._advisory_lock(number) as locked:
+                    if locked:
+                        yield
+                        return
+                if not wait:
+                    raise BusyError("another correction is under way")
+                sleep(_LOCK_RETRY_SECONDS)
+        except self._errors as error:
+            raise self._failure(error) from error
 
-    def purge(self, tables: Sequence[str]) -> bool:
+    @contextmanager
+    def _advisory_lock(self, number: int) -> Iterator[bool]:
+        key = f"hashtext(current_schema()), {number}"
+        connection, sql, ((locked,),) = self._start(f"SELECT pg_try_advisory_lock({key})", (), self._spare)
+        try:
+            yield locked
+        finally:
+            try:
+                sql.run("SELECT pg_advisory_unlock_all()")
+            except self._errors:
+                connection.invalidate()
+            connection.close()
+
+    def purge(self, tables: Sequence[str], patience: float = 0) -> bool:
         """Clears old copies of these tables' rows out of the files. False means that a reader still needs them."""
         if not self.path:
             with self.connected() as sql:
                 # ANALYZE also replaces the sample values that the planner shows in pg_stats.
                 sql.run(f"VACUUM (ANALYZE) {', '.join(tables)}")
             return True
-        deadline = monotonic() + _PURGE_SECONDS
+        deadline = monotonic() + patience
         with self._two_connections() as (sql, other):
             while not (emptied := sql.empty_log(other, self.path)) and monotonic() < deadline:
                 sleep(0.05)
@@ -131,11 +152,13 @@ class Storage:
         with self.connected() as sql, closing(self._spare.raw_connection()) as other:
             yield Sqlite(sql.connection), Sqlite(other.dbapi_connection)
 
-    def _start(self, statement: str, values: Any, again: bool = True) -> tuple[Any, Sql, list[Any]]:
+    def _start(
+        self, statement: str, values: Any, pool: sa.Engine | None = None, again: bool = True
+    ) -> tuple[Any, Sql, list[Any]]:
         """Takes a connection from the pool and runs a statement that is safe to repeat."""
-        connection = None
+        connection, pool = None, pool or self._engine
         try:
-            connection = self._engine.raw_connection()
+            connection = pool.raw_connection()
             sql = self._dialect(connection.dbapi_connection)
             return connection, sql, sql.run(statement, *values)
         except BaseException as error:
@@ -146,8 +169,8 @@ class Storage:
                 raise
             if lost and again:
                 # The server has restarted, so the pool's other connections are dead too.
-                self._engine.dispose()
-                return self._start(statement, values, again=False)
+                pool.dispose()
+                return self._start(statement, values, pool, again=False)
             raise self._failure(error) from error
 
     def _failure(self, error: BaseException) -> StorageError:
@@ -156,7 +179,11 @@ class Storage:
             self._engine.dispose()  # New connections will find the server that now takes writes.
             self._spare.dispose()
         summary = str(cause).strip().partition("\n")[0]
-        return StorageError(f"cannot use the database {self.label}: {summary}")
+        busy = getattr(cause, "sqlstate", None) == _LOCKED or getattr(cause, "sqlite_errorname", "") == "SQLITE_BUSY"
+        clash = isinstance(cause, self._engine.dialect.loaded_dbapi.IntegrityError)
+        return (BusyError if busy else ClashError if clash else StorageError)(
+            f"cannot use the database {self.label}: {summary}"
+        )
 
     def _migrate(self, create: bool) -> None:
         with self.reading() as sql:
@@ -169,7 +196,7 @@ class Storage:
             )
         if not stored and not create:
             raise NotFoundError(f"there are no ladders in {self.label}: `prowess ladder create` makes one")
-        if not stored and (taken := tables.intersection(TABLES)):
+        if not stored and (taken := tables.intersection([*TABLES, "fences"])):
             raise StorageError(
                 f"{self.label} has another program's table {min(taken)!r}: give Prowess a database of its own"
             )

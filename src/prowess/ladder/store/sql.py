@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from functools import lru_cache
 from typing import Any, ClassVar
 
@@ -41,6 +42,10 @@ class Sql(ABC):
 
     def commit(self) -> None:
         self.connection.commit()
+
+    def without_wiping(self) -> AbstractContextManager[None]:
+        """Rows that are deleted within this block hold nothing private, and need not be overwritten."""
+        return nullcontext()
 
     @abstractmethod
     def stream(self, statement: str, *values: Any) -> Iterator[Any]:

@@ -3,6 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from itertools import chain, islice
 from time import monotonic, sleep
 from typing import Any
@@ -34,7 +35,7 @@ class Sqlite(Sql):
     begin_writing = "BEGIN IMMEDIATE"
     lock_database = "SELECT 1"
     lock_row = lock_row_unless_busy = ""
-    begin_unless_busy = "BEGIN"
+    begin_unless_busy = "BEGIN IMMEDIATE TRANSACTION"  # The same, but `_execute` tells it by its spelling.
     list_tables = "SELECT name FROM sqlite_master WHERE type = 'table'"
 
     def prepare(self) -> None:
@@ -48,6 +49,14 @@ class Sqlite(Sql):
 
     def run(self, statement: str, *values: Any) -> list[Any]:
         return self._execute(statement, values)
+
+    @contextmanager
+    def without_wiping(self) -> Iterator[None]:
+        self.run("PRAGMA secure_delete = FAST")
+        try:
+            yield
+        finally:
+            self.run("PRAGMA secure_delete = ON")
 
     def stream(self, statement: str, *values: Any) -> Iterator[Any]:
         yield from self.connection.execute(statement, values)
@@ -105,7 +114,7 @@ class Sqlite(Sql):
                 return rows
             except sqlite3.OperationalError as error:
                 passing = error.sqlite_errorcode in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_BUSY_RECOVERY)
-                if not passing or monotonic() > deadline:
+                if not passing or statement == self.begin_unless_busy or monotonic() > deadline:
                     raise
             sleep(_RETRY_SECONDS)
 
@@ -125,3 +134,18 @@ class Sqlite(Sql):
 def log_size(path: str) -> int:
     """The bytes in the write-ahead log of a database that is open."""
     return os.path.getsize(f"{path}-wal")
+
+
+@contextmanager
+def lock_file(path: str) -> Iterator[bool]:
+    """Tries to lock an empty file until the block or the process ends. SQLite knows how on every system."""
+    with closing(sqlite3.connect(path, timeout=0, isolation_level=None)) as connection:
+        try:
+            connection.execute("PRAGMA journal_mode = OFF")
+            connection.execute("BEGIN IMMEDIATE")
+            locked = True
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                raise
+            locked = False
+        yield locked

@@ -1,0 +1,1 @@
+"""From the log to ratings: in place for the latest matches, and as a new generation for a long stretch."""

@@ -1,0 +1,123 @@
+"""What comes from a player's whole history: their curve, their rivals, and their meetings with another."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from prowess.ladder.instants import SECOND, cursor_of
+from prowess.ladder.reading.describing import steps_in
+from prowess.ladder.records import StoredMatch
+from prowess.ladder.store.handle import Store
+from prowess.ladder.store.history import DREW, FIRST_SIDE, LOST, MANY_SIDES, NO_DATE, STEP_COLUMNS, WON
+from prowess.ladder.store.roster import Member
+from prowess.queries.curves import curve_of
+from prowess.queries.results import Rival
+from prowess.queries.source import Curve, Meetings
+from prowess.systems.conduct import GUEST, PENALISED
+
+Array = NDArray[Any]
+
+SEATS_FOR_RIVALS = 2000
+"""In matches of teams and in races, rivals are looked for among so many of a player's latest fellow players."""
+
+_STEP = np.dtype(STEP_COLUMNS)
+_KEPT = 32
+"""How many players' histories stay in memory."""
+
+
+class Careers:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._read: dict[int, Array] = {}
+
+    def curve(self, member: Member, points: int | None) -> Curve:
+        steps = self._rated_steps(member.number)
+        times = np.where(steps["marks"] & NO_DATE, np.nan, steps["date"] / SECOND)
+        return curve_of(times, steps["after"], steps["deviation"], points)
+
+    def meetings(self, first: Member, second: Member, limit: int) -> Meetings:
+        steps, results = self._met(first, second.number)
+        losses, draws, wins = np.bincount(results, minlength=3).tolist()
+        latest = steps[::-1][:limit]
+        return Meetings(wins, draws, losses, list(map(cursor_of, latest[["date", "number"]].tolist())))
+
+    def rivals(self, member: Member, limit: int) -> list[Rival]:
+        steps, roster = self._rated_steps(member.number), self._store.roster
+        # In a duel that nobody left, the opponent was rated too, so the step tells all.
+        plain = (steps["opponent"] > 0) & (steps["verdict"] < PENALISED) & (steps["result"] < MANY_SIDES)
+        others, records = steps["number"][~plain & (steps["number"] > 0)][::-1], self._duel_records(steps, plain, limit)
+        latest = list(self._latest_matches(others))
+        for opponent, result in self._opponents(member, latest):
+            records[opponent][result] += 1
+        roster.load_numbers(records)
+        best = sorted(records, key=lambda number: (-sum(records[number]), roster.by_number[number].name))[:limit]
+        if len(latest) < len(others):
+            records = {number: np.bincount(self._met(member, number)[1], minlength=3).tolist() for number in best}
+            best.sort(key=lambda number: (-sum(records[number]), roster.by_number[number].name))
+        return [Rival(roster.by_number[each].name, roster.by_number[each].shown, *records[each][::-1]) for each in best]
+
+    def _duel_records(self, steps: Array, plain: Array, limit: int) -> dict[int, list[int]]:
+        """Losses, draws and wins by opponent. If all games were plain duels, only of those who can be rivals."""
+        opponents, index, counts = np.unique(steps["opponent"][plain], return_inverse=True, return_counts=True)
+        records = np.bincount(3 * index + steps["result"][plain], minlength=3 * len(opponents)).reshape(-1, 3)
+        if len(counts) > limit > 0 and (plain | (steps["number"] == 0)).all():
+            kept = counts >= np.sort(counts)[-limit]
+            opponents, records = opponents[kept], records[kept]
+        return defaultdict(lambda: [0, 0, 0], zip(opponents.tolist(), records.tolist(), strict=True))
+
+    def _latest_matches(self, numbers: Array) -> Iterator[StoredMatch]:
+        seats, start, count = 0, 0, 8
+        while seats < SEATS_FOR_RIVALS and start < len(numbers):
+            matches = self._store.log.numbered(numbers[start : start + count].tolist()).values()
+            yield from matches
+            seats, start = seats + sum([match.size for match in matches]), start + count
+            count = max(8, (SEATS_FOR_RIVALS - seats) * start // seats + 1)
+
+    def _opponents(self, member: Member, matches: Sequence[StoredMatch]) -> Iterator[tuple[int, int]]:
+        """Each rated player on another side in each match, and the member's result against them."""
+        store, seatings = self._store, [match.seating() for match in matches]
+        store.roster.load_numbers([number for seating in seatings for number in seating.players])
+        # Only in a match with a leaver, a guest or players' details can some be rated and others not.
+        doubtful = [
+            match
+            for match, seating in zip(matches, seatings, strict=True)
+            if any(seating.marks) or (match.details and "played" in match.details)
+        ]
+        steps, in_doubt = steps_in(store, doubtful, {}), {match.number for match in doubtful}
+        for match, seating in zip(matches, seatings, strict=True):
+            sides = {
+                store.roster.account(number).number: side
+                for number, side, marks in zip(seating.players, seating.sides, seating.marks, strict=True)
+                if not marks & GUEST
+            }
+            ours = sides[member.number]
+            for number, side in sides.items():
+                if side != ours and (match.number not in in_doubt or steps[number, match.number].rated):
+                    rank, other = seating.ranks[ours], seating.ranks[side]
+                    yield number, WON if rank < other else LOST if rank > other else DREW
+
+    def _met(self, member: Member, other: int) -> tuple[Array, Array]:
+        """The member's steps in which they met another player, and their result against that player in each."""
+        ours, theirs = self._rated_steps(member.number), self._rated_steps(other)
+        ours, theirs = (
+            one[np.isin(one["number"], two["number"]) & (one["number"] > 0)]
+            for one, two in ((ours, theirs), (theirs, ours))
+        )
+        results, many = ours["result"].copy(), np.flatnonzero(ours["result"] == MANY_SIDES)
+        results[(ours["marks"] ^ theirs["marks"]) & FIRST_SIDE == 0] = MANY_SIDES
+        matches = self._store.log.numbered(ours["number"][many].tolist())
+        for at, number in zip(many.tolist(), ours["number"][many].tolist(), strict=True):
+            results[at] = dict(self._opponents(member, [matches[number]])).get(other, MANY_SIDES)
+        return ours[results < MANY_SIDES], results[results < MANY_SIDES]
+
+    def _rated_steps(self, player: int) -> Array:
+        if player not in self._read:
+            if len(self._read) >= _KEPT:
+                self._read.clear()
+            steps = np.frombuffer(self._store.history.whole(player), _STEP)
+            rated = steps["verdict"] <= PENALISED
+            self._read[player] = steps if rated.all() else steps[rated]
+        return self._read[player]

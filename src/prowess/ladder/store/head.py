@@ -1,0 +1,135 @@
+"""A ladder's own row, which every write locks first and changes last."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from functools import lru_cache
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from prowess.ladder.instants import BEGINNING, END, Position
+from prowess.ladder.settings import Settings, parse_settings
+from prowess.ladder.store.connections import Storage
+from prowess.ladder.store.schema import columns_of
+from prowess.ladder.store.sql import Sql
+from prowess.model.errors import ConflictError, NotFoundError
+from prowess.queries.results import LadderInfo
+
+UNFINISHED, SUPERSEDED, UNPURGED = 1, 2, 4
+"""The bits of `Head.chores`.
+
+UNFINISHED: a correction has stored rows that nobody sees yet. It is still at work, or it has died.
+SUPERSEDED: the rows of an earlier generation are still there. UNPURGED: the files may still hold an erased name.
+"""
+
+
+class Segment(NamedTuple):
+    """The history of one stretch of the log, which lasts until the next segment's `start`."""
+
+    id: int
+    start: Position
+    seats: int
+
+
+@dataclass(slots=True)
+class Head:
+    """A row of `ladders`."""
+
+    id: int
+    name: str
+    settings: str
+    version: int = 0
+    matches: int = 0
+    players: int = 0
+    events: int = 0
+    latest: int = BEGINNING
+    """No match or season is dated after this."""
+    learnt: bytes = b""
+    counts: bytes = bytes(4)
+    """How many players each block of the rank index holds."""
+    reshaped: int = 0
+    """How often those blocks have been given new bounds."""
+    recheck: int = END
+    """No player's place needs looking at again before this."""
+    generation: int = 0
+    """Which rows of `ratings` are the present ones. It is also the id of the last segment."""
+    segments: str = "[]"
+    """As JSON. A ladder that comes from format 1 has none until it is rated again."""
+    recent: int = 0
+    """About how many seats the last segment holds."""
+    last_match: int = 0
+    last_player: int = 0
+    """The highest numbers given out. A correction that failed leaves a gap."""
+    labels: int = 0
+    changes: int = 0
+    """The length of the feed."""
+    next_match: int = 0
+    """The match that would continue the feed's last row, or 0."""
+    staged_from: int = 0
+    staged_to: int = 0
+    """The first and last number of the matches that a correction has stored, but not yet made visible."""
+    chores: int = 0
+    turn: int = 0
+    """Counts clean-ups, by which a correction that has lost its lock finds out that its rows are gone."""
+    most_sides: int = 0
+
+    @property
+    def rules(self) -> Settings:
+        return parse_settings(self.settings)
+
+    @property
+    def history(self) -> Sequence[Segment]:
+        return _parse_segments(self.segments)
+
+    @property
+    def outdated(self) -> bool:
+        return self.rules.outdated or not self.history
+
+    def info(self) -> LadderInfo:
+        rules = self.rules
+        sizes: dict[str, Any] = {"matches": self.matches, "players": self.players, "version": self.version}
+        sizes["free_for_all"] = self.most_sides > 2
+        return LadderInfo(self.name, dict(rules.parameters), exact_names=rules.exact_names, **rules.options, **sizes)
+
+
+_SELECT = f"SELECT {columns_of('ladders')} FROM ladders"
+_NAMES = [field.name for field in fields(Head)]
+_SAVE = f"UPDATE ladders SET {', '.join(f'{name} = ?' for name in _NAMES[2:])} WHERE id = ?"
+_SAVED = attrgetter(*_NAMES[2:], "id")
+
+
+def every_head(storage: Storage) -> list[Head]:
+    return sorted([Head(*row) for row in storage.query(_SELECT)], key=attrgetter("name"))
+
+
+def peek_head(storage: Storage, name: str) -> Head:
+    """The row, read outside any transaction."""
+    return _only(storage.query(f"{_SELECT} WHERE name = ?", name), name)
+
+
+def read_head(sql: Sql, name: str, lock: str = "") -> Head:
+    return _only(sql.run(f"{_SELECT} WHERE name = ?{lock}", name), name)
+
+
+def save_head(sql: Sql, head: Head) -> None:
+    sql.change("ladders", _SAVE, *_SAVED(head))
+
+
+def insert_head(sql: Sql, name: str, settings: Settings) -> Head:
+    sql.run(sql.lock_database)
+    if sql.run("SELECT 1 FROM ladders WHERE name = ?", name):
+        raise ConflictError(f"there is already a ladder {name!r}")
+    head = Head((sql.run("SELECT max(id) FROM ladders")[0][0] or 0) + 1, name, settings.text)
+    sql.insert("ladders", [attrgetter(*_NAMES)(head)])
+    return head
+
+
+def _only(rows: list[tuple[object, ...]], name: str) -> Head:
+    if not rows:
+        raise NotFoundError(f"there is no ladder {name!r}")
+    return Head(*rows[0])  # type: ignore[arg-type]
+
+
+@lru_cache(maxsize=1024)
+def _parse_segments(text: str) -> Sequence[Segment]:
+    return tuple(Segment(id, (date, number), seats) for id, (date, number), seats in json.loads(text))

@@ -1,0 +1,22 @@
+"""How an export is told from other files. docs/ladders.md describes the format."""
+
+import os
+import sys
+from contextlib import ExitStack
+from typing import Any
+
+from prowess.files import InputFile, PathName
+
+FORMAT = "prowess-ladder"
+
+
+def export_in(source: Any) -> PathName | None:
+    """The path, if the source is one file that is an export."""
+    path = source[0] if isinstance(source, list | tuple) and len(source) == 1 else source
+    if isinstance(path, str) and path == "-":
+        start = sys.stdin.buffer.peek(64)  # type: ignore[union-attr]
+    elif isinstance(path, str | os.PathLike) and os.path.isfile(path) and os.access(path, os.R_OK):
+        start = InputFile.named(path, ExitStack()).head()
+    else:
+        return None
+    return path if f'"format":"{FORMAT}"'.encode() in start[:64].replace(b" ", b"") else None

@@ -1,0 +1,205 @@
+"""Adding the new rows of a file, and telling them from rows that were imported before."""
+
+import json
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from prowess.engine.table import MatchTable
+from prowess.ladder.columns import Array, Columns
+from prowess.ladder.commands.applying import correct
+from prowess.ladder.commands.draft import Draft, Why
+from prowess.ladder.records import HOME, UNDATED, VOIDED, StoredMatch
+from prowess.ladder.store.handle import Handle
+from prowess.ladder.transfer.ids import UNDATED_PREFIX
+from prowess.ladder.transfer.incoming import check_table, columns_of, contexts_of, read_source
+from prowess.ladder.transfer.pairing import Versions, pair
+from prowess.model.errors import InvalidInputError
+from prowess.queries.results import Imported
+
+_PART = 50_000
+_STRANGERS_CHECKED = 1_000
+_FEW_EDITS = 2
+
+
+def import_matches(handle: Handle, source: Any, amend: bool, why: Why, reading: Mapping[str, Any]) -> Imported:
+    table, notes, zone = read_source(handle, source, reading)
+    results = []
+    correct(handle, "import", lambda draft: results.append(Import(draft, table, zone).plan(amend, notes)), why)
+    return results[-1]
+
+
+def _check_same_file(changed: list[StoredMatch], repeated: int) -> None:
+    """Another week's undated games may repeat or resemble some of the last week's, and must not be taken for them."""
+    if (count := sum(match.id.startswith(UNDATED_PREFIX) for match in changed)) > max(repeated, _FEW_EDITS):
+        raise InvalidInputError(
+            f"these rows have no dates or ids, and could be new games or an edited copy of an earlier file: {count:,} "
+            f"of its matches are changed or missing, and {repeated:,} are the same. If they are new games, add a "
+            "`date` or `match` column. If they are the same file, give --amend"
+        )
+
+
+class Import:
+    """One file's matches on their way into a ladder. Their seats hold the file's own player numbers."""
+
+    def __init__(self, draft: Draft, table: MatchTable, zone: str) -> None:
+        self.draft, self.store, self.table, self.zone = draft, draft.store, table, zone
+        self.keys: list[str] = table.players["key"].to_list()
+        self.new = np.ones(len(table), bool)
+        self.edits: dict[int, StoredMatch] = {}
+        """By row, the stored match of which it is another version."""
+        self.taken: set[int] = set()
+        """The rows whose derived ids are stored with other content."""
+        self.lineage = self.store.head.events + 1
+        """Which file this is a version of, by the event of its first import."""
+
+    def plan(self, amend: bool, notes: list[str]) -> Imported:
+        store = self.store
+        if not len(self.table):
+            return Imported(0, 0, [], [], notes)
+        self.columns, self.derived = columns_of(store, self.table)
+        check_table(store, self.table, self.columns)
+        store.roster.load_keys(self.keys)
+        namesakes = self._namesakes() if store.head.players else []
+        removed = self._set_aside_known() if store.head.matches else []
+        added, repeated = int(self.new.sum()), len(self.table) - int(self.new.sum()) - len(self.edits)
+        if not amend and (added or self.edits):
+            _check_same_file([*removed, *self.edits.values()], repeated)
+        if not self.draft.dry_run:
+            if amend and self.edits:
+                self._apply_edits()
+            if self.new.any():
+                self._add()
+        edited = [old.id for old in sorted(self.edits.values())]
+        return Imported(added, repeated, edited, [old.id for old in removed], notes + namesakes)
+
+    def _namesakes(self) -> list[str]:
+        """Points out the file's strangers whose id is somebody's display name."""
+        roster = self.store.roster
+        strangers = [key for key in self.keys if key not in roster.by_key][:_STRANGERS_CHECKED]
+        return [
+            f"{member.shown!r} counts as a new player, though it is the display name of {member.name!r}: "
+            "if they are one person, `prowess ladder merge` joins them"
+            for member in roster.shown_as(strangers)
+        ]
+
+    def _in_ladder(self, chosen: Array, enrol: bool) -> Columns:
+        """Some of the matches with the ladder's player numbers; 0 for a player who is not enrolled."""
+        columns, known = self.columns.where(chosen), self.store.roster.by_key
+        present = np.flatnonzero(np.bincount(columns.column("player")))
+        keys = [self.keys[position] for position in present.tolist()]
+        if enrol:
+            self.draft.enrol(dict(zip(keys, self.table.players["name"].gather(present), strict=True)))
+        numbers = np.zeros(len(self.keys), np.uint32)
+        numbers[present] = [known[key].number if key in known else 0 for key in keys]
+        return columns.with_players(numbers[columns.column("player")])
+
+    def _rows(self, chosen: Array, enrol: bool = False) -> Iterator[tuple[int, StoredMatch]]:
+        rows = self._in_ladder(chosen, enrol).rows()
+        return zip(np.flatnonzero(chosen).tolist(), map(StoredMatch._make, rows), strict=True)
+
+    def _set_aside_known(self) -> list[StoredMatch]:
+        """Sorts the rows into new, edited and repeated, and gives the matches whose rows are gone."""
+        store, ids, stored = self.store, self.columns.matches["id"], {}
+        for start in range(0, len(ids), _PART):
+            stored.update(store.log.find(ids.slice(start, _PART).to_list()))
+        if not stored:
+            return []
+        self.new = ~ids.is_in(list(stored)).to_numpy()
+        known, differing = {}, {}
+        for row, match in self._rows(~self.new):
+            if match.repeats(old := stored[match.id]) and not old.flags & VOIDED:
+                known[row] = old.number
+            else:
+                differing[row] = match
+        unclaimed = self._gone(sorted(match.number for match in stored.values()))
+        versions = Versions(store, [*unclaimed, *[stored[match.id] for match in differing.values()]])
+        for row, match in differing.items():
+            old = stored[match.id]
+            if not old.flags & VOIDED and versions.agree(match, old):
+                known[row] = old.number
+            elif self.derived[row]:
+                self.new[row] = True
+                self.taken.add(row)
+                unclaimed.append(old)
+            elif not versions.agree(match, old) and not self._was_misread(match, old, versions):
+                self.edits[row] = old
+        rows = dict(self._rows(self.new & self.derived)) if unclaimed else {}
+        first_date = int(self.columns.matches["date"].to_numpy().min())
+        pairs = pair(versions, unclaimed, rows, first_date, known)
+        self.new[list(pairs)] = False
+        self.edits |= {
+            row: old for row, old in pairs.items() if not (old.flags & VOIDED or versions.agree(rows[row], old))
+        }
+        return sorted(old for old in set(unclaimed).difference(pairs.values()) if not old.flags & VOIDED)
+
+    def _was_misread(self, row: StoredMatch, old: StoredMatch, versions: Versions) -> bool:
+        """Prowess 0.1.0, whose imports name no zone, took more first sides to be at home than the reader does now."""
+        early = any("timezone" not in each and each["first"] <= old.number <= each["last"] for each in self._imports)
+        return early and versions.agree(row._replace(flags=row.flags | HOME), old)
+
+    @cached_property
+    def _imports(self) -> list[dict[str, Any]]:
+        return [json.loads(event.details) for event in self.store.events.of_kind("import")]
+
+    def _gone(self, found: list[int]) -> list[StoredMatch]:
+        """The other matches from earlier versions of this file, which are those that share a match with it."""
+        imports = self._imports
+        for each in imports:
+            each["found"] = bisect_right(found, each["last"]) - bisect_left(found, each["first"])
+        lineages = {each["file"] for each in imports if each["found"]}
+        self.lineage = min(lineages, default=self.lineage)
+        present = set(found)
+        return [
+            match
+            for each in imports
+            if each["file"] in lineages and each["found"] < each["matches"]
+            for match in self.store.log.between((each["from"], 0), (each["to"] + 1, 0))
+            if each["first"] <= match.number <= each["last"] and match.number not in present
+        ]
+
+    def _apply_edits(self) -> None:
+        draft, chosen = self.draft, np.zeros(len(self.new), bool)
+        chosen[list(self.edits)] = True
+        for row, match in self._rows(chosen, enrol=True):
+            old = self.edits[row]
+            date = old.date if match.flags & UNDATED else match.date
+            if date == old.date or not self.derived[row]:
+                draft.amend(old, match._replace(date=date), by_import=True)
+            else:
+                # Under its old id, which holds the old date, the next import would not find it.
+                draft.edit_match(old, old._replace(flags=old.flags | VOIDED))
+                draft.note(old.id, kind="void", replaced_by=match.id)
+                self.new[row] = True
+        draft.concerned.players.clear()
+
+    def _free_ids(self) -> None:
+        """Adds a number to each new row's derived id that belongs to another match."""
+        matches, copy = self.columns.matches, 1
+        ids, rows = matches["id"].clone(), sorted(row for row in self.taken if self.new[row])
+        while rows:
+            copy += 1
+            tried = [f"{matches['id'][row]}-{copy}" for row in rows]
+            ids.scatter(rows, tried)
+            taken = self.store.log.find(tried)
+            rows = [row for row, id in zip(rows, tried, strict=True) if id in taken]
+        self.columns = self.columns._replace(matches=matches.with_columns(ids))
+
+    def _add(self) -> None:
+        self._free_ids()
+        draft, columns = self.draft, self._in_ladder(self.new, enrol=True)
+        count, dates = len(columns.sizes), columns.column("date")
+        draft.latest = max(draft.latest, int(dates.max()))
+        draft.most_sides = max(draft.most_sides, int(columns.column("side").max()) + 1)
+        draft.contexts.update(contexts_of(self.table))
+        author = draft.reserve(count, [draft.by]).get(draft.by)
+        first, last = draft.new_numbers[0], draft.new_numbers[-1]
+        numbered = columns.matches.with_columns(number=pl.int_range(first, last + 1), author=pl.lit(author, pl.Int64))
+        draft.new_rows, draft.new_seats = columns._replace(matches=numbered).rows(), len(columns.seats)
+        draft.rate_from((int(dates.min()), first))
+        details: dict[str, Any] = {"matches": count, "file": self.lineage, "first": first, "last": last}
+        draft.note(**details, **{"from": int(dates.min()), "to": int(dates.max())}, timezone=self.zone)  # type: ignore[arg-type]

@@ -1,0 +1,150 @@
+"""`rank`: a table of ratings that does not depend on the order of the matches."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from prowess import files
+from prowess.engine.run import Progress
+from prowess.engine.table import MatchTable
+from prowess.fitting.arrays import Floats, Integers, totals
+from prowess.fitting.bradley_terry import Fields
+from prowess.fitting.connections import Connections, connections_of
+from prowess.fitting.covariates import Covariates, cluster_numbers, covariate_columns, covariate_values
+from prowess.fitting.design import Design, design_of
+from prowess.fitting.intervals import Uncertainty, rank_ranges, uncertainty_of
+from prowess.fitting.newton import COVARIATE_DEVIATION, PRIOR_POINTS, Regression
+from prowess.fitting.ranking import Ranking
+from prowess.fitting.remarks import rated_matches, some_names, unused_notes
+from prowess.fitting.tables import as_points, as_rating, player_column
+from prowess.model.errors import InvalidInputError
+from prowess.replays import read_options
+
+_WORTH_PROGRESS = 500_000
+_FEW_CLUSTERS = 30
+_DECIMALS = 6
+"""Ratings are rounded to these, so that players with the same results tie."""
+
+
+def rank(
+    source: Any,
+    *,
+    cluster: str | None = None,
+    covariates: Covariates | None = None,
+    home: bool = False,
+    progress: Progress | None = None,
+    **reading: Any,
+) -> Ranking:
+    """Rates players whose skill does not change, with intervals. It takes the sources that `replay` takes.
+
+    `cluster` names a column whose equal values mark matches that are not independent, such as votes on one prompt.
+    `covariates` maps a name to the two columns that hold something else that sways results, such as the length of
+    each answer. With `home`, playing at home is one too. The other keywords are the reading options.
+    """
+    columns = covariate_columns(covariates)
+    if not isinstance(cluster, str | None):
+        raise InvalidInputError(f"cluster is the name of a column, not {cluster!r}")
+    keep = [name for names in columns.values() for name in names] + ([] if cluster is None else [cluster])
+    read = files.read(source, read_options(reading), keep=list(dict.fromkeys(keep)), fractional=True)
+    table = read.table if keep or read.table.seats is not None else _tallied(read.table)
+    design, players = _among_those_rated(design_of(table))
+    names, fields = table.players["name"].gather(players), Fields(design)
+    values = covariate_values(table, design, read.kept, columns, home)
+    clusters = None if cluster is None else cluster_numbers(read.kept[cluster], design)
+    progress = progress if len(design.seat_row) > _WORTH_PROGRESS else None
+
+    connections = connections_of(design, fields, len(players))
+    matrix = np.reshape(list(values.values()), (len(values), design.rows)).T
+    sizes = np.sqrt(np.mean(matrix**2, axis=0))
+    regression = Regression(design, fields, connections, matrix / sizes)
+    regression.fit(progress)
+    uncertainty = uncertainty_of(regression, clusters, progress)
+
+    counts = table.matches["count"].to_numpy()[design.match] if "count" in table.matches else np.ones(design.rows)
+    matches = int(counts.sum()) if table.seats is None else rated_matches(design)
+    notes = unused_notes(read.table, matches) + _connection_notes(connections, names, design)
+    if not home and design.home.any():
+        notes.append("playing at home is not allowed for: --home (home=True) fits its advantage")
+    if clusters is not None and clusters.max() + 1 < _FEW_CLUSTERS:
+        notes.append(f"there are only {clusters.max() + 1} clusters, so the intervals are rough")
+    for name, variance in zip(values, uncertainty.variances[len(players) :], strict=True):
+        if variance > (COVARIATE_DEVIATION / 10) ** 2:
+            notes.append(f"the results cannot tell the effect of {name!r} from the ratings or the other covariates")
+    if not regression.converged:
+        notes.append("the fit stopped before it had converged")
+    # Whole weights are counts of matches.
+    counted = design.weight if _has_whole_weights(read.table) else counts
+    games = totals(design.seat_player, counted[design.seat_row])
+    return Ranking(
+        _standings(player_column(names, table), regression, uncertainty, games),
+        _effects(list(values), sizes, regression, uncertainty),
+        matches,
+        cluster,
+        lambda: [*read.notes, *notes],
+    )
+
+
+def _tallied(table: MatchTable) -> MatchTable:
+    """One row for all the duels that had the same sides and score, with their `count` and their weights added up."""
+    duels = table.matches.lazy()
+    weight = pl.len().cast(pl.Float64)
+    if "weight" in table.matches:
+        duels, weight = duels.filter(pl.col("weight") > 0), pl.col("weight").sum()
+    alike = [name for name in ("a", "b", "score", "home") if name in table.matches]
+    return replace(table, matches=duels.group_by(alike).agg(weight=weight, count=pl.len()).sort(alike).collect())
+
+
+def _has_whole_weights(table: MatchTable) -> bool:
+    return "weight" in table.matches and bool((table.matches["weight"] % 1 == 0).all())
+
+
+def _among_those_rated(design: Design) -> tuple[Design, Integers]:
+    """The design with only its own players numbered, and their numbers in the table."""
+    rated = np.bincount(design.seat_player) > 0
+    return replace(design, seat_player=(np.cumsum(rated) - 1)[design.seat_player]), np.flatnonzero(rated)
+
+
+def _standings(players: pl.Series, regression: Regression, uncertainty: Uncertainty, games: Floats) -> pl.DataFrame:
+    strengths = regression.estimates[: len(players)] - regression.estimates[: len(players)].mean()
+    reach = uncertainty.quantile * np.sqrt(uncertainty.variances[: len(players)])
+    best, worst = rank_ranges(strengths, uncertainty)
+    columns = {
+        "player": players,
+        "rating": as_rating(strengths).round(_DECIMALS),
+        "low": as_rating(strengths - reach),
+        "high": as_rating(strengths + reach),
+        "rank_low": best,
+        "rank_high": worst,
+        "games": games.astype(np.int64),
+    }
+    board = pl.DataFrame(columns).sort("rating", "player", descending=[True, False])
+    return board.select(pl.col("rating").rank("min", descending=True).cast(pl.Int64).alias("rank"), pl.all())
+
+
+def _effects(names: list[str], sizes: Floats, regression: Regression, uncertainty: Uncertainty) -> pl.DataFrame:
+    effects = as_points(regression.estimates[regression.players :] / sizes)
+    reach = as_points(uncertainty.quantile * np.sqrt(uncertainty.variances[regression.players :]) / sizes)
+    covariate = pl.Series(names, dtype=pl.String)
+    return pl.DataFrame({"covariate": covariate, "effect": effects, "low": effects - reach, "high": effects + reach})
+
+
+def _connection_notes(connections: Connections, names: pl.Series, design: Design) -> list[str]:
+    notes, sizes = [], np.bincount(connections.group)
+    if len(sizes) > 1:
+        notes.append(
+            f"the players fall into {len(sizes):,} unconnected groups that never met, so ratings can be compared only "
+            f"within a group. Outside the largest are: {some_names(names.filter(connections.group != sizes.argmax()))}"
+        )
+    one_sided = ~(connections.in_core | connections.unbeaten | connections.always_last) & (not design.has_teams)
+    for which, what in (
+        (connections.unbeaten, "unbeaten"),
+        (connections.always_last, "lost every match"),
+        (one_sided, "linked to the rest only by wins or only by losses"),
+    ):
+        if which.any():
+            notes.append(
+                f"{what}, so given a finite rating by a prior of ±{PRIOR_POINTS:.0f}: {some_names(names.filter(which))}"
+            )
+    return notes

@@ -18,14 +18,12 @@ from prowess.fitting.intervals import Uncertainty, rank_ranges, uncertainty_of
 from prowess.fitting.newton import COVARIATE_DEVIATION, PRIOR_POINTS, Regression
 from prowess.fitting.ranking import Ranking
 from prowess.fitting.remarks import rated_matches, some_names, unused_notes
-from prowess.fitting.tables import as_points, as_rating, player_column
+from prowess.fitting.tables import as_points, as_rating, player_column, ranked
 from prowess.model.errors import InvalidInputError
 from prowess.replays import read_options
 
 _WORTH_PROGRESS = 500_000
 _FEW_CLUSTERS = 30
-_DECIMALS = 6
-"""Ratings are rounded to these, so that players with the same results tie."""
 
 
 def rank(
@@ -112,15 +110,14 @@ def _standings(players: pl.Series, regression: Regression, uncertainty: Uncertai
     best, worst = rank_ranges(strengths, uncertainty)
     columns = {
         "player": players,
-        "rating": as_rating(strengths).round(_DECIMALS),
+        "rating": as_rating(strengths),
         "low": as_rating(strengths - reach),
         "high": as_rating(strengths + reach),
         "rank_low": best,
         "rank_high": worst,
         "games": games.astype(np.int64),
     }
-    board = pl.DataFrame(columns).sort("rating", "player", descending=[True, False])
-    return board.select(pl.col("rating").rank("min", descending=True).cast(pl.Int64).alias("rank"), pl.all())
+    return ranked(pl.DataFrame(columns))
 
 
 def _effects(names: list[str], sizes: Floats, regression: Regression, uncertainty: Uncertainty) -> pl.DataFrame:

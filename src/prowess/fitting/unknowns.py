@@ -101,9 +101,14 @@ def offset_keys(player: Integers, context: Integers) -> Integers:
     return player * 2**33 + context
 
 
+def days_of(dates: pl.Series) -> Floats:
+    """The days since 1970, or NaN."""
+    return dates.dt.epoch("us").to_numpy() / 1e6 / DAY
+
+
 def _days(table: MatchTable, design: Design) -> Floats:
     if table.dated:
-        return table.matches["date"].forward_fill().backward_fill().dt.epoch("us").to_numpy() / (1e6 * DAY)
+        return days_of(table.matches["date"].forward_fill().backward_fill())
     if not table.ordered:
         return np.zeros(len(table))
     matches = np.bincount(design.seat_player)

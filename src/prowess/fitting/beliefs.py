@@ -43,7 +43,8 @@ class Beliefs:
         self._debut_day = np.full(len(self._partners) + 1, np.nan)
         self._debut_day[timeline.player[timeline.bounds[:-1]]] = timeline.day[timeline.bounds[:-1]]
 
-        self.node_means = fit.means[unknowns.nodes] + self.practice_gain * practice(timeline.experience)
+        self._usual_practice = practice(timeline.experience).mean()
+        self.node_means = fit.means[unknowns.nodes] + self._practised(timeline.experience)
         self.node_variances = self._apart_from_partners(timeline, fit.smoother.variances())
         design, pairs = fit.design, fit.design.pairs
         level = totals(design.seat_row, np.abs(design.seat_share) * self.node_means[unknowns.seat_node])[:pairs] / 2
@@ -61,12 +62,13 @@ class Beliefs:
         """
         debut = self._debut_day[player]
         known = ~np.isnan(debut)
-        means, variances = np.zeros(len(player)), np.full(len(player), self.motion.spread**2 + self.motion.form**2)
+        means = self._practised(np.zeros(len(player)))
+        variances = np.full(len(player), self.motion.spread**2 + self.motion.form**2)
         if known.any():
             timeline, node, asked = self._with_nodes_at(player[known], np.maximum(day, debut)[known])
             played = node >= 0
             smoother = Smoother(timeline, self.motion, self._precision[node] * played, self._compiled)
-            gained = self.practice_gain * practice(timeline.experience[asked])
+            gained = self._practised(timeline.experience[asked])
             means[known] = smoother.means(self._evidence[node] * played)[asked] + gained
             doubt = smoother.variances() if in_team else self._apart_from_partners(timeline, smoother.variances())
             variances[known] = doubt[asked] + self.motion.drift**2 / YEAR * np.maximum(debut - day, 0.0)[known]
@@ -95,6 +97,10 @@ class Beliefs:
         lead = sides[0::2] - sides[1::2] + pairings.home * self.home_advantage(pairings.day)
         expected = expit(lead * damping(totals(match, (variances + offset_variances) / size[side] ** 2)))
         return expected, self._draws.chances(pairings.day, level, expected)
+
+    def _practised(self, experience: Floats) -> Floats:
+        """Measured from a player of usual experience, so that an error in the gain does not shift the whole scale."""
+        return self.practice_gain * (practice(experience) - self._usual_practice)
 
     def _apart_from_partners(self, timeline: Timeline, variances: Floats) -> Floats:
         """Adds the doubt about how constant partners differ from each other, of which results say nothing."""

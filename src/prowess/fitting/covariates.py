@@ -25,7 +25,9 @@ def covariate_columns(covariates: Covariates | None) -> dict[str, list[str]]:
     columns = {}
     for name, given in (covariates or {}).items():
         listed = [given] if isinstance(given, str) or not isinstance(given, Sequence) else list(given)
-        if not (isinstance(name, str) and name and len(listed) in (1, 2) and all(isinstance(each, str) for each in listed)):
+        if not (
+            isinstance(name, str) and name and len(listed) in (1, 2) and all(isinstance(each, str) for each in listed)
+        ):
             raise InvalidInputError(
                 f"the covariate {name!r} needs a name, and a column for each side or one column of differences"
             )

@@ -52,7 +52,9 @@ def _centred(columns: Floats, players: int) -> Floats:
     return centred
 
 
-def _sampled_variances(regression: Regression, cluster_pushes: sparse.csr_array | None, progress: Progress | None) -> Floats:
+def _sampled_variances(
+    regression: Regression, cluster_pushes: sparse.csr_array | None, progress: Progress | None
+) -> Floats:
     """Solves for random pushes that vary as the true ones do, and measures how far the estimates move.
 
     Most of a move is the player's own push over their own curvature. That part's variance is known exactly, so only

@@ -3,30 +3,36 @@
 import numpy as np
 
 from prowess.fitting.arrays import Floats
-from prowess.fitting.careers import Motion
+from prowess.fitting.careers import Motion, Timeline
 from prowess.systems.elo import LOGITS_PER_POINT
 
 # The settings of a usual game, which a history too short to tell falls back on. They are the fields of Motion and
 # then the spread of contexts. Each has the deviation of its log, which says how much games differ in it.
-_USUAL = np.array([180.0, 40.0, 3.0, 35.0, 150.0, 45.0])
-_LOG_DEVIATIONS = np.array([0.7, 1.0, 1.0, 0.8, 1.0, 0.8])
-_IN_POINTS = np.array([True, True, True, True, False, True])
+_USUAL = np.array([180.0, 40.0, 2.0, 18.0, 250.0, 45.0])
+_LOG_DEVIATIONS = np.array([0.7, 1.0, 1.0, 0.8, 0.7, 0.8])
+_FORM_DAYS = Motion._fields.index("form_days")
+_TAIL = 0.7
+"""Beyond this distance from the usual log the prior pulls no harder, since some games have no drift or form at all."""
 _TEAMWORK = 0.25
 """A side is the mean of its members, so their ratings usually lie further apart, by its size to this power."""
-_LONGEST_STEP = 0.5
+_SHORTEST_FORM = 4.0
+"""Form lasts for at least this many of the usual gaps between matches. Anything briefer cannot be told from luck."""
+_LONGEST_STEP, _MOST_STEPS = 0.5, 50
 _LEAST_GAIN = 0.01
 """Learning stops when a step is expected to add less than this to the log likelihood."""
-_FULL_STEPS, _SHRINKING = 20, 0.85
-"""After this many steps each is shorter than the last, so that learning ends even if the settings swing to and fro."""
 
 
 class Learner:
     """The settings so far."""
 
-    def __init__(self, side_size: float) -> None:
-        self._usual = np.log(_USUAL * np.where(_IN_POINTS, LOGITS_PER_POINT * side_size**_TEAMWORK, 1.0))
-        self._logs, self._steps = self._usual.copy(), 0
-        self.settled = False
+    def __init__(self, timeline: Timeline, side_size: float) -> None:
+        gaps = timeline.gaps[0][timeline.gaps[0] > 0]
+        self._lowest = np.full(len(_USUAL), -np.inf)
+        self._lowest[_FORM_DAYS] = np.log(_SHORTEST_FORM * np.median(gaps)) if len(gaps) else -np.inf
+        self._usual = np.log(_USUAL * LOGITS_PER_POINT * side_size**_TEAMWORK)
+        self._usual[_FORM_DAYS] = max(np.log(_USUAL[_FORM_DAYS]), self._lowest[_FORM_DAYS] + 1)
+        self._logs, self._last_step, self._pace = self._usual.copy(), np.zeros(len(_USUAL)), np.ones(len(_USUAL))
+        self._steps, self.settled = 0, False
 
     @property
     def motion(self) -> Motion:
@@ -42,9 +48,17 @@ class Learner:
         information[-1, -1] = on_contexts[1]
         # Where the history wants none of a variance, the likelihood bends in its log by twice the slope.
         # Fisher's information leaves that out, and the steps would overshoot.
-        information += np.diag(np.maximum(-2 * slope, 0.0) + _LOG_DEVIATIONS**-2)
-        slope += (self._usual - self._logs) / _LOG_DEVIATIONS**2
-        step = np.linalg.solve(information, slope) * _SHRINKING ** max(0, self._steps - _FULL_STEPS)
-        self._logs += step / max(1.0, np.abs(step).max() / _LONGEST_STEP)
+        information += np.diag(np.maximum(-2 * slope, 0.0))
+        away = self._logs - self._usual
+        firmness = 1 / (_LOG_DEVIATIONS**2 * np.hypot(1, away / _TAIL))
+        slope -= firmness * away
+        information += np.diag(firmness)
+
+        free, step = (self._logs > self._lowest) | (slope > 0), np.zeros_like(slope)
+        step[free] = np.linalg.solve(information[free][:, free], slope[free])
+        # A setting that swings to and fro is slowed down.
+        self._pace = np.where(step * self._last_step < 0, self._pace / 2, np.minimum(self._pace * 1.25, 1.0))
+        self._last_step = self._pace * step / max(1.0, np.abs(step).max() / _LONGEST_STEP)
+        self._logs = np.maximum(self._logs + self._last_step, self._lowest)
         self._steps += 1
-        self.settled = bool(step @ slope / 2 < _LEAST_GAIN)
+        self.settled = bool(abs(self._pace * step @ slope) / 2 < _LEAST_GAIN) or self._steps == _MOST_STEPS

@@ -37,7 +37,7 @@ class Fit:
         self.design, self.unknowns = design, unknowns
         self.compiled = len(unknowns.timeline) + 2 * len(design.place) > _WORTH_COMPILING
         self.pairs, self._races = Pairs(design, unknowns.row_context), Races(design, self.compiled)
-        self.learner = Learner(len(design.seat_row) / (design.rows + design.pairs))
+        self.learner = Learner(unknowns.timeline, len(design.seat_row) / (design.rows + design.pairs))
         self.means, self.precision = np.zeros((2, unknowns.matrix.shape[1]))
         self.pull = np.zeros_like(self.means)
         """How hard the prior pulls each mean back, which is the prior's precision matrix times the means."""

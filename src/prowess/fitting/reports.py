@@ -57,7 +57,11 @@ def write_hindsight(
             "Each line is a rating that draws on later matches as well as earlier ones. Its band is a 95% interval.",
             Markup('<div class="careers">{}</div>').format(chart(lines[:_MOST_LINES], "The careers together")),
         ),
-        section("One by one", "These all have the same scale of ratings.", Markup('<div class="plots">{}</div>').format(each)),
+        section(
+            "One by one",
+            "These all have the same scale of ratings.",
+            Markup('<div class="plots">{}</div>').format(each),
+        ),
         section("Peaks", _top("The highest point of each career.", peaks), _short_table(peaks)),
         section("Standings", _top("The table after the last match.", standings), _short_table(standings)),
         section("What was learnt about the game", "", Markup('<ul class="notes">{}</ul>').format(learnt)),
@@ -109,7 +113,7 @@ def _forest(standings: pl.DataFrame) -> Markup:
     ).format(labels)
     row = Markup(
         '<tr><td>{rank}</td><th scope="row" class="text">{player}</th><td class="bar">{bar}</td>'
-        '<td>{rating:.0f} <small>±{reach:.0f}</small></td><td>{games:,}</td><td>{ranks}</td></tr>\n'
+        "<td>{rating:.0f} <small>±{reach:.0f}</small></td><td>{games:,}</td><td>{ranks}</td></tr>\n"
     )
     rows = Markup().join(
         row.format(

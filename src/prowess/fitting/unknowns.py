@@ -10,6 +10,7 @@ from prowess.engine.table import MatchTable
 from prowess.fitting.arrays import Floats, Integers, run_numbers, run_starts, totals
 from prowess.fitting.careers import Timeline, practice
 from prowess.fitting.design import Design
+from prowess.fitting.partners import partners_of
 from prowess.model.times import DAY
 from prowess.systems.arguments import context_code
 from prowess.systems.elo import LOGITS_PER_POINT
@@ -36,7 +37,7 @@ class Unknowns:
         """Per match of the table, its time in days."""
         self._lay_out_nodes(design)
         self._lay_out_offsets(table, design)
-        self.partners = _partners(design, table.players.height)
+        self.partners = partners_of(design, table.players.height)
         """Per player, how many players the results cannot tell apart from them, counting themselves."""
         at_home = np.sort(self.match_day[design.match[design.home > 0]])
         eras = ceil(len(at_home) / _HOME_ERA)
@@ -114,16 +115,3 @@ def _days(table: MatchTable, design: Design) -> Floats:
     matches = np.bincount(design.seat_player)
     typical = np.square(matches).sum() / matches.sum()
     return np.arange(len(table)) * float(_UNDATED_DAYS * typical / len(table))
-
-
-def _partners(design: Design, players: int) -> Floats:
-    """Counts a team-mate in full if the two are never apart, and hardly at all if they often are."""
-    if not design.has_teams:
-        return np.ones(players)
-    side = run_numbers(run_starts(design.seat_row, design.seat_share > 0))
-    cells = (np.sqrt(design.weight[design.seat_row]), (side, design.seat_player))
-    members = sparse.csr_array(cells, shape=(side[-1] + 1, players))
-    together = (members.T @ members).tocoo()
-    matches = together.diagonal()
-    overlap = together.data / matches[together.row] * together.data / matches[together.col]
-    return np.maximum(totals(together.row, overlap**2, players), 1.0)

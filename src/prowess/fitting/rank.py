@@ -46,7 +46,7 @@ def rank(
         raise InvalidInputError(f"cluster is the name of a column, not {cluster!r}")
     keep = [name for names in columns.values() for name in names] + ([] if cluster is None else [cluster])
     read = files.read(source, read_options(reading), keep=list(dict.fromkeys(keep)), fractional=True)
-    table = read.table if keep or read.table.seats is not None else _tallied(read.table)
+    table = read.table if keep else _tallied(read.table)
     design, players = _among_those_rated(design_of(table))
     names, fields = table.players["name"].gather(players), Fields(design)
     values = covariate_values(table, design, read.kept, columns, home)
@@ -64,7 +64,7 @@ def rank(
     matches = int(counts.sum()) if table.seats is None else rated_matches(design)
     notes = unused_notes(read.table, matches) + _connection_notes(connections, names, design)
     if not home and design.home.any():
-        notes.append("playing at home is not allowed for: --home (home=True) fits its advantage")
+        notes.append("the first side is given no advantage: --home (home=True) fits one")
     if clusters is not None and clusters.max() + 1 < _FEW_CLUSTERS:
         notes.append(f"there are only {clusters.max() + 1} clusters, so the intervals are rough")
     for name, variance in zip(values, uncertainty.variances[len(players) :], strict=True):
@@ -85,13 +85,25 @@ def rank(
 
 
 def _tallied(table: MatchTable) -> MatchTable:
-    """One row for all the duels that had the same sides and score, with their `count` and their weights added up."""
-    duels = table.matches.lazy()
-    weight = pl.len().cast(pl.Float64)
-    if "weight" in table.matches:
-        duels, weight = duels.filter(pl.col("weight") > 0), pl.col("weight").sum()
-    alike = [name for name in ("a", "b", "score", "home") if name in table.matches]
-    return replace(table, matches=duels.group_by(alike).agg(weight=weight, count=pl.len()).sort(alike).collect())
+    """Where few players meet often, one row for all the duels that were alike, with their weight and their `count`."""
+    duels, players = table.matches, table.players.height
+    if table.seats is not None or not 0 < players**2 <= len(table):
+        return table
+    halves = (2 * duels["score"]).cast(pl.UInt8)
+    if (halves != 2 * duels["score"]).any():
+        return table
+    shape = (players, players, 3, 2)
+    home = duels["home"].to_numpy() if "home" in duels else False
+    kind = ((duels["a"].to_numpy().astype(np.int64) * players + duels["b"].to_numpy()) * 3 + halves.to_numpy()) * 2 + home
+    if "weight" in duels:
+        weight = duels["weight"].to_numpy()
+        counts, weights = np.bincount(kind[weight > 0]), totals(kind, weight)
+    else:
+        counts = weights = np.bincount(kind)
+    met = np.flatnonzero(counts)
+    a, b, half_points, at_home = np.unravel_index(met, shape)
+    columns = {"a": a, "b": b, "score": half_points / 2, "home": at_home, "weight": weights[met], "count": counts[met]}
+    return replace(table, matches=pl.DataFrame(columns))
 
 
 def _has_whole_weights(table: MatchTable) -> bool:

@@ -10,14 +10,15 @@ import numpy as np
 import polars as pl
 
 from prowess.engine.fixtures import chosen_fixtures, forecast_table, unknown_notes
+from prowess.engine.ids import as_given
 from prowess.engine.result import player_id
 from prowess.engine.selection import in_context
 from prowess.engine.table import UTC_TIME, MatchTable
 from prowess.files import PathName
-from prowess.fitting.arrays import Floats, Integers
+from prowess.fitting.arrays import Floats
 from prowess.fitting.beliefs import NEWCOMER, Beliefs, Pairings
 from prowess.fitting.propagation import Fit
-from prowess.fitting.tables import as_given, as_points, as_rating, player_column, ranked
+from prowess.fitting.tables import as_points, as_rating, player_column, ranked
 from prowess.fitting.unknowns import context_codes, days_of
 from prowess.model.errors import InvalidInputError, NotFoundError, nearest
 from prowess.model.names import name_key

@@ -76,11 +76,11 @@ def _sampled_variances(
         plain += rest(regression.matrix.T @ regression.likelihood.noise(random, _DRAWS_AT_ONCE) + from_prior)
         if cluster_pushes is not None:
             clustered += rest(cluster_pushes.T @ random.choice([-1.0, 1.0], (cluster_pushes.shape[0], _DRAWS_AT_ONCE)))
-    return np.maximum.reduce([plain, clustered, 1 / diagonal])
+    return np.maximum(np.maximum(plain, clustered), 1 / diagonal)
 
 
 def rank_ranges(strengths: Floats, uncertainty: Uncertainty) -> tuple[Integers, Integers]:
-    """The best and the worst rank of each player: below all who are surely better, and above all who are surely worse."""
+    """Each player's best and worst rank: below all who are surely better, and above all who are surely worse."""
     players = len(strengths)
     variances = uncertainty.variances[:players]
     if uncertainty.covariance is not None:

@@ -16,12 +16,12 @@ _USUAL_INFORMATION = 0.3
 """What one match says about a side's strength, as a share of what is known of a newcomer."""
 _MOST_NEIGHBOURS = 32
 _LEAST_OVERLAP = 0.1
-"""A player mixes freely if the share of matches that they have with any one team-mate is under about the root of this."""
+"""Two team-mates count as close if the shares of their matches that they play together multiply to more than this."""
 _CELLS_AT_ONCE = 2_000_000
 
 
 def partners_of(design: Design, players: int) -> Floats:
-    """Solves exactly for each player and their closest team-mates, as if skill held still, and matches that variance."""
+    """Gives the number that matches an exact fit of each player and their close team-mates, with skill held still."""
     partners = np.ones(players)
     if not design.has_teams:
         return partners

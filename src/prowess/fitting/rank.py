@@ -94,12 +94,15 @@ def _tallied(table: MatchTable) -> MatchTable:
         return table
     shape = (players, players, 3, 2)
     home = duels["home"].to_numpy() if "home" in duels else False
-    kind = ((duels["a"].to_numpy().astype(np.int64) * players + duels["b"].to_numpy()) * 3 + halves.to_numpy()) * 2 + home
+    kind = (
+        (duels["a"].to_numpy().astype(np.int64) * players + duels["b"].to_numpy()) * 3 + halves.to_numpy()
+    ) * 2 + home
     if "weight" in duels:
         weight = duels["weight"].to_numpy()
         counts, weights = np.bincount(kind[weight > 0]), totals(kind, weight)
     else:
-        counts = weights = np.bincount(kind)
+        counts = np.bincount(kind)
+        weights = counts.astype(float)
     met = np.flatnonzero(counts)
     a, b, half_points, at_home = np.unravel_index(met, shape)
     columns = {"a": a, "b": b, "score": half_points / 2, "home": at_home, "weight": weights[met], "count": counts[met]}

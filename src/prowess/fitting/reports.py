@@ -130,7 +130,8 @@ def _forest(standings: pl.DataFrame) -> Markup:
 def _interval(axis: Axis, low: float, rating: float, high: float) -> Markup:
     rule = Markup('<line class="rule" x1="{0:.1%}" x2="{0:.1%}" y2="100%"/>')
     return Markup(
-        '<svg aria-hidden="true">{}<line x1="{:.2%}" x2="{:.2%}" y1="50%" y2="50%"/><circle cx="{:.2%}" cy="50%" r="3"/></svg>'
+        '<svg aria-hidden="true">{}<line x1="{:.2%}" x2="{:.2%}" y1="50%" y2="50%"/>'
+        '<circle cx="{:.2%}" cy="50%" r="3"/></svg>'
     ).format(
         Markup().join(rule.format(axis.share(value)) for value, _ in axis.ticks), *map(axis.share, (low, high, rating))
     )

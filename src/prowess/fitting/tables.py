@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from prowess.engine.result import _as_given as as_given
+from prowess.engine.ids import as_given
 from prowess.engine.table import MatchTable
 from prowess.fitting.arrays import Floats
 from prowess.systems.elo import LOGITS_PER_POINT

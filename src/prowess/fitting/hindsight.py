@@ -26,7 +26,8 @@ from prowess.model.times import DAY, Moment, to_datetime
 from prowess.rating import Odds
 from prowess.systems.arguments import context_code
 
-_PROVISIONAL_DEVIATION, _PROVISIONAL_GAMES, _ABSENT_DAYS = 160.0, 5, 730.0
+_PROVISIONAL_GAMES, _ABSENT_DAYS = 5, 730.0
+"""A wide band does not make a player provisional: the best player's is wide just because they seldom lose."""
 _MOST_NAMES_TO_SUGGEST_FROM = 20_000
 
 
@@ -93,8 +94,7 @@ class Hindsight:
         curves = self.curves.with_columns(number=self._beliefs.timeline.player)
         tops = curves.group_by("number").agg(pl.all().get(pl.col("rating").arg_max()))
         games = np.bincount(self._seats["number"])[tops["number"]]
-        unsure = (pl.col("deviation") >= _PROVISIONAL_DEVIATION) | (pl.col("games") < _PROVISIONAL_GAMES)
-        return ranked(tops.drop("number").with_columns(games=games).with_columns(provisional=unsure))
+        return ranked(tops.drop("number").with_columns(games=games, provisional=games < _PROVISIONAL_GAMES))
 
     @cached_property
     def standings(self) -> pl.DataFrame:
@@ -120,15 +120,14 @@ class Hindsight:
         if context is not None:
             offsets, doubt = self._beliefs.offsets(players, np.full(len(players), int(context_code(context))))
             means, variances = means + offsets, variances + doubt
-        deviations = as_points(np.sqrt(variances))
         absent = self.table.dated & (day - self._match_day[last] > _ABSENT_DAYS)
         few_games = np.bincount(self._seats["number"])[players] < _PROVISIONAL_GAMES
         board = records.select(
             self._players.gather(players),
             pl.Series("rating", as_rating(means)),
-            pl.Series("deviation", deviations),
+            pl.Series("deviation", as_points(np.sqrt(variances))),
             pl.col("games", "wins", "draws", "losses").cast(pl.Int64),
-            provisional=(deviations >= _PROVISIONAL_DEVIATION) | few_games | absent,
+            provisional=few_games | absent,
             last_played=self._dates.gather(last),
         )
         return ranked(board)

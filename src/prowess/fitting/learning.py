@@ -12,7 +12,7 @@ _USUAL = np.array([180.0, 40.0, 2.0, 18.0, 250.0, 45.0])
 _LOG_DEVIATIONS = np.array([0.7, 1.0, 1.0, 0.8, 0.7, 0.8])
 _FORM_DAYS = Motion._fields.index("form_days")
 _TAIL = 0.7
-"""Beyond this distance from the usual log the prior pulls no harder, since some games have no drift or form at all."""
+"""Beyond this distance below the usual log the prior pulls no harder, since some games have no drift or form at all."""
 _TEAMWORK = 0.25
 """A side is the mean of its members, so their ratings usually lie further apart, by its size to this power."""
 _SHORTEST_FORM = 4.0
@@ -50,7 +50,7 @@ class Learner:
         # Fisher's information leaves that out, and the steps would overshoot.
         information += np.diag(np.maximum(-2 * slope, 0.0))
         away = self._logs - self._usual
-        firmness = 1 / (_LOG_DEVIATIONS**2 * np.hypot(1, away / _TAIL))
+        firmness = 1 / (_LOG_DEVIATIONS**2 * np.hypot(1, np.minimum(away, 0.0) / _TAIL))
         slope -= firmness * away
         information += np.diag(firmness)
 

@@ -17,7 +17,8 @@ _PRIOR_MATCHES = 10.0
 """How many matches' worth of doubt holds back what is learnt about draws and margins."""
 _FEWEST_MARGINS = 30
 """A context with this many margins has a scale of its own, as where modes of a game are played to different scores."""
-_LEAST_MARGIN_VARIANCE = 0.1
+_LEAST_MARGIN_VARIANCE, _MOST_MARGIN_PRECISION = 0.1, 0.5
+"""A margin says at most twice what the result of an even match does. The results, after all, fix the scale."""
 _RIVALS = 32
 
 
@@ -45,7 +46,8 @@ class Pairs:
         slope, information = flattening * (self._score - self.expected), flattening**2 * evenness
         left = 1 - variance * information
         # Where many matches are drawn, scores vary less than coin tosses do, and so each one says more.
-        draw_rate = dot(self._score, 1 - self._score) / (evenness.sum() + _PRIOR_MATCHES / 4)
+        split = dot(self._strength * self._score, 1 - self._score)
+        draw_rate = split / (dot(self._strength, evenness) + _PRIOR_MATCHES / 4)
         sharpness = self._strength / max(1 - draw_rate, _LEAST_NOISE)
         precision = sharpness * information / left
         push = sharpness * slope / left + precision * (without - lead)
@@ -80,7 +82,7 @@ class Margins:
         ahead, width = ahead - usual_lead, self._width - dot(weight, self._width) / count
         rise = max(0.0, dot(weight * ahead, width) / (dot(weight * ahead, ahead) + _PRIOR_MATCHES))
         unexplained = dot(weight, (width - rise * ahead) ** 2 - rise**2 * doubt[self._rows]) / count
-        gain = weight * rise / max(unexplained, _LEAST_MARGIN_VARIANCE)
+        gain = weight * rise / max(unexplained, _LEAST_MARGIN_VARIANCE, rise**2 / _MOST_MARGIN_PRECISION)
         push[self._rows] += gain * self._winner * (width - rise * (self._winner * lead[self._rows] - usual_lead))
         precision[self._rows] += gain * rise
 

@@ -27,6 +27,9 @@ _USUAL_ROUNDS, _MOST_ROUNDS = 20, 200
 _ROUNDS_BEFORE_LEARNING = 2
 _RESIDUAL_LEFT, _MOST_STEPS = 0.1, 200
 """A round's solving stops at this share of its first residual, since the next round changes the problem anyway."""
+_SWING, _SLOWEST_PACE = 0.5, 0.05
+"""A round that undoes this share of the one before is a swing."""
+_FARTHEST_TOP = 20.0
 _LEAST_PRECISION_LEFT = 0.05
 
 
@@ -41,10 +44,11 @@ class Fit:
         self.means, self.precision = np.zeros((2, unknowns.matrix.shape[1]))
         self.pull = np.zeros_like(self.means)
         """How hard the prior pulls each mean back, which is the prior's precision matrix times the means."""
-        self.converged = False
+        self.converged, self._pace = False, 1.0
 
         # A match of weight 3 is three copies of one match. The pushes and precisions here are those of one copy.
-        self._copies = np.maximum(design.weight, 1.0)
+        # The copies come in only once the settings are learnt, since results that always agree would look like form.
+        self._copies = np.ones(design.rows)
         self._row_push, self._row_precision = np.zeros((2, design.rows))
         self._seat_precision = np.zeros(len(design.seat_row))
         self._squared_coefficients = unknowns.matrix[:, unknowns.coefficients].power(2).T
@@ -56,18 +60,28 @@ class Fit:
         return self.pull + self.precision * self.means
 
     def run(self, progress: Progress | None = None) -> None:
+        last_change = np.zeros_like(self.means)
         for done in range(_MOST_ROUNDS):
             if progress and self.compiled:
                 progress(done, max(_USUAL_ROUNDS, done + 2))
             before, rows = self.means, self.unknowns.matrix @ self.means
+            learnt = self.learner.settled
+            if learnt:
+                self._copies = np.maximum(self.design.weight, 1.0)
             self._weigh_results(rows)
-            if done >= _ROUNDS_BEFORE_LEARNING and not self.learner.settled:
+            if done >= _ROUNDS_BEFORE_LEARNING and not learnt:
                 self._learn()
             self._condition()
             self._solve(rows)
-            if self.learner.settled and sqrt(np.mean((self.means - before) ** 2)) < _TOLERANCE:
+            change = self.means - before
+            size = dot(change, change)
+            if learnt and sqrt(size / len(change)) < self._pace * _TOLERANCE:
                 self.converged = True
                 break
+            # Where results are all one way, the fit can swing to and fro. Then the curves are renewed only in part.
+            swinging = dot(change, last_change) < -_SWING * dot(last_change, last_change)
+            self._pace = max(self._pace / 2, _SLOWEST_PACE) if swinging else min(self._pace * 1.1, 1.0)
+            last_change = change
         if progress:
             progress(_USUAL_ROUNDS, _USUAL_ROUNDS)
 
@@ -82,7 +96,11 @@ class Fit:
         row_variance = totals(design.seat_row, variance)
         of_pairs = self.pairs.curves(rows[:pairs], row_variance[:pairs], self._row_push[:pairs])
         of_races = self._races.curves(rows[pairs:], row_variance[pairs:], self._row_precision[pairs:])
-        self._row_push, self._row_precision = map(np.concatenate, zip(of_pairs, of_races, strict=True))
+        push, precision = map(np.concatenate, zip(of_pairs, of_races, strict=True))
+        # A curve fitted far out in a tail is nearly flat, and its top lies much further off than the likelihood's.
+        precision = np.maximum(precision, np.abs(push) / _FARTHEST_TOP)
+        self._row_push += self._pace * (push - self._row_push)
+        self._row_precision += self._pace * (precision - self._row_precision)
 
         # Doubt about the other players blurs what a match says of this one. Constant partners count as one player.
         partners, precision = unknowns.partners[design.seat_player], self._row_precision[design.seat_row]

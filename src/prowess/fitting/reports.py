@@ -102,7 +102,7 @@ def _short_table(table: pl.DataFrame) -> Markup:
 
 
 def _forest(standings: pl.DataFrame) -> Markup:
-    axis = number_axis(min(standings["low"]), max(standings["high"]), steps=4)
+    axis = number_axis(min(standings["low"]), max(standings["high"]))
     labels = Markup().join(
         Markup('<text x="{:.1%}" y="70%">{}</text>').format(axis.share(value), label) for value, label in axis.ticks
     )

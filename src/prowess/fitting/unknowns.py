@@ -64,7 +64,8 @@ class Unknowns:
         first_seats = seats[starts]
         self.node_match = design.match[design.seat_row[first_seats]]
         """Per node, its first match."""
-        player, matches = design.seat_player[first_seats], totals(self.seat_node, design.weight[design.seat_row])
+        player = design.seat_player[first_seats]
+        matches = totals(self.seat_node, np.minimum(design.weight, 1.0)[design.seat_row])
         before, debuts = np.cumsum(matches) - matches, run_starts(player)
         self.timeline = Timeline(player, day[first_seats], before - before[debuts][run_numbers(debuts)])
 

@@ -32,22 +32,26 @@ class Beliefs:
 
     def __init__(self, fit: Fit) -> None:
         unknowns, timeline = fit.unknowns, fit.unknowns.timeline
-        self.timeline, self.motion, self.context_spread = timeline, fit.learner.motion, fit.learner.context_spread
+        nodes = timeline.by_player
+        self.timeline, self.node_match = timeline.take(nodes), unknowns.node_match[nodes]
+        """The nodes, one career after another, and the first match of each."""
+        self.motion, self.context_spread = fit.learner.motion, fit.learner.context_spread
         self._compiled, self._partners = fit.compiled, unknowns.partners
-        self._precision, self._evidence = fit.precision[unknowns.nodes], fit.evidence[unknowns.nodes]
+        self._precision, self._evidence = fit.precision[nodes], fit.evidence[nodes]
         self.practice_gain, self.numbers_gain, *self._home_gains = fit.means[unknowns.coefficients].tolist()
         self._home_days = unknowns.home_days
         self._offset_key = unknowns.offset_key
         self._offsets = (fit.means[unknowns.offsets].copy(), fit.offsets.variances())
         # The one entry to spare, at the end, is where NEWCOMER points.
         self._debut_day = np.full(len(self._partners) + 1, np.nan)
-        self._debut_day[timeline.player[timeline.bounds[:-1]]] = timeline.day[timeline.bounds[:-1]]
+        self._debut_day[timeline.player[timeline.debuts]] = timeline.day[timeline.debuts]
 
         self._usual_practice = practice(timeline.experience).mean()
-        self.node_means = fit.means[unknowns.nodes] + self._practised(timeline.experience)
-        self.node_variances = self._apart_from_partners(timeline, fit.smoother.variances())
+        means = fit.means[unknowns.nodes] + self._practised(timeline.experience)
+        self.node_means = means[nodes]
+        self.node_variances = self._apart_from_partners(timeline, fit.smoother.variances())[nodes]
         design, pairs = fit.design, fit.design.pairs
-        level = totals(design.seat_row, np.abs(design.seat_share) * self.node_means[unknowns.seat_node])[:pairs] / 2
+        level = totals(design.seat_row, np.abs(design.seat_share) * means[unknowns.seat_node])[:pairs] / 2
         day, drawn = unknowns.match_day[design.match[:pairs]], (design.score == 0.5).astype(float)
         self._draws = DrawRates(day, level, fit.pairs.expected, drawn, design.weight[:pairs])
 

@@ -3,14 +3,13 @@
 Strength is a skill that wanders at random plus a form that strays and returns, as in the `adaptive` system.
 """
 
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from prowess.fitting import loops
-from prowess.fitting.arrays import Floats, Integers, run_bounds, run_starts
+from prowess.fitting.arrays import Floats, Integers, run_starts
 
 YEAR = 365.25
 _NOVICE_MATCHES = 11.0
@@ -33,28 +32,28 @@ class Motion(NamedTuple):
     """The time in which half of the form fades."""
 
 
-@dataclass(frozen=True)
 class Timeline:
-    """The nodes of all careers, sorted by player and time. A node is a moment at which a strength is estimated."""
+    """The nodes of all careers. A node is a moment at which a player's strength is estimated.
 
-    player: Integers
-    day: Floats
-    experience: Floats
-    """How many matches the player has behind them."""
+    Careers may be interleaved, but each player's nodes are in order of time.
+    """
+
+    def __init__(self, player: Integers, day: Floats, experience: Floats) -> None:
+        self.player, self.day, self.experience = player, day, experience
+        """Per node. Experience is how many matches the player has behind them."""
+        self.by_player = np.argsort(player, kind="stable")
+        """The nodes, one career after another."""
+        self.debuts = self.by_player[run_starts(player[self.by_player])]
+        previous = np.empty_like(self.by_player)
+        previous[self.by_player[1:]], previous[self.debuts] = self.by_player[:-1], self.debuts
+        self.days_since, self.matches_since = day - day[previous], experience - experience[previous]
+        """Per node, since the player's node before."""
 
     def __len__(self) -> int:
         return len(self.player)
 
-    @cached_property
-    def bounds(self) -> Integers:
-        return run_bounds(run_starts(self.player))
-
-    @cached_property
-    def gaps(self) -> tuple[Floats, Floats]:
-        """The days and the matches since the career's node before."""
-        days, matches = np.diff(self.day, prepend=0.0), np.diff(self.experience, prepend=0.0)
-        days[self.bounds[:-1]] = matches[self.bounds[:-1]] = 0.0
-        return days, matches
+    def take(self, nodes: Integers) -> "Timeline":
+        return Timeline(self.player[nodes], self.day[nodes], self.experience[nodes])
 
 
 def practice(experience: Floats) -> Floats:
@@ -66,32 +65,34 @@ class Smoother:
     """A Kalman smoother for every career, given how precisely each node is observed."""
 
     def __init__(self, timeline: Timeline, motion: Motion, precision: Floats, compiled: bool) -> None:
-        days, matches = timeline.gaps
-        wander, kept = motion.drift**2 / YEAR * days + motion.step**2 * matches, np.exp2(days / -motion.form_days)
-        wander[timeline.bounds[:-1]], kept[timeline.bounds[:-1]] = motion.spread**2, 0.0
-        with_skill, with_form, doubt_left = np.empty((3, len(timeline)))
-        gains = (precision, with_skill, with_form, doubt_left)
-        loops.run(loops.filter_variances, compiled, timeline.bounds, wander, kept, motion.form**2, *gains)
-        self._filter, self._compiled = (timeline.bounds, kept, *gains), compiled
-        self._with_skill, self._with_form = with_skill, with_form
+        wander = motion.drift**2 / YEAR * timeline.days_since + motion.step**2 * timeline.matches_since
+        kept = np.exp2(timeline.days_since / -motion.form_days)
+        wander[timeline.debuts], kept[timeline.debuts] = motion.spread**2, 0.0
+        self._with_skill, self._with_form, doubt_left = np.empty((3, len(timeline)))
+        self._nodes = (timeline.player, kept, precision, self._with_skill, self._with_form, doubt_left)
+        self._players, self._compiled = timeline.player[timeline.debuts[-1]] + 1, compiled
+        self._run(loops.filter_variances, wander, motion.form**2)
 
     def forecasts(self, evidence: Floats) -> tuple[Floats, Floats]:
         """The mean and variance at each node, given only the nodes before it."""
         means = np.empty_like(evidence)
-        loops.run(loops.filter_means, self._compiled, *self._filter, evidence, means)
+        self._run(loops.filter_means, evidence, means)
         return means, self._with_skill + self._with_form
 
     def means(self, evidence: Floats) -> Floats:
         """The mean at each node given the whole career. A node's evidence is what it observed, times its precision."""
         means = np.empty_like(evidence)
-        loops.run(loops.filter_means, self._compiled, *self._filter, evidence, means)
-        loops.run(loops.smooth_means, self._compiled, *self._filter, evidence, means)
+        self._run(loops.filter_means, evidence, means)
+        self._run(loops.smooth_means, evidence, means)
         return means
 
     def variances(self) -> Floats:
         variances = np.empty_like(self._with_skill)
-        loops.run(loops.smooth_variances, self._compiled, *self._filter, variances)
+        self._run(loops.smooth_variances, variances)
         return variances
+
+    def _run(self, loop: Callable[..., None], *arguments: Floats | float) -> None:
+        loops.run(loop, self._compiled, *self._nodes, *arguments, np.zeros((self._players, 3)))
 
 
 def motion_evidence(

@@ -41,7 +41,7 @@ class Hindsight:
         self.table, self._notes, self._read_fixtures = table, notes, read_fixtures
         self.converged = fit.converged
         """Whether the fit ran until the ratings stopped moving."""
-        self._beliefs, self._node_match, self._match_day = Beliefs(fit), unknowns.node_match, unknowns.match_day
+        self._beliefs, self._match_day = Beliefs(fit), unknowns.match_day
         self._last_day = float(self._match_day.max())
         seats = {"number": design.seat_player, "match": design.match[design.seat_row], "score": design.seat_scores()}
         self._seats = pl.DataFrame(seats, {"number": pl.UInt32, "match": pl.UInt32, "score": pl.Float32})
@@ -75,11 +75,11 @@ class Hindsight:
         beliefs = self._beliefs
         curves = {
             "player": self._players.gather(beliefs.timeline.player),
-            "date": self._dates.gather(self._node_match),
+            "date": self._dates.gather(beliefs.node_match),
             "rating": as_rating(beliefs.node_means),
             "deviation": as_points(np.sqrt(beliefs.node_variances)),
         }
-        return pl.DataFrame(curves if self.table.dated else curves | {"match": self._node_match + 1})
+        return pl.DataFrame(curves if self.table.dated else curves | {"match": beliefs.node_match + 1})
 
     def curve(self, player: str) -> pl.DataFrame:
         """One player's rows of `curves`."""
@@ -167,7 +167,7 @@ class Hindsight:
     def summary(self) -> str:
         """One sentence on what was fitted."""
         years = f", from {self._dates.min():%Y-%m-%d} to {self._dates.max():%Y-%m-%d}" if self.table.dated else ""  # type: ignore[str-bytes-safe]
-        return f"{len(self._beliefs.timeline.bounds) - 1:,} players and {len(self.table):,} matches{years}."
+        return f"{len(self._beliefs.timeline.debuts):,} players and {len(self.table):,} matches{years}."
 
     def _odds(self, fixtures: pl.DataFrame) -> Floats:
         """Win, draw and loss for each of a frame of fixtures."""

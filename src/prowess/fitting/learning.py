@@ -18,20 +18,21 @@ _TEAMWORK = 0.25
 _SHORTEST_FORM = 4.0
 """Form lasts for at least this many of the usual gaps between matches. Anything briefer cannot be told from luck."""
 _LONGEST_STEP, _MOST_STEPS = 0.5, 50
-_LEAST_GAIN = 0.01
-"""Learning stops when a step is expected to add less than this to the log likelihood."""
+_LEAST_GAIN, _LEAST_GAIN_PER_NODE = 0.01, 2e-6
+"""Learning stops when a step is expected to add less than either of these to the log likelihood."""
 
 
 class Learner:
     """The settings so far."""
 
     def __init__(self, timeline: Timeline, side_size: float) -> None:
-        gaps = timeline.gaps[0][timeline.gaps[0] > 0]
+        gaps = timeline.days_since[timeline.days_since > 0]
         self._lowest = np.full(len(_USUAL), -np.inf)
         self._lowest[_FORM_DAYS] = np.log(_SHORTEST_FORM * np.median(gaps)) if len(gaps) else -np.inf
         self._usual = np.log(_USUAL * LOGITS_PER_POINT * side_size**_TEAMWORK)
         self._usual[_FORM_DAYS] = max(np.log(_USUAL[_FORM_DAYS]), self._lowest[_FORM_DAYS] + 1)
         self._logs, self._last_step, self._pace = self._usual.copy(), np.zeros(len(_USUAL)), np.ones(len(_USUAL))
+        self._least_gain = max(_LEAST_GAIN, _LEAST_GAIN_PER_NODE * len(timeline))
         self._steps, self.settled = 0, False
 
     @property
@@ -61,4 +62,4 @@ class Learner:
         self._last_step = self._pace * step / max(1.0, np.abs(step).max() / _LONGEST_STEP)
         self._logs = np.maximum(self._logs + self._last_step, self._lowest)
         self._steps += 1
-        self.settled = bool(abs(self._pace * step @ slope) / 2 < _LEAST_GAIN) or self._steps == _MOST_STEPS
+        self.settled = bool(abs(self._pace * step @ slope) / 2 < self._least_gain) or self._steps == _MOST_STEPS

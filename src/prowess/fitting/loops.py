@@ -1,7 +1,8 @@
 """The loops that NumPy cannot do. They run as plain Python on small histories, and compiled on large ones.
 
-Most are the passes of a Kalman smoother over every career. A career is a run of nodes, whose bounds are in
-`bounds`. The state at a node is a lasting skill and a fading form, and matches are evidence on their sum.
+Most are the passes of a Kalman smoother over every career. A player at a node has a lasting skill and a fading
+form, and matches are evidence on their sum. `states` has a line for each player, which starts as zeros and carries
+the pass from one of their nodes to the next.
 The backward passes are those of Durbin and Koopman, "Time Series Analysis by State Space Methods", section 4.4.
 """
 
@@ -26,36 +27,35 @@ def run(loop: Callable[..., None], compiled: bool, *arguments: Any) -> None:
 
 
 def filter_variances(
-    bounds: Vector,
-    wander: Vector,
+    player: Vector,
     kept: Vector,
-    form_variance: float,
     precision: Vector,
     with_skill: Vector,
     with_form: Vector,
     doubt_left: Vector,
+    wander: Vector,
+    form_variance: float,
+    states: Vector,
 ) -> None:
     """Finds how the sum covaries with skill and with form before each node, and the share of its variance left after.
 
     On the way to a node the skill gains the variance `wander`, and the share `kept` of the form remains.
     """
-    for career in range(len(bounds) - 1):
-        skill = both = form = 0.0
-        for node in range(bounds[career], bounds[career + 1]):
-            skill += wander[node]
-            both *= kept[node]
-            form = form_variance + kept[node] * kept[node] * (form - form_variance)
-            skill_part, form_part = skill + both, form + both
-            left = 1.0 / (1.0 + precision[node] * (skill_part + form_part))
-            with_skill[node], with_form[node], doubt_left[node] = skill_part, form_part, left
-            information = precision[node] * left
-            skill -= information * skill_part * skill_part
-            both -= information * skill_part * form_part
-            form -= information * form_part * form_part
+    for node in range(len(player)):
+        who, keep = player[node], kept[node]
+        skill, both = states[who, 0] + wander[node], states[who, 1] * keep
+        form = form_variance + keep * keep * (states[who, 2] - form_variance)
+        skill_part, form_part = skill + both, form + both
+        left = 1.0 / (1.0 + precision[node] * (skill_part + form_part))
+        with_skill[node], with_form[node], doubt_left[node] = skill_part, form_part, left
+        information = precision[node] * left
+        states[who, 0] = skill - information * skill_part * skill_part
+        states[who, 1] = both - information * skill_part * form_part
+        states[who, 2] = form - information * form_part * form_part
 
 
 def filter_means(
-    bounds: Vector,
+    player: Vector,
     kept: Vector,
     precision: Vector,
     with_skill: Vector,
@@ -63,20 +63,19 @@ def filter_means(
     doubt_left: Vector,
     evidence: Vector,
     means: Vector,
+    states: Vector,
 ) -> None:
     """Finds the mean before each node. A node's `evidence` is what it observed, times its precision."""
-    for career in range(len(bounds) - 1):
-        skill = form = 0.0
-        for node in range(bounds[career], bounds[career + 1]):
-            form *= kept[node]
-            means[node] = mean = skill + form
-            push = (evidence[node] - precision[node] * mean) * doubt_left[node]
-            skill += with_skill[node] * push
-            form += with_form[node] * push
+    for node in range(len(player)):
+        who = player[node]
+        skill, form = states[who, 0], states[who, 1] * kept[node]
+        means[node] = mean = skill + form
+        push = (evidence[node] - precision[node] * mean) * doubt_left[node]
+        states[who, 0], states[who, 1] = skill + with_skill[node] * push, form + with_form[node] * push
 
 
 def smooth_means(
-    bounds: Vector,
+    player: Vector,
     kept: Vector,
     precision: Vector,
     with_skill: Vector,
@@ -84,40 +83,41 @@ def smooth_means(
     doubt_left: Vector,
     evidence: Vector,
     means: Vector,
+    states: Vector,
 ) -> None:
     """Revises the filter's means, in place, by each node's own evidence and all that came later."""
-    for career in range(len(bounds) - 1):
-        skill_push = form_push = 0.0
-        for node in range(bounds[career + 1] - 1, bounds[career] - 1, -1):
-            mean = means[node] + with_skill[node] * skill_push + with_form[node] * form_push
-            push = (evidence[node] - precision[node] * mean) * doubt_left[node]
-            means[node] = mean + (with_skill[node] + with_form[node]) * push
-            skill_push += push
-            form_push = (form_push + push) * kept[node]
+    for node in range(len(player) - 1, -1, -1):
+        who = player[node]
+        skill_push, form_push = states[who, 0], states[who, 1]
+        mean = means[node] + with_skill[node] * skill_push + with_form[node] * form_push
+        push = (evidence[node] - precision[node] * mean) * doubt_left[node]
+        means[node] = mean + (with_skill[node] + with_form[node]) * push
+        states[who, 0], states[who, 1] = skill_push + push, (form_push + push) * kept[node]
 
 
 def smooth_variances(
-    bounds: Vector,
+    player: Vector,
     kept: Vector,
     precision: Vector,
     with_skill: Vector,
     with_form: Vector,
     doubt_left: Vector,
     variances: Vector,
+    states: Vector,
 ) -> None:
-    """Finds the variance at each node given the whole career. The running sums are the later nodes' information."""
-    for career in range(len(bounds) - 1):
-        skill = both = form = 0.0
-        for node in range(bounds[career + 1] - 1, bounds[career] - 1, -1):
-            on_skill = skill * with_skill[node] + both * with_form[node]
-            on_form = both * with_skill[node] + form * with_form[node]
-            explained, left = on_skill * with_skill[node] + on_form * with_form[node], doubt_left[node]
-            variances[node] = left * (with_skill[node] + with_form[node] - left * explained)
-            information = precision[node] * left
-            gained = information * (1.0 + information * explained)
-            skill += gained - 2.0 * information * on_skill
-            both = (both + gained - information * (on_skill + on_form)) * kept[node]
-            form = (form + gained - 2.0 * information * on_form) * kept[node] * kept[node]
+    """Finds the variance at each node given the whole career. A state is the information from the later nodes."""
+    for node in range(len(player) - 1, -1, -1):
+        who, keep = player[node], kept[node]
+        skill, both, form = states[who, 0], states[who, 1], states[who, 2]
+        on_skill = skill * with_skill[node] + both * with_form[node]
+        on_form = both * with_skill[node] + form * with_form[node]
+        explained, left = on_skill * with_skill[node] + on_form * with_form[node], doubt_left[node]
+        variances[node] = left * (with_skill[node] + with_form[node] - left * explained)
+        information = precision[node] * left
+        gained = information * (1.0 + information * explained)
+        states[who, 0] = skill + gained - 2.0 * information * on_skill
+        states[who, 1] = (both + gained - information * (on_skill + on_form)) * keep
+        states[who, 2] = (form + gained - 2.0 * information * on_form) * keep * keep
 
 
 def meet_rivals(

@@ -9,7 +9,7 @@ import polars as pl
 from scipy.special import expit, ndtri
 
 from prowess.fitting import loops
-from prowess.fitting.arrays import Floats, Integers, dot, run_bounds, run_numbers, run_starts, totals
+from prowess.fitting.arrays import Floats, Integers, dot, run_bounds, run_numbers, run_starts
 from prowess.fitting.design import Design
 
 _LEAST_NOISE = 0.25
@@ -121,4 +121,5 @@ class Races:
         return precision * (change - common) * (self._size / (self._size - 1))
 
     def _sum(self, values: Floats) -> Floats:
-        return totals(self._race, values)[self._race]
+        """For each side, the sum over its race."""
+        return np.add.reduceat(values, self._bounds[:-1])[self._race]

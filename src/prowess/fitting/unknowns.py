@@ -59,15 +59,21 @@ class Unknowns:
         order = pl.DataFrame({"player": design.seat_player, "day": day}).select(pl.arg_sort_by("player", "day"))
         seats = order.to_series().to_numpy()
         starts = run_starts(design.seat_player[seats], np.floor(day[seats] / tick))
-        self.seat_node = np.empty(len(seats), np.int64)
-        self.seat_node[seats] = run_numbers(starts)
-        first_seats = seats[starts]
-        self.node_match = design.match[design.seat_row[first_seats]]
-        """Per node, its first match."""
-        player = design.seat_player[first_seats]
-        matches = totals(self.seat_node, np.minimum(design.weight, 1.0)[design.seat_row])
+        node, first_seats = run_numbers(starts), seats[starts]
+        player, matches = (
+            design.seat_player[first_seats],
+            totals(node, np.minimum(design.weight, 1.0)[design.seat_row[seats]]),
+        )
         before, debuts = np.cumsum(matches) - matches, run_starts(player)
-        self.timeline = Timeline(player, day[first_seats], before - before[debuts][run_numbers(debuts)])
+        experience = before - before[debuts][run_numbers(debuts)]
+
+        # The nodes are numbered in order of time, as the matches are, so that the fit reads memory in sequence.
+        in_time = np.lexsort((first_seats, day[first_seats]))
+        self.timeline = Timeline(player[in_time], day[first_seats[in_time]], experience[in_time])
+        self.seat_node = np.empty(len(seats), np.int64)
+        self.seat_node[seats] = self.timeline.by_player[node]
+        self.node_match = design.match[design.seat_row[first_seats[in_time]]]
+        """Per node, its first match."""
 
     def _lay_out_offsets(self, table: MatchTable, design: Design) -> None:
         named = table.matches.get_column("context", default=None)

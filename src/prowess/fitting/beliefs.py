@@ -46,7 +46,7 @@ class Beliefs:
         self._debut_day = np.full(len(self._partners) + 1, np.nan)
         self._debut_day[timeline.player[timeline.debuts]] = timeline.day[timeline.debuts]
 
-        self._usual_practice = practice(timeline.experience).mean()
+        self._usual_practice = float(practice(timeline.experience).mean())
         means = fit.means[unknowns.nodes] + self._practised(timeline.experience)
         self.node_means = means[nodes]
         self.node_variances = self._apart_from_partners(timeline, fit.smoother.variances())[nodes]
@@ -110,7 +110,7 @@ class Beliefs:
         """Adds the doubt about how constant partners differ from each other, of which results say nothing."""
         motion, days = self.motion, timeline.day - self._debut_day[timeline.player]
         prior = motion.spread**2 + motion.form**2 + motion.drift**2 / YEAR * days + motion.step**2 * timeline.experience
-        return variances + (1 - 1 / self._partners[timeline.player]) * (prior - variances)
+        return np.asarray(variances + (1 - 1 / self._partners[timeline.player]) * (prior - variances))
 
     def _with_nodes_at(self, player: Integers, day: Floats) -> tuple[Timeline, Integers, Integers]:
         """The careers of these players, with a node added for each day, none of which may lie before a debut.

@@ -101,7 +101,8 @@ class Likelihood:
 
     def noise(self, random: np.random.Generator, count: int) -> Floats:
         """Columns of random pushes whose covariance is the curvature."""
-        pushes = random.standard_normal((self._design.rows, count)) * np.sqrt(self.information)[:, None]
+        pushes = random.standard_normal((self._design.rows, count))
+        pushes *= np.sqrt(self.information)[:, None]
         pushes[self._design.pairs :] = self._uncontrasted(pushes[self._design.pairs :])
         return pushes
 

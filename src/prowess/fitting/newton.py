@@ -67,7 +67,7 @@ class Regression:
 
     def dense_curvature(self) -> Floats:
         prior = self.prior_root.toarray()
-        return self.likelihood.dense_curvature(self.matrix) + prior.T @ prior
+        return np.asarray(self.likelihood.dense_curvature(self.matrix) + prior.T @ prior)
 
     def solve(self, pushes: Floats) -> Floats:
         """How far each column of pushes moves the estimates. SciPy's solvers would take one column at a time."""

@@ -118,7 +118,7 @@ class Races:
     def resistance(self, precision: Floats, change: Floats) -> Floats:
         """How far the pushes fall when the strengths change. Moving all the sides of a race alike changes nothing."""
         common = self._sum(precision * change) / self._sum(precision)
-        return precision * (change - common) * (self._size / (self._size - 1))
+        return np.asarray(precision * (change - common) * (self._size / (self._size - 1)))
 
     def _sum(self, values: Floats) -> Floats:
         """For each side, the sum over its race."""

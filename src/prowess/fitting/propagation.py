@@ -41,7 +41,8 @@ class Fit:
         self.compiled = len(unknowns.timeline) + 2 * len(design.place) > _WORTH_COMPILING
         self.pairs, self._races = Pairs(design, unknowns.row_context), Races(design, self.compiled)
         self.learner = Learner(unknowns.timeline, len(design.seat_row) / (design.rows + design.pairs))
-        self.means, self.precision = np.zeros((2, unknowns.matrix.shape[1]))
+        self.means: Floats = np.zeros(unknowns.matrix.shape[1])
+        self.precision = np.zeros_like(self.means)
         self.pull = np.zeros_like(self.means)
         """How hard the prior pulls each mean back, which is the prior's precision matrix times the means."""
         self.converged, self._pace = False, 1.0

@@ -111,7 +111,7 @@ def offset_keys(player: Integers, context: Integers) -> Integers:
 
 def days_of(dates: pl.Series) -> Floats:
     """The days since 1970, or NaN."""
-    return dates.dt.epoch("us").to_numpy() / 1e6 / DAY
+    return np.asarray(dates.dt.epoch("us").to_numpy() / 1e6 / DAY)
 
 
 def _days(table: MatchTable, design: Design) -> Floats:

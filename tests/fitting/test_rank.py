@@ -14,7 +14,7 @@ from scipy.optimize import minimize
 
 import prowess
 from prowess import InvalidInputError, Match
-from prowess.fitting import intervals
+from prowess.fitting.order_free import intervals
 from tests.fitting.worlds import POINTS, arena, world
 
 LENGTH = {"length": ("words_a", "words_b")}

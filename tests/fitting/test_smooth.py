@@ -11,8 +11,8 @@ from pytest import approx
 
 import prowess
 from prowess import InvalidInputError, Match, NotFoundError
-from prowess.fitting import loops, propagation
-from prowess.fitting.careers import YEAR, Motion, Smoother, Timeline
+from prowess.fitting.whole_history import loops, propagation
+from prowess.fitting.whole_history.careers import YEAR, Motion, Smoother, Timeline
 from prowess.systems.field import round_robin
 from tests.fitting.worlds import POINTS, world
 from tests.support import NEW_YEAR, invented_matches

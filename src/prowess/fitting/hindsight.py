@@ -16,10 +16,10 @@ from prowess.engine.selection import in_context
 from prowess.engine.table import UTC_TIME, MatchTable
 from prowess.files import PathName
 from prowess.fitting.arrays import Floats
-from prowess.fitting.beliefs import NEWCOMER, Beliefs, Pairings
-from prowess.fitting.propagation import Fit
 from prowess.fitting.tables import as_points, as_rating, player_column, ranked
-from prowess.fitting.unknowns import context_codes, days_of
+from prowess.fitting.whole_history.beliefs import NEWCOMER, Beliefs, Pairings
+from prowess.fitting.whole_history.propagation import Fit
+from prowess.fitting.whole_history.unknowns import context_codes, days_of
 from prowess.model.errors import InvalidInputError, NotFoundError, nearest
 from prowess.model.names import name_key
 from prowess.model.times import DAY, Moment, to_datetime

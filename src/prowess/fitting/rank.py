@@ -10,12 +10,12 @@ from prowess import files
 from prowess.engine.run import Progress
 from prowess.engine.table import MatchTable
 from prowess.fitting.arrays import Floats, Integers, totals
-from prowess.fitting.bradley_terry import Fields
-from prowess.fitting.connections import Connections, connections_of
-from prowess.fitting.covariates import Covariates, cluster_numbers, covariate_columns, covariate_values
 from prowess.fitting.design import Design, design_of
-from prowess.fitting.intervals import Uncertainty, rank_ranges, uncertainty_of
-from prowess.fitting.newton import COVARIATE_DEVIATION, PRIOR_POINTS, Regression
+from prowess.fitting.order_free.bradley_terry import Fields
+from prowess.fitting.order_free.connections import Connections, connections_of
+from prowess.fitting.order_free.covariates import Covariates, cluster_numbers, covariate_columns, covariate_values
+from prowess.fitting.order_free.intervals import Uncertainty, rank_ranges, uncertainty_of
+from prowess.fitting.order_free.newton import COVARIATE_DEVIATION, PRIOR_POINTS, Regression
 from prowess.fitting.ranking import Ranking
 from prowess.fitting.remarks import rated_matches, some_names, unused_notes
 from prowess.fitting.tables import as_points, as_rating, player_column, ranked

@@ -7,9 +7,9 @@ from prowess import files
 from prowess.engine.run import Progress
 from prowess.fitting.design import design_of
 from prowess.fitting.hindsight import Hindsight
-from prowess.fitting.propagation import Fit
 from prowess.fitting.remarks import rated_matches, unused_notes
-from prowess.fitting.unknowns import Unknowns
+from prowess.fitting.whole_history.propagation import Fit
+from prowess.fitting.whole_history.unknowns import Unknowns
 from prowess.replays import read_options
 
 

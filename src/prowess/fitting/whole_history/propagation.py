@@ -11,12 +11,12 @@ import numpy as np
 
 from prowess.engine.run import Progress
 from prowess.fitting.arrays import Floats, dot, totals
-from prowess.fitting.careers import Smoother, motion_evidence
-from prowess.fitting.contexts import Offsets
 from prowess.fitting.design import Design
-from prowess.fitting.learning import Learner
-from prowess.fitting.outcomes import Pairs, Races
-from prowess.fitting.unknowns import Unknowns
+from prowess.fitting.whole_history.careers import Smoother, motion_evidence
+from prowess.fitting.whole_history.contexts import Offsets
+from prowess.fitting.whole_history.learning import Learner
+from prowess.fitting.whole_history.outcomes import Pairs, Races
+from prowess.fitting.whole_history.unknowns import Unknowns
 from prowess.systems.elo import LOGITS_PER_POINT
 
 _WORTH_COMPILING = 12_000

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from prowess.fitting import loops
 from prowess.fitting.arrays import Floats, Integers, run_starts
+from prowess.fitting.whole_history import loops
 
 YEAR = 365.25
 _NOVICE_MATCHES = 11.0

@@ -10,8 +10,8 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from prowess.fitting.arrays import Flags, Integers, totals
-from prowess.fitting.bradley_terry import Fields
 from prowess.fitting.design import Design
+from prowess.fitting.order_free.bradley_terry import Fields
 
 
 class Connections(NamedTuple):

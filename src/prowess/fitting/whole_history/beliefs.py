@@ -6,11 +6,11 @@ import numpy as np
 from scipy.special import expit
 
 from prowess.fitting.arrays import Floats, Integers, totals
-from prowess.fitting.careers import YEAR, Smoother, Timeline, practice
-from prowess.fitting.draws import DrawRates
-from prowess.fitting.outcomes import damping
-from prowess.fitting.propagation import Fit
-from prowess.fitting.unknowns import offset_keys
+from prowess.fitting.whole_history.careers import YEAR, Smoother, Timeline, practice
+from prowess.fitting.whole_history.draws import DrawRates
+from prowess.fitting.whole_history.outcomes import damping
+from prowess.fitting.whole_history.propagation import Fit
+from prowess.fitting.whole_history.unknowns import offset_keys
 
 NEWCOMER = -1
 """The number of a player whom the history does not have."""
@@ -104,7 +104,7 @@ class Beliefs:
 
     def _practised(self, experience: Floats) -> Floats:
         """Measured from a player of usual experience, so that an error in the gain does not shift the whole scale."""
-        return self.practice_gain * (practice(experience) - self._usual_practice)
+        return np.asarray(self.practice_gain * (practice(experience) - self._usual_practice))
 
     def _apart_from_partners(self, timeline: Timeline, variances: Floats) -> Floats:
         """Adds the doubt about how constant partners differ from each other, of which results say nothing."""

@@ -8,7 +8,7 @@ from scipy.special import ndtri, stdtrit
 
 from prowess.engine.run import Progress
 from prowess.fitting.arrays import Floats, Integers
-from prowess.fitting.newton import Regression
+from prowess.fitting.order_free.newton import Regression
 
 MOST_DENSE = 2000
 """Up to this many unknowns the covariance is computed exactly. Beyond it the variances come from random errors."""

@@ -7,9 +7,9 @@ from scipy import sparse
 
 from prowess.engine.run import Progress
 from prowess.fitting.arrays import Floats, dot
-from prowess.fitting.bradley_terry import Fields, Likelihood
-from prowess.fitting.connections import Connections
 from prowess.fitting.design import Design
+from prowess.fitting.order_free.bradley_terry import Fields, Likelihood
+from prowess.fitting.order_free.connections import Connections
 from prowess.systems.elo import LOGITS_PER_POINT
 
 PRIOR_POINTS = 400.0

@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 from scipy.special import expit, ndtri
 
-from prowess.fitting import loops
 from prowess.fitting.arrays import Floats, Integers, dot, run_bounds, run_numbers, run_starts
 from prowess.fitting.design import Design
+from prowess.fitting.whole_history import loops
 
 _LEAST_NOISE = 0.25
 _PRIOR_MATCHES = 10.0

@@ -3,7 +3,7 @@
 import numpy as np
 
 from prowess.fitting.arrays import Floats
-from prowess.fitting.careers import Motion, Timeline
+from prowess.fitting.whole_history.careers import Motion, Timeline
 from prowess.systems.elo import LOGITS_PER_POINT
 
 # The settings of a usual game, which a history too short to tell falls back on. They are the fields of Motion and

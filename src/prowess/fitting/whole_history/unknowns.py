@@ -8,9 +8,9 @@ from scipy import sparse
 
 from prowess.engine.table import MatchTable
 from prowess.fitting.arrays import Floats, Integers, run_numbers, run_starts, totals
-from prowess.fitting.careers import Timeline, practice
 from prowess.fitting.design import Design
-from prowess.fitting.partners import partners_of
+from prowess.fitting.whole_history.careers import Timeline, practice
+from prowess.fitting.whole_history.partners import partners_of
 from prowess.model.times import DAY
 from prowess.systems.arguments import context_code
 from prowess.systems.elo import LOGITS_PER_POINT

@@ -1,0 +1,1 @@
+"""The mathematics of `smooth`. Start at `propagation`, which runs the fit; `beliefs` answers questions after it."""

@@ -17,11 +17,13 @@ from prowess.analysis.tuning import Tuning
 from prowess.cli import application
 from prowess.cli.systems import parameter_rows, summary
 from prowess.files import ReadOptions
+from prowess.fitting.hindsight import Hindsight
+from prowess.fitting.ranking import Ranking
 from prowess.systems import SYSTEMS, elo, parlor
 
 WRITTEN = "`make reference` writes this page from the code."
 WIDTH = 120
-RESULTS = (Comparison, Tuning, Simulation)
+RESULTS = (Comparison, Tuning, Hindsight, Ranking, Simulation, prowess.TierPolicy, prowess.Ticket)
 FOR_AUTHORS_OF_SYSTEMS = {
     "derive",
     "check_field",
@@ -101,7 +103,8 @@ def wrapped(text, first="", rest=""):
 
 def call(name, function):
     parameters = inspect.signature(function).parameters.values()
-    return f"{name}{inspect.Signature([each.replace(annotation=each.empty) for each in parameters if each.name != 'self'])}"
+    bare = [each.replace(annotation=each.empty) for each in parameters if each.name != "self"]
+    return f"{name}{inspect.Signature(bare)}"
 
 
 def section(name, function):

@@ -29,10 +29,18 @@ from prowess.systems.weng_lin import WengLin
 if TYPE_CHECKING:
     from prowess.analysis.comparing import compare
     from prowess.analysis.lobby import balance
+    from prowess.analysis.matchmaking.tickets import Ticket
+    from prowess.analysis.simulation import simulate
+    from prowess.analysis.tiers import TierPolicy
     from prowess.analysis.tuning import tune
     from prowess.engine.result import Replay
+    from prowess.files.reader import layouts
+    from prowess.fitting.rank import rank
+    from prowess.fitting.smooth import smooth
     from prowess.ladder import Ladder
+    from prowess.queries.flags import flags
     from prowess.queries.lineups import predict
+    from prowess.queries.matchmaking import matchmake
     from prowess.replays import replay
 
 # These load heavy libraries, so they are imported on first use.
@@ -76,12 +84,20 @@ __all__ = [
     "StorageError",
     "System",
     "Thurstone",
+    "Ticket",
+    "TierPolicy",
     "WengLin",
     "balance",
     "compare",
+    "flags",
+    "layouts",
+    "matchmake",
     "parameter",
     "predict",
+    "rank",
     "replay",
+    "simulate",
+    "smooth",
     "system",
     "tune",
 ]

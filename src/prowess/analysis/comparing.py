@@ -9,7 +9,7 @@ from typing import Any
 from prowess import files
 from prowess.analysis.backtest import Backtest, unlearnt
 from prowess.analysis.comparison import Comparison, changed_parameters
-from prowess.analysis.holdout import Showing, Holdout
+from prowess.analysis.holdout import Holdout, Showing
 from prowess.analysis.tuning import Search
 from prowess.analysis.workers import threads
 from prowess.engine.run import Progress

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from prowess.analysis.holdout import Showing, Holdout
+from prowess.analysis.holdout import Holdout, Showing
 from prowess.analysis.scoring import BATCHES, margin_of_error
 from prowess.analysis.text import MEASURES, text_table
 from prowess.model.names import printable

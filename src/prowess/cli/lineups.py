@@ -9,8 +9,7 @@ import typer
 from prowess.cli.options import Format, chosen_system
 from prowess.cli.output import note, print_frame, print_table, progress
 from prowess.files import ReadOptions
-from prowess.model.errors import InvalidInputError, NotFoundError, nearest
-from prowess.systems.arguments import context_code
+from prowess.model.errors import InvalidInputError, NotFoundError
 
 if TYPE_CHECKING:
     import polars as pl
@@ -58,17 +57,6 @@ def rated_players(
         result = replay(sources or arguments[:1], chosen_system(system, settings), progress=report, **vars(reading))
     note(*result.notes)
     yield result, arguments if sources else arguments[1:]
-
-
-def note_unknown(rated: "Rated", context: str | None) -> None:
-    """A context that nobody has played is allowed, but is more often a slip of the keys."""
-    from prowess.engine.result import Replay
-
-    if context and isinstance(rated, Replay):
-        played = rated.table.matches.get_column("context", default=None)
-        known = [] if played is None else played.drop_nulls().unique().to_list()
-        if context_code(context) not in map(context_code, known):
-            note(f"no match has the context {context!r}.{nearest(context, known)}")
 
 
 def team(rated: "Rated", text: str) -> list[str]:

@@ -1,13 +1,18 @@
 import json
 import os
+import signal
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
+from datetime import UTC, datetime
 
 import pytest
 from typer.testing import CliRunner
 
 from prowess import Ladder
 from prowess.cli.ladder import app
+from prowess.model.errors import ConflictError, InvalidInputError
 from tests.ladder.model import duel, replayed, values
 from tests.support import ROOT, run
 
@@ -65,7 +70,8 @@ def test_every_correction_reaches_the_audit_trail(club, command, tmp_path):
     (tmp_path / "ratings.csv").write_text("player,rating\nann,1700\n")
     steps = [
         ["void", "g1"], ["restore", "g1"], ["ban", "cy", "--since", "2024-01-02"], ["unban", "cy"],
-        ["merge", "cy", "ann"], ["rename", "ann", "Ann Lee"], ["erase", "ben"], ["switch", "--set", "k=10"],
+        ["suspend", "cy", "--until", "2099-01-01"], ["unsuspend", "cy"], ["merge", "cy", "ann"], ["unmerge", "cy"],
+        ["rename", "ann", "Ann Lee"], ["erase", "ben"], ["switch", "--set", "k=10"],
         ["season", "Spring", "--keep", "0"], ["seed", tmp_path / "ratings.csv"], ["configure", "--public"],
     ]  # fmt: skip
     for step in steps:
@@ -153,3 +159,75 @@ def test_a_display_name_identifies_only_a_player_who_alone_has_it(club):
     assert [club.identify(name) for name in (" LEE", "BEN", "nobody")] == ["ann", "ben", None]
     club.rename("ben", "Lee")
     assert club.identify("Lee") is None
+
+
+def test_a_match_is_recorded_with_every_field(club, command):
+    options = ["--weight", 2, "--played", "ann=0.5", "--party", "ann+cy", "--metadata", '{"map": "harbour"}']
+    command("record", "ann+cy", "ben+a:b", "--id", "g", *options, "--stats", "a:b:kills=12,deaths=3")
+    match = club.match("g")
+    assert (match.weight, match.played, match.parties) == (2, {"ann": 0.5}, [["ann", "cy"]])
+    assert (match.stats, match.metadata) == ({"a:b": {"kills": 12, "deaths": 3}}, {"map": "harbour"})
+
+
+@pytest.mark.parametrize(
+    "option", [["--played", "0.5"], ["--played", "ann=half"], ["--stats", "kills=12"], ["--metadata", "{map}"]]
+)
+def test_a_mistyped_field_is_refused(command, option):
+    with pytest.raises(InvalidInputError, match=option[0]):
+        command("record", "ann", "ben", *option)
+
+
+def test_dates_are_typed_and_shown_in_the_ladders_zone(club, command):
+    command("configure", "--timezone", "America/Los_Angeles")
+    command("record", "ann", "ben", "--id", "evening", "--date", "2024-03-02T19:30")
+    assert club.match("evening").date == datetime(2024, 3, 3, 3, 30, tzinfo=UTC)
+    assert "evening  2024-03-02" in command("matches").stdout
+
+
+def test_bans_of_many_and_amendments_of_a_version(club, command):
+    command("amend", "g1", "ann", "ben", "--points", "2,1", "--replaces", 1)
+    with pytest.raises(ConflictError):
+        command("amend", "g1", "ben", "ann", "--replaces", 1)
+    command("ban", "ben", "cy")
+    assert values(club) == {"ann": 1516}
+    command("unban", "ben", "cy")
+    command("ban", "ben", "--all-matches")
+    assert values(club) == {}
+
+
+def test_leaves_and_tiers_are_shown(club, command):
+    club.configure(ranked={"tiers": ["Low", "High"], "boundaries": [1500], "by": "rating", "placement_games": 1})
+    assert "High" in command("record", "ann", "cy", "--leaver", "cy", "--id", "quit").stdout
+    assert "High" in command("player", "ann").stdout
+    assert "High" in command("standings").stdout
+    leaves = command("leaves", "cy")
+    assert "left 1 of their last 2 games" in leaves.stderr
+    assert leaves.stdout.splitlines()[1].startswith("quit")
+
+
+STOPPED_WHILE_WRITING = """
+import os, signal, sys
+from prowess.cli import main
+
+def stop_once_the_copy_has_content(*_):
+    if any(entry.stat().st_size for entry in os.scandir(sys.argv[-3].rpartition(os.sep)[0])):
+        sys.setprofile(None)
+        signal.raise_signal(signal.SIGTERM)
+
+def watch(event, arguments):
+    if event == "open" and ".prowess-" in str(arguments[0]):
+        sys.setprofile(stop_once_the_copy_has_content)
+
+sys.addaudithook(watch)
+main()
+"""
+
+
+@pytest.mark.parametrize("arguments", [["export", "club"], ["backup"]])
+def test_a_copy_that_is_stopped_leaves_nothing_behind(club, tmp_path, arguments):
+    club.record_batch([duel(f"m{number}", "ann", "ben", 3) for number in range(300)])
+    (folder := tmp_path / "copies").mkdir()
+    given = ["ladder", *arguments, folder / "copy", "--db", tmp_path / "club.db"]
+    done = subprocess.run([sys.executable, "-c", STOPPED_WHILE_WRITING, *given], capture_output=True, check=False)
+    assert (done.returncode, done.stderr) == (128 + signal.SIGTERM, b"")
+    assert list(folder.iterdir()) == []

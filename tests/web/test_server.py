@@ -4,6 +4,7 @@ import itertools
 import json
 import os
 import re
+import resource
 import shutil
 import signal
 import socket
@@ -235,3 +236,13 @@ def test_scripts_may_call_only_from_the_origins_given(site, tmp_path):
         other = api.get(f"{CHESS}/standings", headers={"Origin": "https://other.example.com"})
         assert "access-control-allow-origin" not in other.headers
     assert "https://" in run("serve", "--cors", "game.example.com", code=2).stderr
+
+
+def test_a_database_that_takes_no_writes_is_unhealthy(tmp_path):
+    prepare(tmp_path / "prowess.db")
+    with Server(tmp_path / "prowess.db") as server, server.client() as client:
+        # To SQLite, a limit on the size of files is a full disk.
+        usual = resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (1, resource.RLIM_INFINITY))
+        problem(client.get("/healthz"), 503)
+        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, usual)
+        ok(client.get("/healthz"))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from prowess.cli import ladder_corrections, ladder_ranked, ladder_reads
+from prowess.cli import ladder_corrections, ladder_follow, ladder_ranked, ladder_reads
 from prowess.cli.ladder_match import describing_match
 from prowess.cli.ladder_options import (
     By,
@@ -37,6 +37,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer(name="ladder", help="Keep a live ladder, in which every mistake can be undone.", no_args_is_help=True)
 app.add_typer(ladder_reads.app)
+app.add_typer(ladder_follow.app)
 app.add_typer(ladder_corrections.app)
 app.add_typer(ladder_ranked.app)
 

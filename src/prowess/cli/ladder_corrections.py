@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from prowess.cli.ladder_match import describing_match
-from prowess.cli.ladder_options import InactiveDays, MatchId, PlayerId, Timezone, correcting, typed_moment
+from prowess.cli.ladder_options import InactiveDays, MatchId, PlayerId, PlayerIds, Timezone, correcting, typed_moment
 from prowess.cli.options import SetOption, parameters
 from prowess.model.errors import InvalidInputError
 from prowess.model.match import Match
@@ -36,12 +36,20 @@ def restore(ladder: "Ladder", match_id: MatchId, **why: Any) -> Correction:
 @command
 @correcting
 @describing_match
-def amend(ladder: "Ladder", match_id: MatchId, match: Match, **why: Any) -> Correction:
+def amend(
+    ladder: "Ladder",
+    match_id: MatchId,
+    match: Match,
+    replaces: Annotated[
+        int | None, typer.Option(min=1, metavar="VERSION", help="Refuse if the match is no longer at this version.")
+    ] = None,
+    **why: Any,
+) -> Correction:
     """Replace a match. Its date, and who was at home, stay unless you give --date, --home or --neutral."""
     old = ladder.match(match_id)
     if old.home and match.home is None:
         match = _hosted_by(ladder, old.sides[0], match)
-    return ladder.amend(match, **why)
+    return ladder.amend(match, replaces=replaces, **why)
 
 
 def _hosted_by(ladder: "Ladder", hosts: list[str], match: Match) -> Match:
@@ -59,21 +67,44 @@ def _hosted_by(ladder: "Ladder", hosts: list[str], match: Match) -> Match:
 @correcting
 def ban(
     ladder: "Ladder",
-    player: PlayerId,
+    players: PlayerIds,
     since: Annotated[
         str | None, typer.Option("--since", "--from", metavar="DATE", help="Earlier matches still count.")
     ] = None,
+    all_matches: Annotated[
+        bool,
+        typer.Option("--all-matches", help="Also take out the matches that their side lost, as for one who threw."),
+    ] = False,
     **why: Any,
 ) -> Correction:
-    """Take a cheater off the board, and refund everyone who played them."""
-    return ladder.ban(player, typed_moment(ladder, since), **why)
+    """Take cheaters off the board, and refund those who did not beat them."""
+    return ladder.ban(players, typed_moment(ladder, since), all_matches=all_matches, **why)
 
 
 @command
 @correcting
-def unban(ladder: "Ladder", player: PlayerId, **why: Any) -> Correction:
-    """Lift a ban, so that all the player's matches count again."""
-    return ladder.unban(player, **why)
+def unban(ladder: "Ladder", players: PlayerIds, **why: Any) -> Correction:
+    """Lift bans, so that all those players' matches count again."""
+    return ladder.unban(players, **why)
+
+
+@command
+@correcting
+def suspend(
+    ladder: "Ladder",
+    player: PlayerId,
+    until: Annotated[str, typer.Option(metavar="DATE", help="When the suspension ends.")],
+    **why: Any,
+) -> Correction:
+    """Keep a player out of matchmaking for a time. No rating changes."""
+    return ladder.suspend(player, typed_moment(ladder, until), **why)
+
+
+@command
+@correcting
+def unsuspend(ladder: "Ladder", player: PlayerId, **why: Any) -> Correction:
+    """End a suspension early."""
+    return ladder.unsuspend(player, **why)
 
 
 @command
@@ -84,8 +115,17 @@ def merge(
     into: Annotated[str, typer.Argument(help="The id that stays.")],
     **why: Any,
 ) -> Correction:
-    """Make one account's matches count for another. This cannot be undone."""
+    """Make one account's matches count for another. `unmerge` undoes it."""
     return ladder.merge(duplicate, into, **why)
+
+
+@command
+@correcting
+def unmerge(
+    ladder: "Ladder", duplicate: Annotated[str, typer.Argument(help="The id that was given up.")], **why: Any
+) -> Correction:
+    """Undo a merge, so that the account has its own matches again."""
+    return ladder.unmerge(duplicate, **why)
 
 
 @command

@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 import typer
 
 from prowess.cli.options import DEFAULT_DB, DbOption
-from prowess.cli.output import note, print_table
+from prowess.cli.output import note, print_table, progress
 from prowess.model.times import to_datetime
 from prowess.queries.results import Correction
 from prowess.queries.standings import decimal_places
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The ladder.")]
 PlayerId = Annotated[str, typer.Argument(metavar="PLAYER", help="A player's id.")]
+PlayerIds = Annotated[list[str], typer.Argument(metavar="PLAYER...", help="The ids of one or more players.")]
 MatchId = Annotated[str, typer.Argument(metavar="MATCH_ID", help="As `prowess ladder matches` lists it.")]
 By = Annotated[str, typer.Option(metavar="WHO", help="Who does it, for the audit trail; your login by default.")]
 Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why, for the audit trail.")]
@@ -87,11 +88,13 @@ def on_ladder(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def correcting(command: Callable[..., Correction]) -> Callable[..., None]:
-    """As `on_ladder`, with --by, --reason and --dry-run as keywords `why`. Prints who moved."""
+    """As `on_ladder`, with --by, --reason and --dry-run as keywords `why`. Shows progress, and then who moved."""
 
     @wraps(command)
     def reporting(ladder: "Ladder", by: str, **given: Any) -> None:
-        print_correction(command(ladder=ladder, by=author(by), **given), decimals_for(ladder))
+        with progress("Rating again") as report:
+            correction = command(ladder=ladder, by=author(by), progress=report, **given)
+        print_correction(correction, decimals_for(ladder))
 
     why = _keyword("reason", Reason, ""), _keyword("by", By, ""), _keyword("dry_run", DryRun, False)
     return on_ladder(taking(reporting, *own_parameters(command, "why"), *why))

@@ -3,13 +3,13 @@
 import json
 from collections.abc import Sequence
 from dataclasses import asdict
-from datetime import datetime
+from datetime import UTC, datetime, tzinfo
 from itertools import pairwise
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from prowess.cli.ladder_options import PlayerId, decimals_for, on_ladder
+from prowess.cli.ladder_options import PlayerId, decimals_for, on_ladder, zone_of
 from prowess.cli.options import DEFAULT_DB, DbOption, Format, FormatOption
 from prowess.cli.output import TABLE_ROWS, note, print_frame, print_standings, print_table
 from prowess.model.names import printable
@@ -82,13 +82,13 @@ def player(
         ):
             if rows:
                 print()
-                print_table(headings, rows, decimals)
+                _print_rows(headings, rows, style, decimals, zone_of(ladder))
         print()
     steps = [
         (each.date, each.match and each.match.id, _story(each), each.drift, each.before, each.after)
         for each in history.entries
     ]
-    _print_rows(["date", "match", "what", "drift", "before", "after"], steps, style, decimals)
+    _print_rows(["date", "match", "what", "drift", "before", "after"], steps, style, decimals, zone_of(ladder))
 
 
 @command
@@ -98,7 +98,7 @@ def matches(ladder: "Ladder", top: Top = None, style: FormatOption = Format.TABL
     from prowess.queries.checks import MAX_COUNT
 
     found = ladder.matches(top or (TABLE_ROWS if style is Format.TABLE else MAX_COUNT)).matches
-    _print_matches(found, style)
+    _print_matches(ladder, found, style)
 
 
 @command
@@ -114,7 +114,7 @@ def versus(
     print(f"Won {record.wins}, drew {record.draws}, lost {record.losses}.", end=" ")
     print(f"Now: win {record.odds.win:.0%}, draw {record.odds.draw:.0%}, loss {record.odds.loss:.0%}.")
     if record.matches:
-        _print_matches(record.matches, Format.TABLE)
+        _print_matches(ladder, record.matches, Format.TABLE)
 
 
 @command
@@ -127,19 +127,33 @@ def opponents(ladder: "Ladder", player: PlayerId, top: Top = None, style: Format
 
 @command
 @on_ladder
+def leaves(
+    ladder: "Ladder",
+    player: PlayerId,
+    games: Annotated[int, typer.Option(min=1, metavar="N", help="How many of their latest games to look at.")] = 20,
+    style: FormatOption = Format.TABLE,
+) -> None:
+    """List the recent matches that a player left before the end."""
+    found = ladder.leaves(player, games)
+    note(f"{found.player} left {found.leaves:,} of their last {found.games:,} games.")
+    _print_matches(ladder, list(map(ladder.match, found.matches)), style)
+
+
+@command
+@on_ladder
 def seasons(ladder: "Ladder", style: FormatOption = Format.TABLE) -> None:
     """List the seasons."""
     rows = [(each.number, each.name, each.start, each.end) for each in ladder.seasons()]
-    _print_rows(["number", "name", "start", "end"], rows, style)
+    _print_rows(["number", "name", "start", "end"], rows, style, zone=zone_of(ladder))
 
 
 @command
 @on_ladder
 def audit(ladder: "Ladder", top: Top = None, style: FormatOption = Format.TABLE) -> None:
     """Show who changed what, when and why, newest first."""
-    rows = []
+    rows, zone = [], zone_of(ladder)
     for event in ladder.audit(top):
-        when = f"{event.date:%Y-%m-%d %H:%M:%S}" if style is Format.TABLE else event.date
+        when = f"{event.date.astimezone(zone):%Y-%m-%d %H:%M:%S}" if style is Format.TABLE else event.date
         details = event.summary() if style is Format.TABLE else json.dumps(event.details, ensure_ascii=False)
         rows.append((event.number, when, event.kind, event.match, event.player, event.by, event.reason, details))
     _print_rows(["event", "date", "kind", "match", "player", "by", "reason", "details"], rows, style)
@@ -151,7 +165,10 @@ def _summary(found: Player, decimals: int) -> str:
     rank = f"rank {found.rank:,}, percentile {found.percentile:.0f}" if found.percentile else found.status
     record = f"Won {found.wins}, drew {found.draws}, lost {found.losses}."
     bombs = f" Bombs: {found.bombs}." if found.bombs else ""
-    return f"{who}: {found.rating:.{decimals}f}{spread}, {rank}. {record}{bombs}"
+    tier = f", {found.tier}" if found.tier else ""
+    placement = f" Placement games left: {found.placement_left}." if found.placement_left else ""
+    suspended = f" Suspended until {found.suspended_until:%Y-%m-%d %H:%M} UTC." if found.suspended_until else ""
+    return f"{who}: {found.rating:.{decimals}f}{spread}, {rank}{tier}. {record}{bombs}{placement}{suspended}"
 
 
 def _story(entry: Entry) -> str:
@@ -169,17 +186,18 @@ def result_of(match: RatedMatch) -> str:
     return text + (f" and {len(placed) - 8:,} more" if len(placed) > 8 else "")
 
 
-def _print_matches(found: list[RatedMatch], style: Format) -> None:
-    _print_rows(
-        ["match", "date", "result", "unrated"],
-        [(one.id, one.date, result_of(one), one.unrated) for one in found],
-        style,
-    )
+def _print_matches(ladder: "Ladder", found: list[RatedMatch], style: Format) -> None:
+    rows = [(one.id, one.date, result_of(one), one.unrated, one.version) for one in found]
+    _print_rows(["match", "date", "result", "unrated", "version"], rows, style, zone=zone_of(ladder))
 
 
-def _print_rows(headings: list[str], rows: Sequence[Sequence[Any]], style: Format, decimals: int = 1) -> None:
+def _print_rows(
+    headings: list[str], rows: Sequence[Sequence[Any]], style: Format, decimals: int = 1, zone: tzinfo = UTC
+) -> None:
+    """A table gives days in the zone. CSV and JSON give exact times, in UTC."""
     if style is Format.TABLE:
-        print_table(headings, rows, decimals)
+        local = [[cell.astimezone(zone) if isinstance(cell, datetime) else cell for cell in row] for row in rows]
+        print_table(headings, local, decimals)
     else:
         import polars as pl
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from importlib.metadata import version
+from threading import Thread
 from typing import Any
 
 from fastapi import FastAPI
@@ -13,13 +14,13 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from prowess.files import PathName
-from prowess.web.api import corrections, forecasts, ladders, monitoring, ranked, reads, reports, transfer
+from prowess.web.api import changes, corrections, forecasts, ladders, monitoring, ranked, reads, reports, transfer
 from prowess.web.middleware import LoadLimits
 from prowess.web.pages import routes as pages
 from prowess.web.problems import EXPECTED, Problem, problem_response
 from prowess.web.service import Service
 
-API_ROUTERS = (reports, reads, forecasts, ranked, corrections, ladders, transfer, monitoring)
+API_ROUTERS = (reports, reads, changes, forecasts, ranked, corrections, ladders, transfer, monitoring)
 """The modules of the API, in the order in which /docs lists them."""
 
 _DESCRIPTION = """
@@ -38,6 +39,8 @@ def create_app(location: PathName, origins: Sequence[str] = ()) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        # A ladder that an older release rated is rated again now, so that no request has to begin that.
+        Thread(target=service.upgrade, daemon=True).start()
         yield
         service.close()
 

@@ -17,7 +17,7 @@ from typing import Any, TypeVar
 
 from prowess.ladder import Database
 from prowess.model.errors import StorageError
-from prowess.web.limits import MAX_JOBS, WriteQueue
+from prowess.web.limits import MAX_JOBS, WaitingRoom
 
 T = TypeVar("T")
 
@@ -25,7 +25,7 @@ T = TypeVar("T")
 class Jobs:
     """A pool of processes, which start when they are first needed."""
 
-    def __init__(self, location: str, queue: WriteQueue) -> None:
+    def __init__(self, location: str, queue: WaitingRoom) -> None:
         self._location, self._queue = location, queue
         self._processes = _new_pool()
         self._replacing = Lock()

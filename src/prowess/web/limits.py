@@ -22,7 +22,7 @@ MAX_PAGE = 1_000
 """Rows in one page of an answer."""
 
 MAX_QUEUE = 1_000
-"""Requests that wait to write. Well below `MAX_REQUESTS`, so that stalled writers leave room for readers."""
+"""Requests that wait to write, and again those that wait for a change. They leave room within `MAX_REQUESTS`."""
 
 MAX_JOBS = 4
 """Corrections, imports and other long jobs that run at once. Further ones wait their turn."""
@@ -39,6 +39,9 @@ SMALL_BODY = 4 * 2**10
 ARRIVAL_SECONDS = 60
 """How long a request may take to arrive, so that a stalled upload gives back its share of `MAX_HELD`."""
 
+MAX_WAIT_SECONDS = 60
+"""How long a request for changes may wait for one."""
+
 STOP_SECONDS = 30
 """How long a stopping server waits for the requests in progress."""
 
@@ -46,18 +49,19 @@ HEALTH_SECONDS = 3
 """How long the database may take to answer before the server calls itself unhealthy."""
 
 
-class WriteQueue:
-    """Counts the requests that wait to write, and turns away those beyond `MAX_QUEUE`."""
+class WaitingRoom:
+    """Counts the requests that wait for one kind of thing, and turns away those beyond `MAX_QUEUE`."""
 
-    def __init__(self) -> None:
+    def __init__(self, purpose: str) -> None:
         self.length = 0
+        self._purpose = purpose
         self._lock = Lock()
 
     @contextmanager
     def place(self) -> Iterator[None]:
         with self._lock:
             if self.length >= MAX_QUEUE:
-                raise Refusal(429, f"{MAX_QUEUE:,} requests are waiting to write: repeat this one")
+                raise Refusal(429, f"{MAX_QUEUE:,} requests are waiting {self._purpose}: repeat this one")
             self.length += 1
         try:
             yield

@@ -1,85 +1,81 @@
 """Group commit: the reports that wait for a ladder are stored in one transaction."""
 
 import asyncio
-import time
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain, islice
 from typing import NamedTuple
 
-from prowess.ladder import Ladder
+from prowess.ladder import Ladder, SlowReportError
 from prowess.model.errors import ProwessError
 from prowess.model.match import Match
 from prowess.queries.results import Recorded
+from prowess.web.access import Visit
 from prowess.web.batching import Batcher, isolated
 from prowess.web.jobs import Jobs
-from prowess.web.limits import WriteQueue
+from prowess.web.limits import WaitingRoom
 from prowess.web.metrics import Metrics
 
 Outcomes = Sequence[Recorded | bool | ProwessError]
 """What became of each match. Without details, all that is said of a stored match is whether it was new."""
 
-_TRANSACTION_COST = 2_000
-"""The most work for one transaction, in the units of `_cost`: a thousand duels, or one very large race."""
+_MATCHES_TOGETHER = 500
+"""A transaction takes no further request once it has this many matches, so that it holds the lock only briefly."""
 
-_LATE_SECONDS = 3_600
-"""A match that is older than this may need many later ones to be rated again, so it is treated as long work."""
+
+class _Request(NamedTuple):
+    matches: list[Match]
+    by: str
 
 
 class _Group(NamedTuple):
-    """Reports share a transaction if they agree in all of this. So a single report never queues behind batches."""
+    """Requests share a transaction if they agree in all of this. So a single report never queues behind batches."""
 
     ladder: Ladder
     batch: bool
     details: bool
-    late: bool
+    atomic: object = None
+    """A token that puts an atomic batch in a group of its own."""
+    slow: bool = False
+    """Whether the matches are so late or so large that rating them is a long job."""
 
 
 class Recorder:
     """Each method returns once the matches are committed."""
 
-    def __init__(self, jobs: Jobs, queue: WriteQueue, metrics: Metrics) -> None:
+    def __init__(self, jobs: Jobs, queue: WaitingRoom, metrics: Metrics) -> None:
         self._jobs, self._queue, self._metrics = jobs, queue, metrics
         self._threads = ThreadPoolExecutor(16)
-        self._batcher = Batcher(self._commit, _TRANSACTION_COST)
+        self._batcher = Batcher(self._commit, _MATCHES_TOGETHER)
 
-    async def record(self, ladder: Ladder, match: Match) -> Recorded:
-        group = _Group(ladder, batch=False, details=True, late=_is_late(match))
-        with self._queue.place():
-            (outcome,) = await self._batcher.submit(group, [match], _cost(match))
+    async def record(self, visit: Visit, match: Match) -> Recorded:
+        (outcome,) = await self._submit(_Group(visit.ladder, batch=False, details=True), visit, [match])
         if isinstance(outcome, Exception):
             raise outcome
         assert isinstance(outcome, Recorded)
         return outcome
 
-    async def record_batch(self, ladder: Ladder, matches: list[Match], details: bool) -> Outcomes:
-        """Stores a large batch in several transactions, so that other reports get their turn in between."""
-        group = _Group(ladder, batch=True, details=details, late=any(map(_is_late, matches)))
-        outcomes: list[Recorded | bool | ProwessError] = []
-        with self._queue.place():
-            for part, cost in _parts(matches):
-                outcomes += await self._batcher.submit(group, part, cost)
-        return outcomes
-
-    async def record_atomically(self, ladder: Ladder, matches: list[Match], details: bool) -> Outcomes:
-        """Stores all the matches or, raising the first error, none."""
-        long = any(map(_is_late, matches)) or sum(map(_cost, matches)) > _TRANSACTION_COST
-        with self._queue.place():
-            (outcomes,) = await self._commit(_Group(ladder, True, details, late=long), [matches], atomic=True)
-        if isinstance(outcomes, Exception):
-            raise outcomes
-        return outcomes
+    async def record_batch(self, visit: Visit, matches: list[Match], details: bool, atomic: bool) -> Outcomes:
+        """With `atomic`, it stores all the matches or, raising the first error, none."""
+        return await self._submit(_Group(visit.ladder, True, details, object() if atomic else None), visit, matches)
 
     def close(self) -> None:
         self._threads.shutdown(cancel_futures=True)
 
-    async def _commit(
-        self, group: _Group, reports: list[list[Match]], atomic: bool = False
-    ) -> Sequence[Outcomes | Exception]:
-        ladder, arguments = group.ladder, (reports, group.details, atomic)
+    async def _submit(self, group: _Group, visit: Visit, matches: list[Match]) -> Outcomes:
+        # Every reader sees who entered a match, so it is the key's id and not its label, which only admins see.
+        request = _Request(matches, f"key {visit.key.id}" if visit.key else "")
+        with self._queue.place():
+            try:
+                return await self._batcher.submit(group, request, len(matches))
+            except SlowReportError:
+                return await self._batcher.submit(group._replace(slow=True), request, len(matches))
+
+    async def _commit(self, group: _Group, requests: list[_Request]) -> Sequence[Outcomes | Exception]:
+        ladder, arguments = group.ladder, (requests, group.details, group.atomic is not None, not group.slow)
         with self._metrics.commits.labels(ladder.name).time():
-            if group.late:
+            if group.slow:
                 results = await self._jobs.run(ladder.name, _record_together, *arguments)
             else:
                 results = await asyncio.wrap_future(self._threads.submit(_record_together, ladder, *arguments))
@@ -98,36 +94,16 @@ def tally(outcomes: Iterable[object]) -> Counter[str]:
 
 
 def _record_together(
-    ladder: Ladder, reports: list[list[Match]], details: bool, atomic: bool
+    ladder: Ladder, requests: list[_Request], details: bool, atomic: bool, defer: bool
 ) -> Sequence[Outcomes | Exception]:
     """Records the matches of several requests in one transaction, and gives each request its own outcomes."""
 
-    def record(requests: list[list[Match]]) -> list[Outcomes]:
+    def record(some: list[_Request]) -> list[Outcomes]:
+        matches = [match for request in some for match in request.matches]
+        authors = [request.by for request in some for _ in request.matches]
         store = ladder.record_many if details else ladder.record_batch
-        outcomes: Outcomes = store(chain.from_iterable(requests), atomic=atomic)
+        outcomes: Outcomes = store(matches, atomic=atomic, by=authors, defer=defer)
         remaining = iter(outcomes)
-        return [list(islice(remaining, len(matches))) for matches in requests]
+        return [list(islice(remaining, len(request.matches))) for request in some]
 
-    return isolated(record, reports)
-
-
-def _is_late(match: Match) -> bool:
-    return match.date is not None and match.date.timestamp() < time.time() - _LATE_SECONDS
-
-
-def _cost(match: Match) -> float:
-    """Roughly the work of a match, as a number of players stored. Some systems also compare every pair of sides."""
-    return sum(map(len, match.sides)) + len(match.sides) ** 2 / 500
-
-
-def _parts(matches: list[Match]) -> Iterator[tuple[list[Match], float]]:
-    """The matches in runs that each fill about one transaction, with the cost of each run."""
-    part, cost = [], 0.0
-    for match in matches:
-        part.append(match)
-        cost += _cost(match)
-        if cost >= _TRANSACTION_COST:
-            yield part, cost
-            part, cost = [], 0.0
-    if part:
-        yield part, cost
+    return isolated(record, requests)

@@ -9,6 +9,7 @@ import sys
 from collections.abc import Sequence
 from functools import partial
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import uvicorn
 from starlette.types import ASGIApp
@@ -62,6 +63,8 @@ def _start_worker(location: str, origins: Sequence[str]) -> ASGIApp:
     from prowess.web.app import create_app
 
     app = create_app(location, origins)
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, partial(_begin_stopping, app.state.service, signal.getsignal(stop)))
     # A worker that outlived a killed supervisor would keep the port from its successor.
     when_parent_ends(partial(signal.raise_signal, signal.SIGTERM))
     logging.getLogger("uvicorn.access").addFilter(_is_not_secret)
@@ -69,6 +72,12 @@ def _start_worker(location: str, origins: Sequence[str]) -> ASGIApp:
     gc.freeze()
     gc.set_threshold(50_000)
     return app
+
+
+def _begin_stopping(service: Any, stop_server: Any, number: int, frame: object) -> None:
+    """ASGI tells an application of a stop only after its requests have ended, which is too late for those that wait."""
+    service.stopping = True
+    stop_server(number, frame)
 
 
 def _is_not_secret(record: logging.LogRecord) -> bool:

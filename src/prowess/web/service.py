@@ -3,15 +3,17 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any, Literal, TypeVar
 
 from prowess.ladder import Database
 from prowess.ladder.keys import Scope
+from prowess.model.errors import StorageError
 from prowess.queries.results import Player
 from prowess.web.access import Access, Credentials, Visit
 from prowess.web.batching import Batcher, isolated
 from prowess.web.jobs import Jobs
-from prowess.web.limits import WriteQueue
+from prowess.web.limits import WaitingRoom
 from prowess.web.metrics import Metrics
 from prowess.web.recorder import Recorder
 
@@ -27,7 +29,10 @@ class Service:
         self.database = Database(location)
         self.access = Access(self.database)
         self.metrics = Metrics()
-        self.queue = WriteQueue()
+        self.queue = WaitingRoom("to write")
+        self.followers = WaitingRoom("for a change")
+        self.stopping = False
+        """Set when the server is told to stop, so that those who wait for a change are answered at once."""
         self.jobs = Jobs(location, self.queue)
         self.recorder = Recorder(self.jobs, self.queue, self.metrics)
         self._threads = {lane: ThreadPoolExecutor(count) for lane, count in _THREADS.items()}
@@ -40,6 +45,10 @@ class Service:
         self.recorder.close()
         self.jobs.close()
         self.database.close()
+
+    def upgrade(self) -> None:
+        with suppress(StorageError):  # The first request for each ladder tries again.
+            self.database.upgrade()
 
     def share(self, lane: Lane, question: Hashable, answer: Callable[[], T]) -> Awaitable[T]:
         """Calls `answer` in a thread, once for all who wait with the same question, which must include their key."""

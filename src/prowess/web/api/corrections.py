@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Any
+from functools import partial
+from typing import Annotated, Any, cast
 
 from fastapi import Depends, Query
 from pydantic import Field
@@ -12,8 +13,10 @@ from prowess.model.errors import InvalidInputError
 from prowess.queries.results import Correction
 from prowess.rating import Rating
 from prowess.systems.base import System
-from prowess.web.api.bodies import Body, Name, RankedSetting, Result, Text, When, check_date_is_set, example
+from prowess.web.api.answers import encode
+from prowess.web.api.bodies import Body, Name, Names, RankedSetting, Result, Text, When, check_date_is_set, example
 from prowess.web.api.callers import MATCH, PLAYER, Admin, DryRun, MatchId, PlayerId, Running, router_for
+from prowess.web.api.progress import Progress, with_progress
 from prowess.web.limits import MAX_PAGE
 
 router = router_for("Correct")
@@ -47,13 +50,25 @@ class Corrector:
     visit: Admin
     dry_run: DryRun = False
     moves: Annotated[int, Query(ge=0, le=100 * MAX_PAGE, description="How many moves to list.")] = 100
+    progress: Annotated[bool, Query(description="Answer in lines of JSON: progress, and then the result.")] = False
 
     async def apply(self, note: Note | None, action: Callable[..., Correction], *args: Any, **more: Any) -> Corrected:
         note = note or Note()
         by = f"{note.by}, with {self.visit.signature}" if note.by else self.visit.signature
         more |= {"by": by, "reason": note.reason, "dry_run": self.dry_run}
-        done = await self.service.jobs.run(self.visit.ladder.name, action, *args, **more)
-        return Corrected(done.kind, done.event, done.dry_run, done.moves[: self.moves], len(done.moves))
+        run = partial(self.service.jobs.run, self.visit.ladder.name, _correct, self.moves, action, *args, **more)
+
+        async def encoded(progress: Progress) -> bytes:
+            return encode(Corrected, await run(progress=progress))
+
+        # FastAPI sends a response as it is, whatever type the route declares.
+        return cast(Corrected, await (with_progress(encoded) if self.progress else run()))
+
+
+def _correct(ladder: Ladder, moves: int, action: Callable[..., Correction], /, *args: Any, **more: Any) -> Corrected:
+    """Runs in the job's process, so that only the moves to be listed come back from it."""
+    done = action(ladder, *args, **more)
+    return Corrected(done.kind, done.event, done.dry_run, done.moves[:moves], len(done.moves))
 
 
 Correcting = Annotated[Corrector, Depends()]
@@ -65,12 +80,36 @@ class Amendment(Note, Result):
     model_config = example({"sides": [["ann"], ["ben"]], "ranks": [2, 1], "reason": "The wrong winner"})
 
     id: Name | None = Field(None, description="If given, the same as in the path.")
+    replaces: int | None = Field(
+        None, ge=1, description="The `version` of the match that you saw. If it has changed since, the answer is 409."
+    )
 
 
 class Ban(Note):
     model_config = example({"reason": "Cheating"})
 
     since: When | None = Field(None, description="Their matches from then on stop counting; by default, all.")
+    all_matches: bool = Field(
+        False, description="Also take out the matches that their side lost, as for one who threw."
+    )
+
+
+class Bans(Ban):
+    model_config = example({"players": ["ann", "ben"], "reason": "Cheating"})
+
+    players: Names = Field(min_length=1)
+
+
+class Unbans(Note):
+    model_config = example({"players": ["ann", "ben"], "reason": "Appeal upheld"})
+
+    players: Names = Field(min_length=1)
+
+
+class Suspension(Note):
+    model_config = example({"until": "2099-01-01T00:00:00Z", "reason": "Left three games in a row"})
+
+    until: When
 
 
 class Merger(Note):
@@ -136,13 +175,26 @@ async def amend_match(fix: Correcting, id: MatchId, amendment: Amendment) -> Cor
     """Replaces a wrong report."""
     if amendment.id is not None and str(amendment.id) != id:
         raise InvalidInputError(f"the path names the match {id!r}, and the body {amendment.id!r}")
-    return await fix.apply(amendment, Ladder.amend, amendment.to_match(id))
+    return await fix.apply(amendment, Ladder.amend, amendment.to_match(id), replaces=amendment.replaces)
 
 
 @router.post(PLAYER + "/ban")
 async def ban_player(fix: Correcting, player: PlayerId, ban: Ban | None = None) -> Corrected:
-    """Takes a player off the board, and refunds everyone exactly."""
-    return await fix.apply(ban, Ladder.ban, player, since=ban and ban.since)
+    """Takes a player off the board, and refunds exactly those who did not beat them."""
+    ban = ban or Ban.model_validate({})
+    return await fix.apply(ban, Ladder.ban, player, since=ban.since, all_matches=ban.all_matches)
+
+
+@router.post("/ban")
+async def ban_players(fix: Correcting, bans: Bans) -> Corrected:
+    """Bans many players in one correction, which takes little longer than for one."""
+    return await fix.apply(bans, Ladder.ban, list(map(str, bans.players)), bans.since, all_matches=bans.all_matches)
+
+
+@router.post("/unban")
+async def unban_players(fix: Correcting, unbans: Unbans) -> Corrected:
+    """Lifts many bans in one correction."""
+    return await fix.apply(unbans, Ladder.unban, list(map(str, unbans.players)))
 
 
 @router.post(PLAYER + "/unban")
@@ -150,10 +202,29 @@ async def unban_player(fix: Correcting, player: PlayerId, note: Note | None = No
     return await fix.apply(note, Ladder.unban, player)
 
 
+@router.post(PLAYER + "/suspend")
+async def suspend_player(fix: Correcting, player: PlayerId, suspension: Suspension) -> Corrected:
+    """Keeps a player out of matchmaking until a time. No rating changes."""
+    check_date_is_set(suspension.until)
+    return await fix.apply(suspension, Ladder.suspend, player, suspension.until)
+
+
+@router.post(PLAYER + "/unsuspend")
+async def unsuspend_player(fix: Correcting, player: PlayerId, note: Note | None = None) -> Corrected:
+    """Ends a suspension early."""
+    return await fix.apply(note, Ladder.unsuspend, player)
+
+
 @router.post(PLAYER + "/merge")
 async def merge_player(fix: Correcting, player: PlayerId, merger: Merger) -> Corrected:
     """Gives the matches of a duplicate or guest account to another player."""
     return await fix.apply(merger, Ladder.merge, player, str(merger.into))
+
+
+@router.post(PLAYER + "/unmerge")
+async def unmerge_player(fix: Correcting, player: PlayerId, note: Note | None = None) -> Corrected:
+    """Undoes a merge. The path names the account that was given up."""
+    return await fix.apply(note, Ladder.unmerge, player)
 
 
 @router.post(PLAYER + "/rename")

@@ -21,7 +21,7 @@ router = router_for("Monitor", "")
 @router.get("/healthz")
 async def get_health(service: Running) -> dict[str, str]:
     """200 if the database answers promptly and takes writes, and otherwise 503."""
-    await _promptly(service, "health", service.database.ping)
+    await _promptly(service, "health", lambda: service.database.ping(write=True))
     return {"status": "ok"}
 
 

@@ -110,6 +110,12 @@ def get_career(visit: Reader, player: PlayerId) -> results.Career:
     return visit.ladder.career(player)
 
 
+@router.get(PLAYER + "/leaves")
+def get_leaves(visit: Reader, player: PlayerId, games: Few = 20) -> results.Leaves:
+    """How many of their latest games a player left before the end."""
+    return visit.ladder.leaves(player, games)
+
+
 @router.get(PLAYER + "/neighbours", response_model=list[Standing])
 def list_neighbours(visit: Reader, player: PlayerId, count: Few = 5) -> Json:
     """The player's row of the standings, with `count` rows above and below."""

@@ -92,7 +92,7 @@ async def record_match(request: Request, credentials: Asking) -> Json:
     service = service_of(request)
     visit = await service.visit(credentials, "report")
     report = Report.model_validate_json(await request.body())
-    outcome = await service.recorder.record(visit.ladder, report.to_match(report.id))
+    outcome = await service.recorder.record(visit, report.to_match(report.id))
     return Json(encode(Recorded, outcome), 201 if outcome.new else 200)
 
 
@@ -104,15 +104,14 @@ async def record_match(request: Request, credentials: Asking) -> Json:
     responses={207: {"model": Tally, "description": "Some matches were refused, and the rest are stored."}},
 )
 async def record_batch(request: Request, credentials: Asking) -> Json:
-    """Rates many matches, in the order given. A bad one fails alone, unless `atomic` is set."""
+    """Rates many matches in one transaction. A bad one fails alone, unless `atomic` is set."""
     service = service_of(request)
     visit = await service.visit(credentials, "report")
     batch, checked = await run_in_threadpool(_parse_batch, await request.body())
     matches = [match for match in checked if isinstance(match, Match)]
     if batch.atomic and (bad := _refused(checked)):
         raise Refusal(bad[0].problem.status, f"matches.{bad[0].position}: {bad[0].problem.detail}")
-    record = service.recorder.record_atomically if batch.atomic else service.recorder.record_batch
-    outcomes = await record(visit.ladder, matches, batch.details)
+    outcomes = await service.recorder.record_batch(visit, matches, batch.details, batch.atomic)
     counts, rated = tally(outcomes), iter(outcomes)
     refused = _refused([next(rated) if isinstance(match, Match) else match for match in checked])
     stored = [outcome for outcome in outcomes if isinstance(outcome, Recorded)] if batch.details else None

@@ -15,10 +15,10 @@ from prowess.model.errors import FileError, InvalidInputError
 from prowess.queries.results import Event, Imported, Verification
 from prowess.web.api.bodies import Limit
 from prowess.web.api.callers import Admin, Running, router_for
+from prowess.web.api.progress import JSON_LINES
 
 router = router_for("Keep")
 
-_LINES = "application/x-ndjson"
 _FILE_BODY = {"content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}
 
 
@@ -89,10 +89,10 @@ def _import(ladder: Ladder, path: Path, content: bytes, **options: Any) -> Impor
     return replace(done, notes=[note.replace(str(path), path.name) for note in done.notes])
 
 
-@router.get("/export", response_class=FileResponse, responses={200: {"content": {_LINES: {}}}})
+@router.get("/export", response_class=FileResponse, responses={200: {"content": {JSON_LINES: {}}}})
 async def export_log(service: Running, visit: Admin, folder: Folder) -> FileResponse:
     """The whole log as JSON Lines, which `import` restores."""
     # It goes through a file, so that a slow download holds no transaction open.
     path = folder / "export.jsonl"
     await service.jobs.run(visit.ladder.name, Ladder.export, path)
-    return FileResponse(path, media_type=_LINES)
+    return FileResponse(path, media_type=JSON_LINES)

@@ -1,0 +1,1 @@
+"""Follows a ladder's feed of changes, and passes each on: the work of `prowess ladder follow`."""

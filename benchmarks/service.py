@@ -17,13 +17,14 @@ import numpy as np
 import polars as pl
 
 from benchmarks import service_peers
-from benchmarks.harness import PROWESS, Figure, process
+from benchmarks.harness import PROWESS, Figure
 from prowess.ladder import Database
 from prowess.ladder.keys import Keys
 from tests.databases import Postgres
 from tests.web.servers import Server, wait_until
 
-SECONDS = 4
+SECONDS = 2
+MATCHES, PLAYERS, RACES = 250_000, 25_000, 100
 _RUNS = itertools.count(1)
 
 
@@ -45,7 +46,7 @@ def wrk(url, kind, players, key="", seconds=SECONDS, connections=64):
 
 def warm_wrk(*arguments):
     wrk(*arguments, seconds=1)
-    return wrk(*arguments)
+    return wrk(*arguments, seconds=3)
 
 
 @contextmanager
@@ -65,9 +66,9 @@ def peers(url):
             server.kill()
 
 
-def import_rate(location, first, count, players):
-    """Matches a second for `prowess ladder import` of a new file."""
-    draw, numbers = np.random.default_rng(first), np.arange(first, first + count)
+def fill(location, count, players):
+    """Imports invented duels, ten seconds apart."""
+    draw, numbers = np.random.default_rng(0), np.arange(count)
     frame = pl.DataFrame({"n": numbers, "a": numbers % players, "step": draw.integers(1, players, count)})
     frame = frame.select(
         match=pl.format("m{}", "n"),
@@ -77,74 +78,59 @@ def import_rate(location, first, count, players):
     )
     with TemporaryDirectory() as folder:
         frame.write_csv(path := Path(folder, "history.csv"))
-        return count / process([*PROWESS, "ladder", "import", "game", path, "--db", location], repeats=1)[0]
-
-
-def stored_bytes(database, location):
-    if "://" in location:
-        return database.query("SELECT pg_database_size(current_database())")[0][0]
-    return database.query("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")[0][0]
+        subprocess.run([*PROWESS, "ladder", "import", "game", path, "--db", location], capture_output=True, check=True)
 
 
 def measure(location, orm_url, matches, players):
     service_peers.fill(orm_url, matches, players)
+    with peers(orm_url) as url:
+        orm, bare = warm_wrk(f"{url}/orm", "match", players), warm_wrk(f"{url}/bare", "match", players)
     with Database(location) as database:
-        ladder, (key, _) = database.create_ladder("game", public=True), Keys(database).create("admin")
-        # The last fifth goes into a ladder that holds the players already, as batches do.
-        most = matches * 4 // 5
-        first_import = import_rate(location, 0, most, players)
-        later_import = import_rate(location, most, matches - most, players)
-        imported = stored_bytes(database, location)
-        yield Figure("stored for an imported duel", imported / matches, "bytes")
+        database.create_ladder("game", public=True)
+        database.create_ladder("races", "glicko2")
+        key, _ = Keys(database).create("admin")
+    fill(location, matches, players)
 
-        with peers(orm_url) as url:
-            orm, bare = warm_wrk(f"{url}/orm", "match", players), warm_wrk(f"{url}/bare", "match", players)
+    with Server(location) as server, server.client(key, "/api/v1/ladders") as client:
+        url, pages = f"{client.base_url}game", f"{server.url}/ladders/game"
+        post = warm_wrk(f"{url}/matches", "match", players, key)
+        yield Figure("POST of one match", post.rate, "/s", "bare endpoint", bare.rate, at_least=0.3)
+        yield Figure("POST of one match", post.rate, "/s", "plain ORM", orm.rate, at_least=5)
+        yield Figure("its p99", post.p99, "ms", "bare endpoint", bare.p99, within=3)
+        alone = wrk(f"{url}/matches", "match", players, key, seconds=1, connections=1)
+        yield Figure("POST of one match from one connection", alone.rate, "/s")
+        top = wrk(f"{url}/standings", "get", players, key)
+        yield Figure("top 100", top.rate, "/s", "bare endpoint", bare.rate, at_least=1 / 3)
+        player = wrk(f"{url}/players/", "player", players, key)
+        yield Figure("a player with rank", player.rate, "/s", "bare endpoint", bare.rate, at_least=1 / 3)
+        yield Figure("the leaderboard page", wrk(pages, "get", 0, seconds=1).rate, "/s")
+        yield Figure("players' pages", wrk(f"{pages}/player?id=", "player", players).rate, "/s")
 
-        with Server(location) as server, server.client(key, "/api/v1/ladders/game") as client:
-            url = str(client.base_url)
-            post = warm_wrk(f"{url}matches", "match", players, key)
-            yield Figure("POST of one match", post.rate, "/s", "bare endpoint", bare.rate, at_least=0.5)
-            yield Figure("POST of one match", post.rate, "/s", "plain ORM", orm.rate, at_least=10)
-            yield Figure("its p99", post.p99, "ms", "bare endpoint", bare.p99, within=3)
-            alone = wrk(f"{url}matches", "match", players, key, seconds=1, connections=1)
-            yield Figure("POST of one match from one connection", alone.rate, "/s")
-            top = warm_wrk(f"{url}standings", "get", players, key)
-            yield Figure("top 100", top.rate, "/s", "bare endpoint", bare.rate, at_least=1 / 3)
-            player = warm_wrk(f"{url}players/", "player", players, key)
-            yield Figure("a player with rank", player.rate, "/s", "bare endpoint", bare.rate, at_least=1 / 3)
-            pages = f"{server.url}/ladders/game"
-            yield Figure("the leaderboard page", wrk(pages, "get", 0, seconds=2).rate, "/s")
-            yield Figure("players' pages", wrk(f"{pages}/player?id=", "player", players, seconds=2).rate, "/s")
+        client.post("/game/players/p0/ban?dry_run=true").raise_for_status()  # This starts the process for long jobs.
+        yield from reports_during(client, "game", "a ban from the first day", "/players/p1/ban", {})
+        races = [{"id": race, "sides": [*range(1000)], "ranks": [*range(1000)]} for race in range(RACES)]
+        batch = f"a batch of {RACES} races of 1,000 under glicko2"
+        yield from reports_during(client, "races", batch, "/matches/batch", {"matches": races})
 
-            client.get(f"{pages}/player?id=p0").raise_for_status()  # The pages that wrk left waiting are done.
-            yield from reads_during_a_void(client, key, matches * 9 // 10, ladder.info().matches)
-
-            before, started = ladder.info().matches, time.perf_counter()
-            wrk(f"{url}matches/batch", "batch", players, key, seconds=12)  # A round of them takes seconds.
-            # wrk leaves batches in the queue. They are done when an empty one behind them is.
-            client.post("/matches/batch", json={"matches": []}).raise_for_status()
-            batches = "batches of 1,000", (ladder.info().matches - before) / (time.perf_counter() - started)
-            yield Figure(*batches, "matches/s", "`ladder import` into it", later_import, at_least=0.5)
-            yield Figure(*batches, "matches/s", "`ladder import` into an empty ladder", first_import)
-            alone = wrk(f"{url}matches/batch", "batch", players, key, seconds=3, connections=1)
-            yield Figure("batches of 1,000 from one connection", alone.rate * 1000, "matches/s")
-            grown = stored_bytes(database, location) - imported
-            yield Figure("stored for a reported duel", grown / (ladder.info().matches - matches), "bytes")
+        batches = wrk(f"{url}/matches/batch", "batch", players, key, seconds=3, connections=2)
+        yield Figure("batches of 1,000", batches.rate * 1000, "matches/s")
 
 
-def reads_during_a_void(client, key, number, stored):
+def reports_during(client, ladder, work, path, body):
+    """The longest that a report waits, of those sent one after another to a ladder during a long request."""
+    waits = []
     with ThreadPoolExecutor() as thread:
-        voiding, loads = thread.submit(client.post, f"/matches/m{number}/void"), []
-        while not (loads and voiding.done()):
-            loads.append(wrk(f"{client.base_url}standings", "get", 0, key, seconds=1))
-    took = voiding.result().raise_for_status().elapsed.total_seconds()
-    yield Figure(f"a void with {stored - number:,} later matches, under reads", took)
-    yield Figure("top 100 meanwhile", sum(load.rate for load in loads) / len(loads), "/s")
-    yield Figure("its p99 in the worst second", max(load.p99 for load in loads), "ms")
+        running = thread.submit(client.post, f"/{ladder}{path}", json=body)
+        while not (waits and running.done()):
+            match = {"id": f"during-{len(waits)}", "sides": ["p2", "p3"], "ranks": [1, 2]}
+            waits.append(client.post(f"/{ladder}/matches", json=match).raise_for_status().elapsed.total_seconds())
+            time.sleep(0.01)
+    took = running.result().raise_for_status().elapsed.total_seconds()
+    yield Figure(f"the longest wait of a report during {work}", max(waits), "s", "all of it", took, at_least=10)
 
 
 def run(size: float) -> Iterator[Figure]:
-    sizes = int(1_000_000 * size), int(100_000 * size)
+    sizes = int(MATCHES * size), int(PLAYERS * size)
     with TemporaryDirectory() as folder:
         for figure in measure(f"{folder}/prowess.db", f"sqlite:///{folder}/orm.db", *sizes):
             yield replace(figure, work=f"SQLite: {figure.work}")

@@ -84,7 +84,8 @@ def test_a_home_ladder_gives_the_odds_that_python_gives_and_that_the_match_is_ra
     odds = ok(api.post("/predict", json={"sides": ["ann", "ben"]}))["odds"]
     assert odds["win"] == pytest.approx(ladder.predict("ann", "ben").win, abs=1e-4)
     assert odds["win"] > ok(api.post("/predict", json={"sides": ["ann", "ben"], "home": False}))["odds"]["win"]
-    assert ok(api.post("/balance", json={"players": ["ann", "ben"]}))["odds"] == pytest.approx(odds, abs=1e-4)
+    balanced = ok(api.post("/balance", json={"players": ["ann", "ben"]}))
+    assert balanced["odds"]["win"] == pytest.approx(ladder.predict(*balanced["teams"]).win, abs=1e-4)
     assert ok(api.post("/matches", json=duel("next")), 201)["odds"] == pytest.approx(odds, abs=1e-4)
 
 

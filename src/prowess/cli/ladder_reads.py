@@ -14,6 +14,7 @@ from prowess.cli.options import DEFAULT_DB, DbOption, Format, FormatOption
 from prowess.cli.output import TABLE_ROWS, note, print_frame, print_standings, print_table
 from prowess.model.names import printable
 from prowess.queries.results import Entry, Player, RatedMatch
+from prowess.queries.standings import decimal_places
 
 if TYPE_CHECKING:
     from prowess.ladder import Ladder
@@ -50,7 +51,9 @@ def standings(
 
     limit = top or (TABLE_ROWS if style is Format.TABLE else None)
     page = ladder.standings(limit, offset=offset, among=among, as_of=as_of, season=season)
-    print_standings(standings_frame(page.players, ladder.system.uses_bombs), style, limit)
+    print_standings(
+        standings_frame(page.players, ladder.system.uses_bombs), style, limit, decimal_places(ladder.system)
+    )
     if page.next and not top:
         note(f"{len(page.players)} of {page.total:,} players. --top N, --offset N or --format csv shows more.")
 

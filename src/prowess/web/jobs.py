@@ -12,7 +12,8 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import cache, partial
-from threading import Lock, Thread
+from queue import LifoQueue
+from threading import Thread
 from typing import Any, TypeVar
 
 from prowess.ladder import Database
@@ -23,18 +24,23 @@ T = TypeVar("T")
 
 
 class Jobs:
-    """A pool of processes, which start when they are first needed."""
+    """Up to `MAX_JOBS` processes, each of which starts when it is first needed.
+
+    Each is an executor of its own, since the death of one process would fail every job of a shared one.
+    """
 
     def __init__(self, location: str, queue: WaitingRoom) -> None:
         self._location, self._queue = location, queue
-        self._processes = _new_pool()
-        self._replacing = Lock()
         self._callers = ThreadPoolExecutor(MAX_JOBS)
+        # The process that was used last is taken first, so that no more start than are needed at once.
+        self._idle: LifoQueue[ProcessPoolExecutor] = LifoQueue()
+        for _ in range(MAX_JOBS):
+            self._idle.put(_new_process())
 
     def call(self, ladder: str, function: Callable[..., T], /, *arguments: Any, **keywords: Any) -> T:
         """Waits for `function(the ladder, *arguments, **keywords)`. All of these, and the result, must pickle."""
         with self._queue.place():
-            return self._call(ladder, function, arguments, keywords)
+            return self._callers.submit(self._call, ladder, function, arguments, keywords).result()
 
     async def run(self, ladder: str, function: Callable[..., T], /, *arguments: Any, **keywords: Any) -> T:
         """As `call`, for a coroutine."""
@@ -44,17 +50,18 @@ class Jobs:
     def close(self) -> None:
         """Waits for the jobs that have begun."""
         self._callers.shutdown(cancel_futures=True)
-        self._processes.shutdown(cancel_futures=True)
+        while not self._idle.empty():
+            self._idle.get().shutdown()
 
     def _call(self, ladder: str, function: Callable[..., T], arguments: Any, keywords: Any) -> T:
-        pool = self._processes
+        process = self._idle.get()
         try:
-            return pool.submit(_on_ladder, self._location, ladder, function, arguments, keywords).result()
+            return process.submit(_on_ladder, self._location, ladder, function, arguments, keywords).result()
         except BrokenProcessPool as error:
-            with self._replacing:
-                if self._processes is pool:
-                    self._processes = _new_pool()
+            process = _new_process()
             raise StorageError("a process for long work was killed, perhaps for want of memory") from error
+        finally:
+            self._idle.put(process)
 
 
 def when_parent_ends(action: Callable[[], object]) -> None:
@@ -68,9 +75,9 @@ def when_parent_ends(action: Callable[[], object]) -> None:
     Thread(target=watch, daemon=True).start()
 
 
-def _new_pool() -> ProcessPoolExecutor:
+def _new_process() -> ProcessPoolExecutor:
     # Forking would copy the server's threads' locks and its open connections.
-    return ProcessPoolExecutor(MAX_JOBS, multiprocessing.get_context("spawn"), initializer=_prepare_process)
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), initializer=_prepare_process)
 
 
 def _prepare_process() -> None:

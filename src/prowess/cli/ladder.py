@@ -28,7 +28,7 @@ from prowess.cli.options import (
     chosen_system,
     reads_files,
 )
-from prowess.cli.output import note, print_table
+from prowess.cli.output import note, print_table, progress
 from prowess.files import ReadOptions
 from prowess.model.match import Match
 
@@ -77,7 +77,7 @@ def create(
         inactive_days=inactive_days,
         timezone=timezone or "UTC",
         confirm=confirm,
-        ranked=ranked or None,
+        ranked=ranked,
         by=author(by),
     ).close()
     note(f"Created the {'public' if public else 'private'} ladder {name}, rated by {chosen.name}.")
@@ -137,7 +137,10 @@ def import_(
                 return
     reason = reason or ", ".join(Path(file).name for file in files)[:200]
     with Ladder.open(db, name) as ladder:
-        done = ladder.import_matches(files, amend=amend, by=author(by), reason=reason, dry_run=dry_run, **vars(reading))
+        with progress("Importing") as report:
+            done = ladder.import_matches(
+                files, amend=amend, by=author(by), reason=reason, dry_run=dry_run, progress=report, **vars(reading)
+            )
         note(*done.notes)
         kept = "stay as they were; --amend follows the file, and a new match needs its own id"
         fate = kept if not amend else "would be amended" if dry_run else "are amended"

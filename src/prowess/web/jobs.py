@@ -9,16 +9,17 @@ import multiprocessing
 import os
 import signal
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import cache, partial
 from queue import LifoQueue
 from threading import Thread
 from typing import Any, TypeVar
 
-from prowess.ladder import Database
+from prowess.ladder import Database, Ladder
 from prowess.model.errors import StorageError
 from prowess.web.limits import MAX_JOBS, WaitingRoom
+from prowess.web.problems import log
 
 T = TypeVar("T")
 
@@ -32,6 +33,7 @@ class Jobs:
     def __init__(self, location: str, queue: WaitingRoom) -> None:
         self._location, self._queue = location, queue
         self._callers = ThreadPoolExecutor(MAX_JOBS)
+        self._upkeep: dict[str, Future[None]] = {}
         # The process that was used last is taken first, so that no more start than are needed at once.
         self._idle: LifoQueue[ProcessPoolExecutor] = LifoQueue()
         for _ in range(MAX_JOBS):
@@ -46,6 +48,12 @@ class Jobs:
         """As `call`, for a coroutine."""
         with self._queue.place():
             return await asyncio.wrap_future(self._callers.submit(self._call, ladder, function, arguments, keywords))
+
+    def start_upkeep(self, ladder: str) -> None:
+        """Begins a ladder's upkeep, unless that is under way. If it fails, a later report will ask for it again."""
+        if ladder not in self._upkeep or self._upkeep[ladder].done():
+            self._upkeep[ladder] = self._callers.submit(self._call, ladder, Ladder.keep_up, (), {})
+            self._upkeep[ladder].add_done_callback(_log_failure)
 
     def close(self) -> None:
         """Waits for the jobs that have begun."""
@@ -73,6 +81,11 @@ def when_parent_ends(action: Callable[[], object]) -> None:
             action()
 
     Thread(target=watch, daemon=True).start()
+
+
+def _log_failure(upkeep: Future[None]) -> None:
+    if not upkeep.cancelled() and (error := upkeep.exception()):
+        log.warning("The upkeep of a ladder failed: %r", error)
 
 
 def _new_process() -> ProcessPoolExecutor:

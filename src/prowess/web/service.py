@@ -34,6 +34,7 @@ class Service:
         self.stopping = False
         """Set when the server is told to stop, so that those who wait for a change are answered at once."""
         self.jobs = Jobs(location, self.queue)
+        self.database.start_upkeep = self.jobs.start_upkeep
         self.recorder = Recorder(self.jobs, self.queue, self.metrics)
         self._threads = {lane: ThreadPoolExecutor(count) for lane, count in _THREADS.items()}
         self._questions = Batcher(self._answer_once)

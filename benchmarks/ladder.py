@@ -1,40 +1,57 @@
-"""Ladders on SQLite and PostgreSQL: recording, importing, correcting and reading."""
+"""Ladders on SQLite and PostgreSQL: recording, correcting while reports go on, disk, and reading."""
 
 import itertools
+import json
+import multiprocessing
+import os
 import random
-import sqlite3
 import statistics
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
+from dataclasses import replace
+from multiprocessing.connection import Connection
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-import psycopg
 import sqlalchemy as sa
 from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column
 
 import prowess
-from benchmarks.harness import Figure, seconds
+from benchmarks.harness import PROWESS, Figure, process, seconds
+from benchmarks.matches import invented_tables
 from prowess import Ladder, Match
 from prowess.ladder import Database
-from prowess.ladder.store.schema import TABLES
+from prowess.queries import histories
+from prowess.queries.players import player as standing_of
 from tests.databases import Postgres
 
 Fresh = Callable[[], object]
 """Gives a context manager for an empty database."""
 
+NAME = "game"
+
 
 def run(size: float) -> Iterator[Figure]:
-    with _sqlite() as location, Ladder.create(location, "warm") as ladder:
-        ladder.import_matches(duels(80_000, 100))  # loads the compiled engine
-    with Postgres(durable=True) as server:
+    count, crowd, tables = int(1_000_000 * size), int(100_000 * size), int(200_000 * size)
+    five_a_side = invented_tables(tables, crowd // 5, 2, 5).with_columns(pl.col("player").str.replace("layer", ""))
+    shapes = {
+        f"{count:,} duels among {crowd:,}": duels(count, crowd),
+        f"{count:,} duels among 1,000": duels(count, 1000),
+        f"{tables:,} matches of 5 v 5": five_a_side,
+    }
+    with Postgres(durable=True) as server, tempfile.TemporaryDirectory() as folder:
+        floors = {}
+        for shape, games in shapes.items():
+            games.write_csv(path := Path(folder, "games.csv"))
+            floors[shape] = process([*PROWESS, "rate", path], 2)[0]
+            prowess.replay(games)  # Loads the compiled engine, as a server has long since done.
         for name, fresh in (("SQLite", _sqlite), ("PostgreSQL", server.database)):
-            for work in (import_and_record, void, reads):
-                for figure in work(fresh, size):
-                    yield Figure(**vars(figure) | {"work": f"{name}: {figure.work}"})
+            works = [large(fresh, shape, games, floors[shape]) for shape, games in shapes.items()]
+            for figure in itertools.chain(*works, waits(fresh, count // 4), busy_players(fresh, size)):
+                yield replace(figure, work=f"{name}: {figure.work}")
 
 
 @contextmanager
@@ -58,54 +75,137 @@ def duels(count: int, players: int, first: int = 0) -> pl.DataFrame:
     )
 
 
-def import_and_record(fresh: Fresh, size: float) -> Iterator[Figure]:
-    count, players = int(1_000_000 * size), int(100_000 * size)
-    games = duels(count, players)
-    with fresh() as large, Ladder.create(large, "large") as ladder:
-        ours = seconds(lambda: ladder.import_matches(games), 1)
-        with Database(large) as database:
-            tables = ("matches", "players", "history", "checkpoints")
-            rows = {table: database.query(f"SELECT {', '.join(TABLES[table])} FROM {table}") for table in tables}
-        work = f"import {count:,} matches among {players:,} players"
-        yield Figure(work, ours, "s", "the driver's bare insert", bare_insert(fresh, rows), within=1.5)
-        del rows
-
-        with fresh() as small, Ladder.create(small, "small") as few, fresh() as plain, _orm(plain) as orm:
-            few.import_matches(duels(1000, 100))
-            recorders = [(ladder.record, players), (few.record, 100), (orm, 100)]
-            ours, in_few, by_orm = _medians([_recording(record, among) for record, among in recorders], 400)
-    work = f"one record among {count:,} matches"
-    yield Figure(work, ours, "µs", "among 1,000", in_few, within=1.5)
-    yield Figure(work, ours, "µs", "a plain ORM", by_orm, at_least=2)
-
-
-def void(fresh: Fresh, size: float) -> Iterator[Figure]:
-    earlier, later = int(300_000 * size), int(100_000 * size)
-    with fresh() as location, Ladder.create(location, "chess") as ladder:
-        ladder.import_matches(duels(earlier, 1000))
-        games = duels(later, 1000, earlier)
-        importing = seconds(lambda: ladder.import_matches(games), 1)
-        ours = seconds(lambda: ladder.void(f"m{earlier - 1}"), 1)
-    work = f"void a match with {later:,} after it and {earlier:,} before"
-    yield Figure(work, ours, "s", "importing the later ones", importing, within=1.5)
+def large(fresh: Fresh, shape: str, games: pl.DataFrame, rating: float) -> Iterator[Figure]:
+    with fresh() as location, Ladder.create(location, NAME) as ladder:
+        yield Figure(f"import {shape}", seconds(lambda: ladder.import_matches(games), 1), "s", "`prowess rate`", rating)
+        if "duels" in shape:
+            limit = 500 if "://" in location else 350
+            yield Figure(f"disk for each of {shape}", _bytes(location) / len(games), "B", "the target", limit, within=1)
+        one = seconds(lambda: ladder.ban("p1"), 1)
+        yield Figure(f"a ban from the first day, {shape}", one, "s", "`prowess rate`", rating, within=3)
+        with _reporter(location) as longest_wait:
+            hundred = seconds(lambda: ladder.ban([f"p{number}" for number in range(100, 200)]), 1)
+            waited = longest_wait()
+        yield Figure(f"100 bans while reports go on, {shape}", hundred, "s", "one ban", one, within=2)
+        yield Figure(f"the longest wait of a report meanwhile, {shape}", waited, "s", "the bans", hundred, within=0.1)
+        if shape.endswith("among 1,000"):
+            with tempfile.TemporaryDirectory() as folder:
+                yield Figure(f"export {shape}", seconds(lambda: ladder.export(Path(folder, "log.jsonl")), 1))
+        elif "duels" in shape:
+            yield from single_calls(fresh, ladder, shape)
 
 
-def reads(fresh: Fresh, size: float) -> Iterator[Figure]:
-    counts, draw = (int(1_000_000 * size), 10_000), random.Random(0)
-    with fresh() as location, Database(location) as database:
-        pages, ranks = [], []
-        for count in counts:
-            ladder = database.create_ladder(f"of{count}", prowess.Glicko2(provisional_games=0))
-            # A chain, so that everyone has played and ratings differ.
-            chain = pl.int_range(count - 1, eager=True)
-            ladder.import_matches(
-                duels(count - 1, 2).with_columns(a=pl.format("p{}", chain), b=pl.format("p{}", chain + 1))
-            )
-            pages.append(lambda ladder=ladder, count=count: ladder.standings(100, offset=draw.randrange(count - 100)))
-            ranks.append(lambda ladder=ladder, count=count: ladder.player(f"p{draw.randrange(count)}"))
+def single_calls(fresh: Fresh, ladder: Ladder, shape: str) -> Iterator[Figure]:
+    crowd, draw = ladder.standings(0).total, random.Random(0)
+    with fresh() as small, Ladder.create(small, NAME) as few, fresh() as plain, _orm(plain) as orm:
+        few.import_matches(duels(5000, 1000))
+        recorders = [(ladder.record, crowd), (few.record, 1000), (orm, 1000)]
+        ours, in_few, by_orm = _medians([_recording(record, among) for record, among in recorders], 300)
+        yield Figure(f"one report, {shape}", ours, "µs", "among 1,000 players", in_few, within=1.5)
+        yield Figure(f"one report, {shape}", ours, "µs", "a plain ORM", by_orm, at_least=2)
+        late = (Match(sides=["p2", "p3"], ranks=[1, 2], date=time.time() - 0.1) for _ in itertools.count())
+        yield Figure(f"one report a little late, {shape}", _medians([lambda: ladder.record(next(late))], 30)[0], "µs")
+        sizes = ((ladder, crowd), (few, 1000))
+        pages = [
+            lambda one=one, most=most: one.standings(100, offset=draw.randrange(most - 200)) for one, most in sizes
+        ]
+        ranks = [lambda one=one, most=most: one.players([f"p{draw.randrange(most)}"]) for one, most in sizes]
         for work, calls in (("a page of 100 at a random depth", pages), ("a player's rank", ranks)):
-            many, few = _medians(calls, 300)
-            yield Figure(f"{work} among {counts[0]:,} players", many, "µs", "among 10,000", few, within=3)
+            many, in_few = _medians(calls, 100)
+            yield Figure(f"{work} among {crowd:,} players", many, "µs", "among 1,000", in_few, within=3)
+
+
+def waits(fresh: Fresh, count: int) -> Iterator[Figure]:
+    """The longest that a report waits during each kind of long job, and during a ban at a tenth of the history."""
+    with fresh() as location, Ladder.create(location, NAME) as ladder:
+        ladder.import_matches(duels(count // 10, 1000))
+        with _reporter(location) as longest_wait:
+            ladder.ban("p1")
+            at_a_tenth = longest_wait()
+            jobs = {
+                "an import": lambda: ladder.import_matches(duels(count - count // 10, 1000, count // 10)),
+                "a ban": lambda: ladder.unban("p1"),
+                "a preview": lambda: ladder.ban("p1", dry_run=True),
+                "a switch": lambda: ladder.switch(spread=200),
+                "an upgrade": lambda: _upgrade(location),
+                "a report a year late": lambda: ladder.record(
+                    Match(sides=["p2", "p3"], ranks=[1, 2], date=time.time() - 365 * 86_400)
+                ),
+            }
+            for job, work in jobs.items():
+                took, waited = seconds(work, 1), longest_wait()
+                yield Figure(
+                    f"a report's longest wait during {job}, {count:,} duels", waited, "s", "the job", took, within=0.1
+                )
+                if job == "a ban":
+                    yield Figure("the same", waited, "s", "at a tenth of the history", at_a_tenth, within=1.5)
+
+
+def busy_players(fresh: Fresh, size: float) -> Iterator[Figure]:
+    with fresh() as location, Database(location) as database:
+        ladders, games = [], max(200, int(5000 * size))
+        for count in (games, games // 10):
+            ladders.append(database.create_ladder(f"of{count}"))
+            ladders[-1].import_matches(duels(25 * count, 50))
+        for work, read in (("a player's page", _page), ("a head to head", lambda one: one.head_to_head("p1", "p2"))):
+            many, few = _medians([lambda ladder=ladder, read=read: read(ladder) for ladder in ladders], 40)
+            yield Figure(f"{work} at {games:,} games", many, "µs", f"at {games // 10:,}", few, within=2)
+
+
+def _page(ladder: Ladder) -> None:
+    """What a player's page reads."""
+    with ladder.reading() as source:
+        standing_of(source, "p1")
+        histories.history(source, "p1", 25)
+        source.curve("p1", 400)
+        source.rivals("p1", 5)
+
+
+def _upgrade(location: str) -> None:
+    """Marks the ladder as rated by an earlier revision, and opens it."""
+    with Database(location) as database, database.writing() as sql:
+        settings = json.loads(sql.run(f"SELECT settings FROM ladders{sql.lock_row}")[0][0]) | {"revision": 0}
+        sql.run("UPDATE ladders SET settings = ?", json.dumps(settings))
+    with Ladder.open(location, NAME) as ladder:
+        ladder.standings(1)
+
+
+def _bytes(location: str) -> int:
+    if "://" not in location:
+        return os.path.getsize(location)
+    with Database(location) as database:
+        return int(database.query("SELECT sum(pg_total_relation_size(relid))::int8 FROM pg_stat_user_tables")[0][0])
+
+
+@contextmanager
+def _reporter(location: str) -> Iterator[Callable[[], float]]:
+    """Another process reports a match every few milliseconds. The function gives its longest wait since last asked."""
+    ours, theirs = multiprocessing.Pipe()
+    child = multiprocessing.get_context("spawn").Process(target=_report, args=(location, theirs))
+    child.start()
+
+    def longest_wait() -> float:
+        ours.send("?")
+        return ours.recv()
+
+    try:
+        longest_wait()
+        yield longest_wait
+    finally:
+        child.kill()
+        child.join()
+
+
+def _report(location: str, pipe: Connection) -> None:
+    database, longest = Database(location), 0.0
+    database.start_upkeep = lambda name: None  # The measured process does all the long jobs.
+    record = _recording(database.ladder(NAME).record, 100, "live")
+    while True:
+        longest = max(longest, seconds(record, 1))
+        if pipe.poll(0.01):
+            pipe.recv()
+            pipe.send(longest)
+            longest = 0.0
 
 
 def _medians(calls: list[Callable[[], object]], rounds: int) -> list[float]:
@@ -114,43 +214,11 @@ def _medians(calls: list[Callable[[], object]], rounds: int) -> list[float]:
     return [1e6 * statistics.median(column) for column in zip(*times, strict=True)]
 
 
-def _recording(record: Callable[[Match], object], players: int) -> Callable[[], object]:
+def _recording(record: Callable[[Match], object], players: int, prefix: str = "new") -> Callable[[], object]:
     ids, draw = itertools.count(), random.Random(0)
     return lambda: record(
-        Match(id=f"new{next(ids)}", sides=[f"p{one}" for one in draw.sample(range(players), 2)], ranks=[1, 2])
+        Match(id=f"{prefix}{next(ids)}", sides=[f"p{one}" for one in draw.sample(range(players), 2)], ranks=[1, 2])
     )
-
-
-def bare_insert(fresh: Fresh, rows: dict[str, list[tuple]]) -> float:
-    """The driver's fastest way to commit the very rows that an import stored, to the same empty tables."""
-    with fresh() as location:
-        Database(location).close()
-        if "://" in location:
-            with psycopg.connect(location) as connection:
-                return seconds(lambda: _copy(connection, rows), 1)
-        with closing(sqlite3.connect(location)) as connection:
-            connection.executescript("PRAGMA synchronous = FULL; PRAGMA cache_size = -65536")
-            return seconds(lambda: _insert(connection, rows), 1)
-
-
-def _copy(connection: psycopg.Connection, rows: dict[str, list[tuple]]) -> None:
-    for table, listed in rows.items():
-        with connection.cursor().copy(f"COPY {table} FROM STDIN (FORMAT BINARY)") as copy:
-            copy.set_types(list(TABLES[table].values()))
-            for row in listed:
-                copy.write_row(row)
-    connection.commit()
-
-
-def _insert(connection: sqlite3.Connection, rows: dict[str, list[tuple]]) -> None:
-    """Many rows to a statement, which beats `executemany`."""
-    for table, listed in rows.items():
-        one = f"({','.join('?' * len(TABLES[table]))})"
-        for start in range(0, len(listed), 256):
-            part = listed[start : start + 256]
-            statement = f"INSERT OR ROLLBACK INTO {table} VALUES {','.join([one] * len(part))}"
-            connection.execute(statement, list(itertools.chain.from_iterable(part)))
-    connection.commit()
 
 
 class Base(DeclarativeBase):

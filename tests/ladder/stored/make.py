@@ -7,6 +7,7 @@ import gzip
 import json
 import subprocess
 import tempfile
+from itertools import chain
 from pathlib import Path
 
 from prowess.ladder import Database
@@ -62,7 +63,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch, Postgres() as server:
         path, export = Path(scratch, "ladders.db"), Path(scratch, "elo.jsonl")
         with Database(path, clock=Clock()) as sqlite, Database(server.url(), clock=Clock()) as postgres:
-            seen = {name: sum(snapshot(fill(sqlite.create_ladder(name, name))), []) for name in SYSTEMS}
+            seen = {name: [*chain(*snapshot(fill(sqlite.create_ladder(name, name))))] for name in SYSTEMS}
             sqlite.ladder("elo").export(export)
             postgres.restore_ladder("elo", export)
         dump = [server.programs / "pg_dump", "--inserts", "--no-owner", server.url()]

@@ -64,6 +64,8 @@ class Settings:
     timezone: str = "UTC"
     confirm: bool = False
     ranked: dict[str, Any] | None = None
+    utc_days_until: int | None = None
+    """The last date of the files that were read in UTC, on a ladder that is now in another zone."""
 
     @classmethod
     def of(cls, system: System, exact_names: bool = False) -> Self:

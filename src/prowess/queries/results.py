@@ -37,6 +37,7 @@ class LadderInfo:
         return ZoneInfo(self.timezone)
 
     confirm: bool = False
+    utc_days_until: datetime | None = None
 
 
 # A match and its changes are not frozen: that would make them several times slower to build, and every report

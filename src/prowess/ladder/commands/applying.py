@@ -115,6 +115,8 @@ def _attempt(handle: Handle, kind: str, plan: Plan, why: Why) -> Correction:
         with handle.reading() as store:
             draft = Draft(handle, store, kind, **why)
             plan(draft)
+            if kind in ("configure", "import"):
+                draft.mark_utc_days()
         for rows in _chunks(draft.new_rows):
             with draft.writing() as store:
                 store.log.insert(rows)

@@ -93,6 +93,13 @@ class Draft:
     def configure(self, settings: Settings) -> None:
         self.settings, self.store.head.settings = settings, settings.text
 
+    def mark_utc_days(self) -> None:
+        """A day without a time that was imported in UTC must still be shown as that day in the ladder's own zone."""
+        events = [*self.store.events.of_kind("import"), *[event for event in self.events if event.kind == "import"]]
+        imports = [json.loads(event.details) for event in events] if self.settings.timezone != "UTC" else []
+        until = max([each["to"] for each in imports if each.get("timezone", "UTC") == "UTC"], default=None)
+        self.configure(replace(self.settings, utc_days_until=until))
+
     def edit_player(self, member: Member) -> None:
         """Notes that the member's identity was changed in memory."""
         self.edits.players[member.number] = member

@@ -7,7 +7,7 @@ from functools import lru_cache
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from prowess.ladder.instants import BEGINNING, END, Position
+from prowess.ladder.instants import BEGINNING, END, Position, datetime_of
 from prowess.ladder.settings import Settings, parse_settings
 from prowess.ladder.store.connections import Storage
 from prowess.ladder.store.schema import columns_of
@@ -87,9 +87,10 @@ class Head:
 
     def info(self) -> LadderInfo:
         rules = self.rules
-        sizes: dict[str, Any] = {"matches": self.matches, "players": self.players, "version": self.version}
-        sizes["free_for_all"] = self.most_sides > 2
-        return LadderInfo(self.name, dict(rules.parameters), exact_names=rules.exact_names, **rules.options, **sizes)
+        facts: dict[str, Any] = {"matches": self.matches, "players": self.players, "version": self.version}
+        facts["free_for_all"] = self.most_sides > 2
+        facts["utc_days_until"] = None if rules.utc_days_until is None else datetime_of(rules.utc_days_until)
+        return LadderInfo(self.name, dict(rules.parameters), exact_names=rules.exact_names, **rules.options, **facts)
 
 
 _SELECT = f"SELECT {columns_of('ladders')} FROM ladders"

@@ -164,6 +164,14 @@ def test_dates_are_in_the_ladder_s_time_zone(page, create, visit):
     assert "1 Mar 2024, 19:30" in page.locator("main").inner_text()
 
 
+def test_dates_from_before_a_ladder_had_a_time_zone_stay_on_their_day(page, create, visit):
+    ladder = create([game("Ann", "Ben", date="2024-03-01")])
+    ladder.configure(timezone="America/New_York")
+    ladder.record(game("Ann", "Ben", date="2024-03-05T19:00-05:00"))
+    visit(ladder)
+    assert column(page, ".when") == ["5 Mar 2024", "1 Mar 2024"]
+
+
 def test_a_match_shows_who_entered_it_and_all_that_was_reported(page, create, visit):
     ladder = create([])
     details = {"weight": 2, "played": {"Ann": 0.4}, "parties": [["Ann", "Cy"]], "stats": {"Ben": {"<i>kills": 12}}}

@@ -53,7 +53,7 @@ def test_a_ladder_s_site_has_seasons_and_nothing_for_admins(page, tmp_path):
         page.goto(front)
         walk_public_pages(page, {row.name: row.rating for row in ladder.standings().players})
         ladder.start_season("Spring", at="2024-03-01")
-        ladder.ban("../x", reason="used an engine")
+        ladder.ban("../x", reason="used an engine", all_matches=True)
         write_ladder_site(ladder, tmp_path / "site")
     page.goto(front)
     assert column(page, "[aria-label=Seasons] [aria-current]") == ["Spring"]

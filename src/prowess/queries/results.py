@@ -16,7 +16,7 @@ class LadderInfo:
 
     `timezone` is the name of the zone in which its pages, forms and files give dates. `ranked` is its policy
     of tiers, as `TierPolicy.to_dict` gives it, or None if it has none. `free_for_all` is true once a match has had
-    more than two sides.
+    more than two sides. `utc_until` is the date of its latest match at the time when its zone was changed from UTC.
     """
 
     name: str
@@ -31,6 +31,7 @@ class LadderInfo:
     timezone: str = "UTC"
     ranked: dict[str, Any] | None = None
     free_for_all: bool = False
+    utc_until: datetime | None = None
 
     @property
     def zone(self) -> ZoneInfo:

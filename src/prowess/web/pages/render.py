@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from datetime import datetime
+from datetime import UTC, datetime, time
 from functools import cache, lru_cache
 from html import escape
 from importlib.resources import files
@@ -25,6 +25,8 @@ ASSETS = {"style.css": "text/css", "pages.js": "text/javascript", "icon.svg": "i
 
 _NAMED = 5
 _TIER_COLOURS = 6
+_BARE_DATE_TIMES = (time(0), time(23, 59, 59))
+"""A date with no time is stored as its first moment by an import, and as its last by the result form."""
 
 _templates = Environment(
     loader=PackageLoader("prowess.web.pages"),
@@ -109,12 +111,18 @@ class Site:
 
     def day(self, moment: datetime | None) -> str:
         """The date in the ladder's time zone."""
-        return words.day(moment and moment.astimezone(self.zone))
+        return words.day(moment and self._local(moment))
 
     def clock(self, moment: datetime | None) -> str:
-        """The time of day in the ladder's time zone, or nothing for a bare date."""
-        time = f"{moment.astimezone(self.zone):%H:%M}" if moment else ""
-        return "" if time == "00:00" else time
+        """The time of day in the ladder's time zone, or nothing for a game that was given only a date."""
+        local = moment and self._local(moment)
+        return f"{local:%H:%M}" if local and local.time() not in _BARE_DATE_TIMES else ""
+
+    def _local(self, moment: datetime) -> datetime:
+        # A bare date that was stored while the ladder was in UTC must not slip to the day before in a later zone.
+        until = self.info.utc_until
+        bare = until and moment <= until and moment.astimezone(UTC).time() in _BARE_DATE_TIMES
+        return moment.astimezone(UTC if bare else self.zone)
 
     def rating(self, value: float | None) -> str:
         return "–" if value is None else f"{value:z.{self.decimals}f}".replace("-", "−")

@@ -137,14 +137,21 @@ async def test_a_killed_job_fails_alone_and_its_process_is_replaced(app, api):
     assert ok(await api.post("/matches/first/void"))["event"]
 
 
-async def test_a_single_report_gets_in_between_the_parts_of_a_large_batch(api, transactions):
-    races = [{"id": f"race{n}", "sides": [*range(700)], "ranks": [*range(700)]} for n in range(12)]
-    batch = asyncio.create_task(api.post("/matches/batch", json={"matches": races, "details": True}))
-    while not transactions:
-        await asyncio.sleep(0.001)
-    ok(await api.post("/matches", json=duel("single")), 201)
-    assert [match["id"] for match in ok(await batch)["matches"]] == [race["id"] for race in races]
-    assert ["single"] in transactions[:-1]
+async def test_reports_and_reads_go_on_while_long_jobs_wait(app, api):
+    service = app.state.service
+    races = [{"id": f"race{n}", "sides": [*range(1000)], "ranks": [*range(1000)]} for n in range(5)]
+    with service.database.exclusively(1, True):  # Another host is in the middle of a correction to this ladder.
+        long = [api.post("/matches/batch", json={"matches": races})]
+        long += [api.post("/players/ann/rename", json={"name": f"Ann {n}"}) for n in range(limits.MAX_JOBS)]
+        answers = asyncio.gather(*long)
+        while service.queue.length < len(long):
+            await asyncio.sleep(0.001)
+        ok(await api.post("/matches", json=duel("single")), 201)
+        assert ok(await api.get("/players/ann"))["games"] == 2
+        assert await service.jobs.run("chess", Ladder.banned) == []
+        assert not answers.done()
+    assert [response.status_code for response in await answers] == [200] * len(long)
+    assert service.database.ladder("chess").info().matches == 7
 
 
 async def test_a_full_queue_turns_writers_away_but_not_readers(app, api, monkeypatch):

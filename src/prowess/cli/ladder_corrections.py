@@ -78,7 +78,7 @@ def ban(
     **why: Any,
 ) -> Correction:
     """Take cheaters off the board, and refund those who did not beat them."""
-    return ladder.ban(players, typed_moment(ladder, since), all_matches=all_matches, **why)
+    return ladder.ban(players, None if since is None else typed_moment(ladder, since), all_matches=all_matches, **why)
 
 
 @command
@@ -174,7 +174,7 @@ def season(
     **why: Any,
 ) -> Correction:
     """Begin a new season with a soft reset."""
-    return ladder.start_season(season_name, at=typed_moment(ladder, at), keep=keep, **why)
+    return ladder.start_season(season_name, at=None if at is None else typed_moment(ladder, at), keep=keep, **why)
 
 
 @command

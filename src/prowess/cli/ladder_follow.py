@@ -116,7 +116,7 @@ def _printing(ladder: "Ladder", style: str) -> Iterator[Sender]:
     zone = zone_of(ladder)
 
     def text(entry: FeedEntry) -> str:
-        date = entry.date and f"{entry.date.astimezone(zone):%Y-%m-%d %H:%M}"
+        date = f"{entry.date.astimezone(zone):%Y-%m-%d %H:%M}" if entry.date else None
         what = result_of(entry.result) if entry.result else entry.player
         return printable("  ".join(filter(None, (date, entry.kind, entry.match, what, entry.by, entry.reason))))
 

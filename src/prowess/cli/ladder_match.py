@@ -81,7 +81,7 @@ def _match(
         sides=map(team, sides),
         ranks=places or (None if points else range(1, len(sides) + 1)),
         points=_numbers(points, "--points"),
-        date=typed_moment(ladder, date),
+        date=None if date is None else typed_moment(ladder, date),
         leavers=leaver or (),
         guests=guest or (),
         context=context,

@@ -49,10 +49,8 @@ def zone_of(ladder: "Ladder") -> ZoneInfo:
     return ZoneInfo(ladder.info().timezone)
 
 
-def typed_moment(ladder: "Ladder", text: str | None) -> datetime | None:
+def typed_moment(ladder: "Ladder", text: str) -> datetime:
     """A date or time from the command line, which is in the ladder's time zone unless it names its own."""
-    if text is None:
-        return None
     moment, typed = to_datetime(text), datetime.fromisoformat(text.strip())
     return moment if typed.tzinfo else typed.replace(tzinfo=zone_of(ladder))
 

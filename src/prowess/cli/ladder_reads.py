@@ -47,13 +47,17 @@ def standings(
     style: FormatOption = Format.TABLE,
 ) -> None:
     """Show the standings."""
+    import polars as pl
+
     from prowess.queries.frames import standings_frame
 
     limit = top or (TABLE_ROWS if style is Format.TABLE else None)
     page = ladder.standings(limit, offset=offset, among=among, as_of=as_of, season=season)
-    print_standings(
-        standings_frame(page.players, ladder.system.uses_bombs), style, limit, decimal_places(ladder.system)
-    )
+    system = ladder.system
+    frame = standings_frame(page.players, system.uses_bombs)
+    if ladder.info().ranked:
+        frame = frame.with_columns(tier=pl.Series([row.tier for row in page.players], dtype=pl.String))
+    print_standings(frame, style, limit, decimal_places(system))
     if page.next and not top:
         note(f"{len(page.players)} of {page.total:,} players. --top N, --offset N or --format csv shows more.")
 

@@ -8,6 +8,7 @@ import asyncio
 import multiprocessing
 import os
 import signal
+from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
@@ -33,6 +34,7 @@ class Jobs:
     def __init__(self, location: str, queue: WaitingRoom) -> None:
         self._location, self._queue = location, queue
         self._callers = ThreadPoolExecutor(MAX_JOBS)
+        self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._upkeep: dict[str, Future[None]] = {}
         # The process that was used last is taken first, so that no more start than are needed at once.
         self._idle: LifoQueue[ProcessPoolExecutor] = LifoQueue()
@@ -42,17 +44,23 @@ class Jobs:
     def call(self, ladder: str, function: Callable[..., T], /, *arguments: Any, **keywords: Any) -> T:
         """Waits for `function(the ladder, *arguments, **keywords)`. All of these, and the result, must pickle."""
         with self._queue.place():
-            return self._callers.submit(self._call, ladder, function, arguments, keywords).result()
+            return self._submit(ladder, function, arguments, keywords).result()
 
     async def run(self, ladder: str, function: Callable[..., T], /, *arguments: Any, **keywords: Any) -> T:
         """As `call`, for a coroutine."""
         with self._queue.place():
-            return await asyncio.wrap_future(self._callers.submit(self._call, ladder, function, arguments, keywords))
+            return await asyncio.wrap_future(self._submit(ladder, function, arguments, keywords))
+
+    async def correct(self, ladder: str, function: Callable[..., T], /, *arguments: Any, **keywords: Any) -> T:
+        """As `run`, for a correction. A ladder takes one at a time, so the rest wait here, in no process."""
+        with self._queue.place():
+            async with self._turns[ladder]:
+                return await asyncio.wrap_future(self._submit(ladder, function, arguments, keywords))
 
     def start_upkeep(self, ladder: str) -> None:
         """Begins a ladder's upkeep, unless that is under way. If it fails, a later report will ask for it again."""
         if ladder not in self._upkeep or self._upkeep[ladder].done():
-            self._upkeep[ladder] = self._callers.submit(self._call, ladder, Ladder.keep_up, (), {})
+            self._upkeep[ladder] = self._submit(ladder, Ladder.keep_up, (), {})
             self._upkeep[ladder].add_done_callback(_log_failure)
 
     def close(self) -> None:
@@ -60,6 +68,9 @@ class Jobs:
         self._callers.shutdown(cancel_futures=True)
         while not self._idle.empty():
             self._idle.get().shutdown()
+
+    def _submit(self, ladder: str, function: Callable[..., T], arguments: Any, keywords: Any) -> Future[T]:
+        return self._callers.submit(self._call, ladder, function, arguments, keywords)
 
     def _call(self, ladder: str, function: Callable[..., T], arguments: Any, keywords: Any) -> T:
         process = self._idle.get()

@@ -56,7 +56,16 @@ class Corrector:
         note = note or Note()
         by = f"{note.by}, with {self.visit.signature}" if note.by else self.visit.signature
         more |= {"by": by, "reason": note.reason, "dry_run": self.dry_run}
-        run = partial(self.service.jobs.run, self.visit.ladder.name, _correct, self.moves, action, *args, **more)
+        jobs = self.service.jobs
+        run = partial(
+            jobs.run if self.dry_run else jobs.correct,
+            self.visit.ladder.name,
+            _correct,
+            self.moves,
+            action,
+            *args,
+            **more,
+        )
 
         async def encoded(progress: Progress) -> bytes:
             return encode(Corrected, await run(progress=progress))

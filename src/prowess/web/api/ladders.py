@@ -1,6 +1,6 @@
 """Routes that list ladders, make them and describe them."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from pydantic import Field
@@ -66,6 +66,5 @@ def get_ladder(visit: Reader) -> LadderDetails:
     with visit.ladder.reading() as source:
         info, system = source.info, source.table.system
     start = system.rating()
-    return LadderDetails(
-        **asdict(info) | {"settings": system.to_dict()}, newcomer=Newcomer(start.value, start.deviation)
-    )
+    learnt = replace(info, settings=system.to_dict())
+    return LadderDetails(**asdict(learnt), newcomer=Newcomer(start.value, start.deviation))

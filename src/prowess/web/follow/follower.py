@@ -63,7 +63,7 @@ def follow(
             warn(f"{error}. Trying again in {_OUTAGE_SECONDS} s.")
             time.sleep(_OUTAGE_SECONDS)
             continue
-        if once and not page.changes:
+        if once and page.next == after:
             return
         yield from page.changes
         after = page.next

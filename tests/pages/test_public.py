@@ -165,7 +165,8 @@ def test_dates_are_in_the_ladder_s_time_zone(page, create, visit):
 
 
 def test_dates_from_before_a_ladder_had_a_time_zone_stay_on_their_day(page, create, visit):
-    ladder = create([game("Ann", "Ben", date="2024-03-01")])
+    ladder = create([])
+    ladder.import_matches([game("Ann", "Ben", date="2024-03-01")])
     ladder.configure(timezone="America/New_York")
     ladder.record(game("Ann", "Ben", date="2024-03-05T19:00-05:00"))
     visit(ladder)

@@ -1,7 +1,7 @@
 """What queries and a ladder answer with. `player` is always a stable id, and `name` is what to show."""
 
 from dataclasses import KW_ONLY, dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime, time
 from textwrap import shorten
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -16,7 +16,8 @@ class LadderInfo:
 
     `timezone` is the name of the zone in which its pages, forms and files give dates. `ranked` is its policy
     of tiers, as `TierPolicy.to_dict` gives it, or None if it has none. `free_for_all` is true once a match has had
-    more than two sides. `utc_until` is the date of its latest match at the time when its zone was changed from UTC.
+    more than two sides. With `confirm`, a member's result waits for their opponent. `utc_days_until` is the last date
+    of the files that were read in UTC, if it is now in another zone.
     """
 
     name: str
@@ -31,14 +32,18 @@ class LadderInfo:
     timezone: str = "UTC"
     ranked: dict[str, Any] | None = None
     free_for_all: bool = False
-    utc_until: datetime | None = None
+    confirm: bool = False
+    utc_days_until: datetime | None = None
 
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
 
-    confirm: bool = False
-    utc_days_until: datetime | None = None
+    def local(self, moment: datetime) -> datetime:
+        """A stored moment on the ladder's clock. A bare date that was read in UTC stays on its day."""
+        if self.utc_days_until and moment <= self.utc_days_until and moment.astimezone(UTC).time() == time(0):
+            return moment.astimezone(UTC).replace(tzinfo=self.zone)
+        return moment.astimezone(self.zone)
 
 
 # A match and its changes are not frozen: that would make them several times slower to build, and every report

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from datetime import UTC, datetime, time
+from datetime import datetime, time
 from functools import cache, lru_cache
 from html import escape
 from importlib.resources import files
@@ -111,18 +111,12 @@ class Site:
 
     def day(self, moment: datetime | None) -> str:
         """The date in the ladder's time zone."""
-        return words.day(moment and self._local(moment))
+        return words.day(moment and self.info.local(moment))
 
     def clock(self, moment: datetime | None) -> str:
         """The time of day in the ladder's time zone, or nothing for a game that was given only a date."""
-        local = moment and self._local(moment)
+        local = moment and self.info.local(moment)
         return f"{local:%H:%M}" if local and local.time() not in _BARE_DATE_TIMES else ""
-
-    def _local(self, moment: datetime) -> datetime:
-        # A bare date that was stored while the ladder was in UTC must not slip to the day before in a later zone.
-        until = self.info.utc_until
-        bare = until and moment <= until and moment.astimezone(UTC).time() in _BARE_DATE_TIMES
-        return moment.astimezone(UTC if bare else self.zone)
 
     def rating(self, value: float | None) -> str:
         return "–" if value is None else f"{value:z.{self.decimals}f}".replace("-", "−")

@@ -24,6 +24,8 @@ class Setting(NamedTuple):
     """1 if the first side is at home, else 0."""
     context: float
     """A whole number that stands for the context's name in every run; 0 for none."""
+    learning: bool = True
+    """False where changes to `learnt` and the forecast of `duel` are thrown away, so a kernel may skip that work."""
 
 
 class Outcome(NamedTuple):
@@ -139,3 +141,12 @@ def places_of(score: Any) -> tuple[Any, Any]:
 def with_draws(expected: float, draw_rate: float) -> Forecast:
     """The forecast for an expected score, where equals draw at the given rate."""
     return expected, 4.0 * draw_rate * expected * (1.0 - expected)
+
+
+def rao_kupper_draws(expected: Any, rate: Any) -> Any:
+    """The chance of a draw where draws go as wins times losses, and equals draw at the given rate.
+
+    This is Rao and Kupper's rule, solved for an expected score. It takes numbers or whole columns.
+    """
+    evenness, middle = 4.0 * expected * (1.0 - expected), 1.0 + rate * rate
+    return 2.0 * rate * evenness / (middle + (middle * middle - 4.0 * rate * rate * evenness) ** 0.5)

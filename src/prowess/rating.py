@@ -134,7 +134,9 @@ class Rating:
             raise InvalidInputError(f"a stored rating is a mapping with a 'value', not {fields!r}")
         kind = cls
         if cls is Rating:
-            kind = _BY_OWN_COLUMNS.get(frozenset(fields).difference(COMMON_COLUMNS), cls)
+            # A system may have gained columns since the rating was stored, so the smallest kind that fits is taken.
+            own = frozenset(fields).difference(COMMON_COLUMNS)
+            kind = _BY_OWN_COLUMNS[min(filter(own.issubset, _BY_OWN_COLUMNS), key=len, default=frozenset())]
         return kind.from_row(kind.blank_row()).replace(**fields)
 
     def __eq__(self, other: object) -> bool:

@@ -91,7 +91,7 @@ def _optional(column: Column, index: int, absent: float) -> float:
 
 
 def _setting(when: Circumstances, match: int) -> Setting:
-    return Setting(_optional(when.home, match, 0.0), _optional(when.context, match, 0.0))
+    return Setting(_optional(when.home, match, 0.0), _optional(when.context, match, 0.0), True)
 
 
 def _note_before(entry: Row, verdict: int, earlier: float, before: float) -> None:

@@ -13,7 +13,9 @@ from prowess.systems.arguments import Figures, context_code, flat_stats
 from prowess.systems.conduct import GUEST, LEFT
 
 
-class RatedMatch(NamedTuple):
+class RatingUpdate(NamedTuple):
+    """What one match came to."""
+
     expected: float
     """The first side's expected score beforehand; NaN where there are more than two sides."""
     draw: float
@@ -23,7 +25,7 @@ class RatedMatch(NamedTuple):
 
 def rate_match(
     system: System, learnt: Row, rows: list[Row], match: Match, seats: Sequence[Seat], time: float, home: bool
-) -> RatedMatch:
+) -> RatingUpdate:
     """`run_match` for a `Match`. `rows` has an entry for each of its `seats`."""
     return run_match(
         system,
@@ -61,7 +63,7 @@ def run_match(
     played: Sequence[float] = (),
     parties: Sequence[int | None] = (),
     stats: Sequence[Figures | None] = (),
-) -> RatedMatch:
+) -> RatingUpdate:
     """Changes `learnt` and the participants' `rows` in place, exactly as a replay would.
 
     `ranks` and `points` are per side. `rows`, `sides`, `marks` (the bits LEFT and GUEST), `played`,
@@ -83,4 +85,4 @@ def run_match(
         scored = [points[side] for side in sides] if points else ()
         seats = Seats((0, len(rows)), range(len(rows)), sides, [ranks[side] for side in sides], scored)
         drivers.tables(system, learnt, rows, when, seats, extras, out, (0, 1))
-    return RatedMatch(out.expected[0], out.draw[0], out.history)
+    return RatingUpdate(out.expected[0], out.draw[0], out.history)

@@ -40,8 +40,6 @@ class Run(NamedTuple):
     """Per participant: VERDICT, DRIFT, BEFORE, and from AFTER their value and deviation, or whole row."""
     arrivals: Column
     """If asked for: per participant, their value and deviation as the match began, after any idle time."""
-    learnt: Column
-    """What the system had learnt after each of the `checkpoints`, in rated order."""
 
 
 def run_table(
@@ -51,7 +49,6 @@ def run_table(
     *,
     history: HistoryKept = "none",
     arrivals: bool = False,
-    checkpoints: Iterable[int] = (),
     pauses: Iterable[int] = (),
     paused: Paused | None = None,
     compiled: bool | None = None,
@@ -59,7 +56,6 @@ def run_table(
 ) -> Run:
     """Replays the table from the players' rows, which it leaves unchanged. None means all are new.
 
-    `checkpoints` are the positions of the matches after which to keep what the system has learnt.
     `pauses` are counts of matches, from 0 up, after each of which `paused` is called.
     """
     schedule = table.schedule
@@ -86,18 +82,15 @@ def run_table(
     step = max(1, len(table) * _PARTICIPANTS_PER_STEP // max(schedule.participants, 1))
     if progress and isinstance(runner, _Compiled):
         progress(0, len(table))  # The first step may have to compile, which takes some seconds.
-    kept, steps = {position + 1 for position in checkpoints}, {*range(step, len(table), step), len(table)}
-    stops, snapshots = set(pauses), []
-    for start, stop in pairwise([0, *sorted(kept | steps | stops)]):
+    steps, stops = {*range(step, len(table), step), len(table)}, set(pauses)
+    for start, stop in pairwise([0, *sorted(steps | stops)]):
         if stop > start:
             runner.call(learnt, rows, when, games, extras, out, (start, stop))
         if paused and stop in stops:
             paused(stop, system.knowing(map(float, learnt)), rows)
-        if stop in kept:
-            snapshots.append(learnt.copy())
         if progress and stop > start and stop in steps:
             progress(stop, len(table))
-    return Run(system.knowing(map(float, learnt)), rows, *out, snapshots)
+    return Run(system.knowing(map(float, learnt)), rows, *out)
 
 
 def deviations_at(system: System, rows: pl.DataFrame, time: float) -> pl.Series:

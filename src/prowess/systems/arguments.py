@@ -22,7 +22,7 @@ Stats = Mapping[int, Figures] | Sequence[Figures | None]
 Parties = Iterable[Iterable[int]]
 """The positions of the members of each party."""
 
-NEUTRAL, _HOME = Setting(0.0, 0.0), Setting(1.0, 0.0)
+NEUTRAL, _HOME = Setting(0.0, 0.0, False), Setting(1.0, 0.0, False)
 
 
 def context_code(context: str | None) -> float:
@@ -34,9 +34,10 @@ def context_code(context: str | None) -> float:
 
 
 def setting_of(home: bool | None, context: str | None) -> Setting:
+    """The setting of a single call or a forecast, which learns nothing about the game."""
     if context is None:
         return _HOME if home else NEUTRAL
-    return Setting(1.0 if home else 0.0, context_code(context))
+    return Setting(1.0 if home else 0.0, context_code(context), False)
 
 
 def positions(given: Iterable[int] | None, players: int, what: str) -> list[int]:

@@ -22,7 +22,6 @@ from prowess.systems.arguments import (
     positions,
     setting_of,
 )
-from prowess.systems.arguments import context_code as context_code
 from prowess.systems.conduct import GUEST, LEFT, Scorecard, count_game, duel_margin
 from prowess.systems.parameters import Parameter, derived, parameter
 from prowess.systems.referee import Referee, referee_for
@@ -43,6 +42,8 @@ class System:
     kernel: ClassVar[Kernel]
     revision: ClassVar[int] = 1
     """Raised whenever the same parameters would give other ratings, so that ladders notice."""
+    earlier_lengths: ClassVar[tuple[int, ...]] = ()
+    """The lengths that `learnt` had in earlier revisions. A stored list of such a length is filled up."""
     rating_type: ClassVar[type[Rating]] = Rating
     duel_cost: ClassVar[int] = 1
     """About how many times longer than usual an uncompiled duel takes, so that its replays are compiled sooner."""
@@ -92,10 +93,12 @@ class System:
         self._fill({"uses_bombs": self.leaver_rule == "bombs", **self.derive()})
 
     def _checked_learnt(self) -> tuple[float, ...]:
-        length = len(type(self).learnt)
-        if not isinstance(self.learnt, Sequence) or (length and len(self.learnt) != length):
-            raise SettingsError(f"what {self.name} has learnt is a list of {length} numbers")
-        return tuple([number(value, "what a system has learnt", -inf, inf) for value in self.learnt])
+        unlearnt = type(self).learnt
+        lengths = (len(unlearnt), *self.earlier_lengths)
+        if not isinstance(self.learnt, Sequence) or (unlearnt and len(self.learnt) not in lengths):
+            raise SettingsError(f"what {self.name} has learnt is a list of {len(unlearnt)} numbers")
+        given = [number(value, "what a system has learnt", -inf, inf) for value in self.learnt]
+        return (*given, *unlearnt[len(given) :])
 
     def _fill(self, values: Mapping[str, Any]) -> None:
         for name, value in values.items():

@@ -139,7 +139,8 @@ def line_up(
     outcome = Outcome(
         [places[side] for side in sides], [points[side] for side in sides if len(points) > 0], best, worst
     )
-    return teams, outcome, Setting(card.setting.home if sides[0] == 0 else 0.0, card.setting.context), details
+    home, context, learning = card.setting
+    return teams, outcome, Setting(home if sides[0] == 0 else 0.0, context, learning), details
 
 
 def were_left(card: Scorecard, verdicts: list[int]) -> list[int]:

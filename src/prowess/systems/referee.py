@@ -86,7 +86,7 @@ def referee_for(kernel: Kernel) -> Referee:
                 count_game(row, score, time, defuse)
 
     def lose_to_weakest(p: Any, learnt: Row, row: Row, context: float) -> None:
-        setting = Setting(0.0, context)
+        setting = Setting(0.0, context, False)
         weakest = row.copy()
         weakest[VALUE], weakest[DEVIATION], weakest[GAMES] = p.lowest, 0.0, 1e6
         if p.lowest == -inf:

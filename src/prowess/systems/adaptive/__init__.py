@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from math import hypot, nan, sqrt
 from typing import Any, Self
 
-from prowess.kernel import Kernel, Outcome, Setting, Team
-from prowess.rating import Rating, Row
+from prowess.kernel import Kernel, Setting, Team
+from prowess.rating import Rating
 from prowess.systems.adaptive import game
-from prowess.systems.adaptive.pairs import duel, odds, rate_pair
-from prowess.systems.adaptive.player import AdaptiveRating, age, belief, debut, strength
-from prowess.systems.adaptive.races import entries, rate_race
+from prowess.systems.adaptive.matches import bonds_of, detailed_odds, detailed_rate, odds, rate, sides_of
+from prowess.systems.adaptive.pairs import duel
+from prowess.systems.adaptive.player import AdaptiveRating, age, belief, debut, has_played_in, strength
+from prowess.systems.adaptive.races import performances
 from prowess.systems.arguments import context_code
 from prowess.systems.base import System
 from prowess.systems.elo import LOGITS_PER_POINT
@@ -19,21 +21,15 @@ from prowess.systems.normal_race import first_place_chances
 from prowess.systems.parameters import derived, parameter, preset
 
 
-def _rate(p: Adaptive, learnt: Row, teams: list[Team], outcome: Outcome, setting: Setting) -> None:
-    if len(teams) == 2:
-        rate_pair(p, learnt, teams, outcome, setting)
-    else:
-        rate_race(p, learnt, teams, outcome, setting)
-
-
 @dataclass(frozen=True, kw_only=True)
 class Adaptive(System):
     """Tracks skill, form and contexts, and learns the game's home advantage, margins, draws and luck."""
 
     name = "adaptive"
-    kernel = Kernel(debut, odds, _rate, age, duel)
+    kernel = Kernel(debut, odds, rate, age, duel, detailed_rate, detailed_odds)
     rating_type = AdaptiveRating
     revision = 2
+    earlier_lengths = (35,)
     duel_cost = 3
     knows_contexts = True
 
@@ -75,6 +71,12 @@ class Adaptive(System):
         1,
         tune=(0, 1),
     )
+    rematch_weight: float = parameter(
+        0.4, "How much a game counts once the same sides have met several times running. 1 counts it in full.", 0.01, 1
+    )
+    fast_track: float = parameter(
+        1.0, "How far a winning newcomer's rating runs ahead of the forecast. Higher lifts smurfs sooner.", 0, 10
+    )
     teamwork: float = parameter(
         0.22,
         "A team's lead counts its size to this power. Higher means less luck in large teams.",
@@ -109,15 +111,29 @@ class Adaptive(System):
     learnt: tuple[float, ...] = game.UNLEARNT
 
     deviation: float = derived(0.0)
+    variance: float = derived(0.0)
+    step_variance: float = derived(0.0)
     daily_variance: float = derived(0.0)
     slope: float = derived(LOGITS_PER_POINT)
     points_per_logit: float = derived(1 / LOGITS_PER_POINT)
 
     def derive(self) -> dict[str, Any]:
-        return {"deviation": hypot(self.spread, self.form), "daily_variance": self.drift**2 / 365.25}
+        deviation = hypot(self.spread, self.form)
+        return {
+            "deviation": deviation,
+            "variance": deviation * deviation,
+            "step_variance": self.step**2,
+            "daily_variance": self.drift**2 / 365.25,
+        }
 
     def with_still_skills(self) -> Self:
-        return self.replace(drift=0.0, step=0.0, form=0.0, rust=0.0, adaptivity=0.0)
+        return self.replace(drift=0.0, step=0.0, form=0.0, rust=0.0, adaptivity=0.0, rematch_weight=1.0, fast_track=0.0)
+
+    def has_seen(self, context: str, ratings: Iterable[Rating] = ()) -> bool:
+        code = context_code(context)
+        if not code or self.learnt == game.UNLEARNT or game.has_met([*self.learnt], code):
+            return True
+        return any(has_played_in(rating.to_row(), code) for rating in ratings)
 
     def in_context(self, rating: Rating, context: str | None) -> Rating:
         (row,) = self._team(rating, nan)
@@ -125,5 +141,7 @@ class Adaptive(System):
         return rating.replace(value=rating.value + mean - strength(row), deviation=sqrt(variance))
 
     def first_place_weights(self, teams: list[Team], setting: Setting, parties: list[float]) -> list[float]:
-        _, _, means, variances = entries(self, [*self.learnt], teams, setting)
+        learnt = [*self.learnt]
+        sides = sides_of(self, learnt, teams, setting, [1.0] * len(parties), bonds_of(parties))
+        _, means, variances = performances(self, learnt, sides, setting.home)
         return first_place_chances(means, [*map(sqrt, variances)])

@@ -3,9 +3,9 @@
 Each estimate is followed by its variance. Strengths are in rating points.
 """
 
-from math import exp, sqrt
+from math import exp
 
-from prowess.kernel import bounded
+from prowess.kernel import bounded, rao_kupper_draws
 from prowess.rating import Row
 
 ADVANTAGE, NUMBERS, START, PRACTICE_GAIN = 0, 2, 4, 6
@@ -20,11 +20,27 @@ MARGIN_SCALE, MARGINS = 15, 16
 """The points that a logit is worth, and the count of margins."""
 CORRECTIONS, CLUES = 17, 9
 """Where the weights of the forecast's clues start, in units of their prior deviations, and how many there are."""
+FIRST_MARGINS, OPENING = 35, 9
+"""Where the first margins are kept, widest first, and how many. Their median gives margins their first scale."""
+CONTEXTS_MET, CONTEXT_WORDS = 44, 8
+PARTY = 52
+"""What each member of a party of two gains by it."""
+READING_VARIANCE, READINGS = 54, 55
+"""The variance of what one match's statistics say of a player, and the count of matches that had any."""
+FIRST_FIGURE, FIGURES, FIGURE_WIDTH = 56, 8, 8
+"""Where the slots for statistics start, how many there are, and the length of one."""
+CODE, TAKEN_AT, WORTH, BY_LEAD, BY_PARTY = 0, 1, 2, 4, 6
+"""A slot holds its figure's code, the count of matches when it was taken, and three estimates: the rating points that
+a standard deviation of the figure is worth, and how far it rises with a point of lead and with being in a party."""
 
+# Stored systems hold this list, so it may only grow at its end.
 UNLEARNT = (
     *(0.0, 25.0**2, 0.0, 100.0**2, 0.0, 40.0**2, 0.0, 87.0**2, 1.0, 0.75**2, 0.0, 0.2**2),
     *(0.1, 0.0, 0.0, 0.0, 0.0),
     *(0.0, 1.0) * CLUES,
+    *(0.0,) * (OPENING + CONTEXT_WORDS),
+    *(0.0, 80.0**2, 0.0, 0.0),
+    *(0.0, 0.0, 0.0, 150.0**2, 0.0, 0.003**2, 0.0, 0.2**2) * FIGURES,
 )
 
 # The variance that each side in a match adds to an estimate, so that none of them freezes.
@@ -32,13 +48,9 @@ ADVANTAGE_DRIFT, START_DRIFT, PRACTICE_DRIFT = 0.09**2, 0.2**2, 0.03**2
 _PACE_DRIFT, _DRAWS_DRIFT = 0.003**2, 0.0005**2
 
 _SLOWEST_PACE, _FASTEST_PACE = 1 / 16, 16.0
-_MEMORY = 1000.0
+MEMORY = 1000.0
 """About how many matches the draw rate, the level and the scale of margins are averaged over."""
 _FEWEST_DRAWS, _MOST_DRAWS = 1e-4, 0.95
-_MARGIN_ERROR = 1.27
-"""The mean distance, in logits, between a margin and a known lead: this is what fixes the margins' scale."""
-_MARGIN_VARIANCE = 1.55
-_MARGIN_CLIP = 5.0
 
 Evidence = tuple[float, float, float]
 """The slope and the curvature of a match's log likelihood, and how many sides' worth they come from."""
@@ -70,33 +82,33 @@ def practice_gain(learnt: Row) -> float:
 
 
 def draw_chance(learnt: Row, expected: float, level: float) -> float:
-    """Rao and Kupper's rule, that draws go as wins times losses, solved for a given expected score."""
+    """The chance of a draw in a match of the given level."""
     rise = bounded(learnt[DRAWS_BY_LEVEL] * (level - learnt[USUAL_LEVEL]), -2.0, 2.0)
-    rate, evenness = min(learnt[DRAW_RATE] * exp(rise), _MOST_DRAWS), 4.0 * expected * (1.0 - expected)
-    middle = 1.0 + rate * rate
-    return 2.0 * rate * evenness / (middle + sqrt(middle * middle - 4.0 * rate * rate * evenness))
+    chance: float = rao_kupper_draws(expected, min(learnt[DRAW_RATE] * exp(rise), _MOST_DRAWS))
+    return chance
 
 
-def count_draw(learnt: Row, chance: float, level: float, score: float) -> None:
-    learnt[TWO_SIDED] = count = min(learnt[TWO_SIDED] + 1.0, _MEMORY)
+def count_draw(learnt: Row, chance: float, level: float, score: float, weight: float) -> None:
+    learnt[TWO_SIDED] = count = min(learnt[TWO_SIDED] + weight, MEMORY)
     surprise = (1.0 if score == 0.5 else 0.0) - chance
-    share, above = 1.0 / (count + 4.0), level - learnt[USUAL_LEVEL]
+    share, above = weight / (count + 4.0), level - learnt[USUAL_LEVEL]
     learnt[DRAW_RATE] = bounded(learnt[DRAW_RATE] + share * surprise, _FEWEST_DRAWS, _MOST_DRAWS)
     learnt[USUAL_LEVEL] += share * above
-    refine(learnt, DRAWS_BY_LEVEL, above, (surprise, chance, 2.0), _DRAWS_DRIFT)
+    refine(learnt, DRAWS_BY_LEVEL, above, (weight * surprise, weight * chance, 2.0 * weight), _DRAWS_DRIFT)
 
 
-def margin_evidence(learnt: Row, margin: float, lead: float, variance: float) -> tuple[float, float, float]:
-    """How far margins can be trusted yet, and this one's push and information on the lead, in logits.
+def note_context(learnt: Row, context: float) -> None:
+    word, bits = _context_bits(context)
+    learnt[word] = float(int(learnt[word]) | bits)
 
-    The scale is learnt from the margins themselves, so their unit does not matter.
-    """
-    if learnt[MARGIN_SCALE] <= 0.0:
-        learnt[MARGIN_SCALE], learnt[MARGINS] = abs(margin) / _MARGIN_ERROR, 0.0
-        return 0.0, 0.0, 0.0
-    learnt[MARGINS] = count = min(learnt[MARGINS] + 1.0, _MEMORY)
-    error = bounded(margin / learnt[MARGIN_SCALE] - lead, -_MARGIN_CLIP, _MARGIN_CLIP)
-    usual = sqrt(_MARGIN_ERROR * _MARGIN_ERROR + 0.64 * variance)
-    learnt[MARGIN_SCALE] *= 1.0 + 2.0 * (abs(error) - usual) / (usual * (count + 4.0))
-    information = 1.0 / (_MARGIN_VARIANCE + variance)
-    return count / (count + 5.0), error * information, information
+
+def has_met(learnt: Row, context: float) -> bool:
+    """Never wrong about a context that was met. Among thirty contexts, it takes one new name in twenty for known."""
+    word, bits = _context_bits(context)
+    return int(learnt[word]) & bits == bits
+
+
+def _context_bits(context: float) -> tuple[int, int]:
+    """The place of a context in a Bloom filter: one of its words, and two of that word's 32 bits."""
+    code = int(context)
+    return CONTEXTS_MET + code % CONTEXT_WORDS, (1 << (code >> 8) % 32) | (1 << (code >> 16) % 32)

@@ -3,6 +3,9 @@
 A player's strength is a lasting skill plus a form that fades. The row holds one normal belief about
 their sum, and the form given that sum. A match is evidence on the sum alone, so learning from it is
 a scalar Kalman step; only the passing of time has to take the two apart. All is in rating points.
+
+These functions run for every player of every match, so they compare numbers themselves where `min`
+or `max` would do: uncompiled, each such call costs as much as a whole line of arithmetic.
 """
 
 from __future__ import annotations
@@ -23,10 +26,21 @@ FIRST_SLOT = OWN + 10
 _OFFSET, _KNOWN, _SLOT_WIDTH = 1, 2, 3
 """A context's slot holds its code, the player's offset there, and the share of the doubt that is gone."""
 _END = FIRST_SLOT + CONTEXTS * _SLOT_WIDTH
+CLIMB, AHEAD, MEETING, REMATCHES, PARTY_HABIT, CREDITED, FIRST_EXCESS = range(_END, _END + 7)
 
+Terms = tuple[float, float, float, float, float]
+"""What is the same for everyone in a match: its context; its weight, up to 1; the days that it stands for if it has no
+date; the game's pace; and how fast a climbing newcomer's value runs ahead."""
+Lesson = tuple[float, float, float, float, Terms]
+"""What a match says of one side: the push, the information and the least push to show, each per rating point of the
+side's mean; and its score."""
+
+UNDATED_DAYS = 7.0
+"""The time taken to lie between two games of a player where there are no dates."""
 LEAST_SHOWN = 0.25
 """The share of what the bare result earns that the value shows, whatever else the match says."""
-
+_CATCH_UP = 0.75
+"""The most that evidence held from earlier matches adds to a match's own change, as a share of that."""
 _CONTEXT_MEMORY = 0.997
 """What is known of an offset fades by this factor with each game, so that it never freezes."""
 _RUST_DAYS = 150.0
@@ -35,8 +49,10 @@ _FORGOTTEN_DAYS = 3650.0
 _ACTIVITY_DAYS = 22.0
 """The break that halves a player's count of recent games."""
 _NOVICE_GAMES = 11.0
-_UNDATED_DAYS = 7.0
-"""The time taken to lie between two games of a player where there are no dates."""
+_NEWCOMER_GAMES, _AHEAD_LOST = 40.0, 0.05
+"""For so many games a value may run ahead of the strength. Each game takes the second share of that lead away."""
+_ONE_WIN = 120.0
+"""A little more than a newcomer gains by winning a duel. A climb is notable from there."""
 _LEAST_VARIANCE = 1e-9
 
 
@@ -45,6 +61,8 @@ class AdaptiveRating(Rating):
     own = (
         "held", "form", "form_share", "form_variance", "pace", "trend", "opposition", "activity", "career", "practice",
         *(f"context_{slot + 1}{part}" for slot in range(CONTEXTS) for part in ("", "_offset", "_known")),
+        "climb", "ahead", "meeting", "rematches", "party_habit", "credited",
+        *(f"figure_{slot + 1}_excess" for slot in range(game.FIGURES)),
     )  # fmt: skip
 
     held: float
@@ -67,6 +85,18 @@ class AdaptiveRating(Rating):
     """The days since the first game."""
     practice: float
     """How much of the value is owed to the gain that free-for-all players are expected to make."""
+    climb: float
+    """How far results have moved the player in their first games."""
+    ahead: float
+    """How far the value has been let run ahead of the strength, since the player is new and winning."""
+    meeting: float
+    """A number that marks a recent match. Those who were on its other side hold its negative."""
+    rematches: float
+    """How often that match has been played again of late."""
+    party_habit: float
+    """How much of a party's bonus the results would have put into the strength, were parties not allowed for."""
+    credited: float
+    """What statistics and parties had added to the strength at the last match, by what they were then worth."""
 
 
 def debut(p: Adaptive, learnt: Row, row: Row) -> None:
@@ -77,9 +107,10 @@ def debut(p: Adaptive, learnt: Row, row: Row) -> None:
 
 def age(p: Adaptive, learnt: Row, row: Row, days: float) -> None:
     variance = _let_pass(p, row, row[DEVIATION] * row[DEVIATION], days)
-    gone = min(days * (1.0 / _FORGOTTEN_DAYS), 1.0)
-    variance += (p.deviation * gone * gone) ** 2
-    row[DEVIATION] = max(row[DEVIATION], min(p.deviation, sqrt(variance)))
+    gone = days * days * (1.0 / _FORGOTTEN_DAYS**2)
+    variance += p.variance * gone * gone
+    if row[DEVIATION] < p.deviation:
+        row[DEVIATION] = sqrt(variance) if variance < p.variance else p.deviation
     if p.rust > 0.0:
         absence = days / (days + _RUST_DAYS)
         row[VALUE] -= p.rust * absence * absence * (row[VALUE] - p.start - learnt[game.START])
@@ -90,23 +121,27 @@ def _let_pass(p: Adaptive, row: Row, variance: float, days: float) -> float:
     row[CAREER] += days
     row[ACTIVITY] *= _ACTIVITY_DAYS / (_ACTIVITY_DAYS + days)
     lost = days / (days + p.form_days)
-    kept = 1.0 - lost
-    row[VALUE] -= lost * row[FORM]
-    row[FORM] *= kept
+    kept, form, share, pace = 1.0 - lost, row[FORM], row[FORM_SHARE], row[PACE]
+    row[VALUE] -= lost * form
+    row[FORM] = kept * form
 
-    covariance = row[FORM_SHARE] * variance
-    form_variance = row[FORM_VARIANCE] + row[FORM_SHARE] * covariance
-    fresh = row[PACE] * p.form * p.form * (1.0 - kept * kept)
-    grown = variance + lost * (lost * form_variance - 2.0 * covariance) + fresh + row[PACE] * p.daily_variance * days
-    grown = max(variance, min(grown, p.deviation * p.deviation), _LEAST_VARIANCE)
+    covariance = share * variance
+    form_variance = row[FORM_VARIANCE] + share * covariance
+    fresh = pace * p.form * p.form * (1.0 - kept * kept)
+    grown = variance + lost * (lost * form_variance - 2.0 * covariance) + fresh + pace * p.daily_variance * days
+    if grown > p.variance:
+        grown = p.variance
+    if grown < variance + _LEAST_VARIANCE:
+        grown = variance + _LEAST_VARIANCE
     covariance = kept * (covariance - lost * form_variance) + fresh
-    row[FORM_SHARE] = bounded(covariance / grown, 0.0, 1.0)
-    row[FORM_VARIANCE] = max(0.0, kept * kept * form_variance + fresh - row[FORM_SHARE] * covariance)
+    row[FORM_SHARE] = share = 0.0 if covariance < 0.0 else 1.0 if covariance > grown else covariance / grown
+    form_variance = kept * kept * form_variance + fresh - share * covariance
+    row[FORM_VARIANCE] = form_variance if form_variance > 0.0 else 0.0
     return grown
 
 
 def strength(row: Row) -> float:
-    return row[VALUE] + row[HELD]
+    return row[VALUE] + row[HELD] - row[AHEAD]
 
 
 def novice(row: Row) -> float:
@@ -125,9 +160,13 @@ def _slot(row: Row, context: float) -> int:
     return spare
 
 
+def has_played_in(row: Row, context: float) -> bool:
+    return row[_slot(row, context)] == context
+
+
 def belief(p: Adaptive, row: Row, context: float) -> tuple[float, float]:
     """The mean and the variance of the player's strength in a context."""
-    mean, variance = strength(row), row[DEVIATION] * row[DEVIATION]
+    mean, variance = row[VALUE] + row[HELD] - row[AHEAD], row[DEVIATION] * row[DEVIATION]
     if context == 0.0:
         return mean, variance
     slot, doubt = _slot(row, context), p.context_spread * p.context_spread
@@ -146,31 +185,76 @@ def _learn_context(p: Adaptive, row: Row, context: float, push: float, informati
     row[slot + _KNOWN] = _CONTEXT_MEMORY * (1.0 - unknown * (1.0 - variance * information))
 
 
-def learn(p: Adaptive, learnt: Row, row: Row, context: float, push: float, information: float) -> None:
-    """Moves the belief by the slope and the curvature of the log evidence. `show` then moves the value."""
+def learn(p: Adaptive, row: Row, lesson: Lesson, share: float, from_stats: float) -> None:
+    """Takes a Kalman step. `share` is the player's weight in their side, and `from_stats` a further change."""
+    push, information, least_push, score, (context, weight, days, pace, haste) = lesson
+    push, information = share * push, share * share * information
     if context != 0.0:
         _learn_context(p, row, context, push, information)
-    variance = row[DEVIATION] * row[DEVIATION]
+    deviation, games = row[DEVIATION], row[GAMES]
+    variance, newness = deviation * deviation, _NOVICE_GAMES / (_NOVICE_GAMES + games)
     change = variance * push
-    row[HELD] += change
+    if row[AHEAD] > 0.0:
+        _fall_back(row)
+    run = _run_ahead(p, row, change, haste, share) if haste > 0.0 and games < _NEWCOMER_GAMES else 0.0
+    change += from_stats
     row[FORM] += row[FORM_SHARE] * change
     row[OPPOSITION] -= change
     row[ACTIVITY] += 1.0
-    row[PACE] = learnt[game.PACE]
+    row[PACE] = pace
     doubt_left = 1.0 - variance * information
     # A novice's changes are owed to the prior, and a regular's go as the root of the pace.
-    row[TREND] = doubt_left * row[TREND] + 0.5 * (1.0 - novice(row)) * change
+    row[TREND] = doubt_left * row[TREND] + 0.5 * (1.0 - newness) * change
+    _show(row, change + run, score, variance * share * least_push)
     variance *= doubt_left
-    if isnan(row[LAST_PLAYED]) and row[GAMES] > 0.0:
+    if games > 0.0 and isnan(row[LAST_PLAYED]):
         shown = row[VALUE]
-        variance = _let_pass(p, row, variance, _UNDATED_DAYS)
+        variance = _let_pass(p, row, variance, days)
         row[VALUE], row[HELD] = shown, row[HELD] + row[VALUE] - shown
-    row[DEVIATION] = sqrt(max(variance, min(variance + p.step * p.step, p.deviation * p.deviation), 0.0))
+    if variance < p.variance:
+        variance += weight * p.step_variance
+        variance = p.variance if variance > p.variance else variance if variance > 0.0 else 0.0
+    row[DEVIATION] = sqrt(variance)
 
 
-def show(row: Row, score: float, least: float) -> None:
-    """Brings the value to the strength, but up by `least` or more after a win, and down after a loss."""
-    change = row[HELD]
-    change = max(change, least) if score == 1.0 else min(change, -least) if score == 0.0 else change
-    row[VALUE] += change
-    row[HELD] -= change
+def _run_ahead(p: Adaptive, row: Row, change: float, haste: float, share: float) -> float:
+    """How much further than their strength a climbing newcomer's value moves.
+
+    Some newcomers are old hands on a new account, and each match that one spends too low spoils it for the others. So
+    the value errs on the high side for a while, by one deviation at most. Forecasts leave that part out.
+    """
+    row[CLIMB] += change
+    notable = row[CLIMB] - _ONE_WIN * sqrt(share)
+    if notable <= 0.0 and notable <= change:
+        return 0.0
+    deviation, ahead = row[DEVIATION], row[AHEAD]
+    risen = (notable if notable > 0.0 else 0.0) - (notable - change if notable > change else 0.0)
+    run = haste * (1.0 - row[GAMES] / _NEWCOMER_GAMES) * deviation * deviation / p.variance * risen
+    run = bounded(run, -ahead, deviation - ahead if deviation > ahead else 0.0)
+    row[AHEAD] += run
+    return run
+
+
+def _fall_back(row: Row) -> None:
+    lost = _AHEAD_LOST * row[AHEAD] if row[AHEAD] > 0.01 else row[AHEAD]
+    row[AHEAD] -= lost
+    row[HELD] -= lost
+
+
+def _show(row: Row, change: float, score: float, least: float) -> None:
+    """Moves the value toward the strength, which has just changed. What cannot be shown yet is held.
+
+    A win shows a rise of `least` or more, and a loss such a fall. What was held before adds only so
+    much that the move stays in proportion to this match.
+    """
+    if score == 1.0:
+        low, high = least, (1.0 + _CATCH_UP) * (change if change > least else least)
+    elif score == 0.0:
+        low, high = (1.0 + _CATCH_UP) * (change if change < -least else -least), -least
+    else:
+        room = _CATCH_UP * abs(change)
+        low, high = change - room, change + room
+    owed = row[HELD] + change
+    shown = low if owed < low else high if owed > high else owed
+    row[VALUE] += shown
+    row[HELD] = owed - shown

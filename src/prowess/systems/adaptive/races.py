@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from prowess.kernel import Outcome, Setting, Team, bounded, order
 from prowess.rating import DEVIATION, GAMES, Row
 from prowess.systems.adaptive import game
-from prowess.systems.adaptive.player import HELD, LEAST_SHOWN, PRACTICE, learn, show
-from prowess.systems.adaptive.sides import Side, leverage, together
+from prowess.systems.adaptive.player import HELD, LEAST_SHOWN, PRACTICE, UNDATED_DAYS, Lesson
+from prowess.systems.adaptive.sides import Side, leverage, repeated, team_traits
 from prowess.systems.field import tie_end
 
 if TYPE_CHECKING:
@@ -29,29 +29,19 @@ _PRACTICE_GAMES, _PRACTISED_GAMES = 4.0, 100.0
 """Practice pays less with each game from about the first count, and hardly at all after the second."""
 _FULL_FIELD = 100.0
 """The most sides' worth of evidence that one match gives on the game as a whole."""
-_NUMBERS, _DEBUTANT, _PRACTICE, _TREND = map(Side._fields.index, ("numbers", "debutant", "practice", "trend"))
 
 
-def entries(
-    p: Adaptive, learnt: Row, teams: list[Team], setting: Setting
-) -> tuple[list[Side], float, list[float], list[float]]:
-    """The sides, their leverage, and the mean and variance of each one's performance in logits."""
-    sides, players = [together(p, team, setting.context) for team in teams], 0
-    for team in teams:
-        players += len(team)
-    lever, numbers = leverage(p, players, len(teams)), p.slope * learnt[game.NUMBERS]
-    means, variances = [0.0] * len(sides), [0.0] * len(sides)
-    for index, side in enumerate(sides):
-        means[index] = lever * (side.mean - sides[0].mean) + numbers * side.numbers
-        variances[index] = lever * lever * side.variance + _NOISE
-    means[0] += p.slope * setting.home * learnt[game.ADVANTAGE]
-    return sides, lever, means, variances
+def performances(p: Adaptive, learnt: Row, sides: list[Side], home: float) -> tuple[float, list[float], list[float]]:
+    """The sides' leverage, and the mean and variance of each one's performance in logits."""
+    lever = leverage(p, sum([size for _, _, size in sides]) / len(sides))
+    numbers, origin = p.slope * learnt[game.NUMBERS], sides[0][0]
+    means = [lever * (mean - origin) + (0.0 if size == 1.0 else numbers * log(size)) for mean, _, size in sides]
+    means[0] += p.slope * home * learnt[game.ADVANTAGE]
+    return lever, means, [lever * lever * variance + _NOISE for _, variance, _ in sides]
 
 
-def _rivals(means: list[float]) -> list[tuple[float, float]]:
-    """The field as (mean, how many): in a large one, sides of like strength are pooled."""
-    if len(means) <= _POOLS:
-        return [(mean, 1.0) for mean in means]
+def _pools(means: list[float]) -> tuple[list[float], list[float]]:
+    """A large field with sides of like strength pooled: the mean and the size of each pool."""
     low = min(means)
     width = (max(means) - low + 1e-6) / (_POOLS - 1e-3)
     totals, counts = [0.0] * _POOLS, [0.0] * _POOLS
@@ -59,7 +49,42 @@ def _rivals(means: list[float]) -> list[tuple[float, float]]:
         pool = int((mean - low) / width)
         totals[pool] += mean
         counts[pool] += 1.0
-    return [(totals[pool] / counts[pool], counts[pool]) for pool in range(_POOLS) if counts[pool] > 0.0]
+    filled = [pool for pool in range(_POOLS) if counts[pool] > 0.0]
+    return [totals[pool] / counts[pool] for pool in filled], [counts[pool] for pool in filled]
+
+
+def _powers(means: list[float], middle: float, scale: float) -> list[float]:
+    if max(means) - min(means) > _FARTHEST * scale:
+        means = [bounded(mean, middle - _FARTHEST * scale, middle + _FARTHEST * scale) for mean in means]
+    return [exp((mean - middle) / scale) for mean in means]
+
+
+def _expected_wins(means: list[float], scale: float) -> tuple[list[float], list[float]]:
+    """How many sides each is expected to beat, a tie with itself counting half, and the slope of that number."""
+    size, middle = len(means), sum(means) / len(means)
+    powers, wins, slopes = _powers(means, middle, scale), [0.5] * size, [0.25] * size
+    if size <= _POOLS:
+        for side, own in enumerate(powers):
+            expected, slope = 0.5, 0.25
+            for rival in range(side):
+                chance = own / (own + powers[rival])
+                upset = 1.0 - chance
+                expected += chance
+                slope += chance * upset
+                wins[rival] += upset
+                slopes[rival] += chance * upset
+            wins[side], slopes[side] = expected, slope
+        return wins, slopes
+    pooled_means, counts = _pools(means)
+    rivals = _powers(pooled_means, middle, scale)
+    for side, own in enumerate(powers):
+        expected = slope = 0.0
+        for pool, rival_power in enumerate(rivals):
+            chance = own / (own + rival_power)
+            expected += counts[pool] * chance
+            slope += counts[pool] * chance * (1.0 - chance)
+        wins[side], slopes[side] = bounded(expected, 0.25, size - 0.25), slope
+    return wins, slopes
 
 
 def _surprises(means: list[float], places: list[float], scale: float) -> list[float]:
@@ -67,28 +92,19 @@ def _surprises(means: list[float], places: list[float], scale: float) -> list[fl
 
     The log odds of beating a random rival are nearly linear in the performance, so one Newton step does.
     """
-    size, middle = len(means), sum(means) / len(means)
-
-    def power(mean: float) -> float:
-        return exp(bounded((mean - middle) / scale, -_FARTHEST, _FARTHEST))
-
-    rivals = [(power(mean), count) for mean, count in _rivals(means)]
-    ranked, surprises, start, stop = order(places), [0.0] * size, 0, 0
+    wins, slopes = _expected_wins(means, scale)
+    ranked, size, surprises, start, stop = order(places), float(len(means)), [0.0] * len(means), 0, 0
     for position, side in enumerate(ranked):
         if position == stop:
             start, stop = stop, tie_end(ranked, places, stop)
-        own, expected, slope = power(means[side]), 0.0, 0.0
-        for rival, count in rivals:
-            chance = own / (own + rival)
-            expected += count * chance
-            slope += count * chance * (1.0 - chance)
-        expected = bounded(expected, 0.25, size - 0.25)
-        # Each side ties with itself, and a tie counts half. But a shared place, as among those who
-        # did not finish, hides an order, which is likely to be near the expected one.
-        beaten, hidden = size - (start + stop) / 2.0, (stop - start - 1) / 2.0
-        beaten += _HIDDEN_ORDER * bounded(expected - beaten, -hidden, hidden)
+        expected, slope, beaten = wins[side], slopes[side], size - 0.5 * (start + stop)
+        if stop > start + 1:
+            # A tie counts half. But a shared place, as among those who did not finish, hides an
+            # order, which is likely to be near the expected one.
+            hidden = (stop - start - 1) / 2.0
+            beaten += _HIDDEN_ORDER * bounded(expected - beaten, -hidden, hidden)
         rise = log(beaten * (size - expected) / ((size - beaten) * expected))
-        surprises[side] = rise * scale * expected * (size - expected) / (size * max(slope, 0.125))
+        surprises[side] = rise * scale * expected * (size - expected) / (size * (slope if slope > 0.125 else 0.125))
     return surprises
 
 
@@ -108,53 +124,91 @@ def _evidence(
         informations[side] = resolution * precision
     # Places say nothing of the field as a whole, so the pushes must cancel.
     bias = sum(pushes) / sum(informations)
-    for side in range(size):
-        pushes[side] -= bias * informations[side]
+    for side, information in enumerate(informations):
+        pushes[side] -= bias * information
     return pushes, informations
 
 
-def _regressed(sides: list[Side], trait: int, pushes: list[float], informations: list[float]) -> game.Evidence:
-    """The evidence on what a trait of the sides, one of `Side`'s fields, adds to their performances."""
-    middle = push = information = 0.0
-    for side in sides:
-        middle += side[trait] / len(sides)
-    for index in range(len(sides)):
-        above = sides[index][trait] - middle
-        push += above * pushes[index]
-        information += above * above * informations[index]
-    # Each match has its own quirks, which no number of entrants averages out.
-    worth = _FULL_FIELD / (_FULL_FIELD + len(sides))
-    return worth * push, worth * information, worth * len(sides)
+def _regressed(trait: list[float], pushes: list[float], informations: list[float], weight: float) -> game.Evidence:
+    """The evidence on what a trait of the sides adds to their performances."""
+    middle, push, information = sum(trait) / len(trait), 0.0, 0.0
+    for side, value in enumerate(trait):
+        push += (value - middle) * pushes[side]
+        information += (value - middle) * (value - middle) * informations[side]
+    worth = weight * field_worth(len(trait))
+    return worth * push, worth * information, worth * len(trait)
 
 
-def rate_race(p: Adaptive, learnt: Row, teams: list[Team], outcome: Outcome, setting: Setting) -> None:
-    places = outcome.places
-    sides, lever, means, variances = entries(p, learnt, teams, setting)
+def field_worth(sides: int) -> float:
+    """How much each side counts for the game as a whole. A match has quirks that no number of entrants averages out."""
+    return _FULL_FIELD / (_FULL_FIELD + sides)
+
+
+def race_lessons(
+    p: Adaptive, learnt: Row, teams: list[Team], sides: list[Side], outcome: Outcome, setting: Setting, weight: float
+) -> list[Lesson]:
+    """Learns what the match says about the game, and gives what it says about each side."""
+    places, counted, gain = outcome.places, min(weight, 1.0), game.practice_gain(learnt)
+    terms = setting.context, counted, UNDATED_DAYS, learnt[game.PACE], 0.0
+    lever, means, variances = performances(p, learnt, sides, setting.home)
     pushes, informations = _evidence(p, means, variances, places)
+    if setting.learning:
+        _learn_game(p, learnt, teams, sides, lever, pushes, informations, setting, counted)
 
-    best, worst, gain, usual_practice = min(places), max(places), game.practice_gain(learnt), 0.0
+    best, worst = min(places), max(places)
     best_score = 1.0 if places.count(best) == 1 else 0.5
     worst_score = 0.0 if places.count(worst) == 1 else 0.5
-    for side in sides:
-        usual_practice += side.practice / len(sides)
-    for index, team in enumerate(teams):
-        share, lead_in_practice = lever / len(team), sides[index].practice - usual_practice
-        push, information = share * pushes[index], share * share * informations[index]
-        score = best_score if places[index] == best else worst_score if places[index] == worst else 0.5
-        for row in team:
-            variance = row[DEVIATION] * row[DEVIATION]
-            practice = _PRACTISED_GAMES / ((_PRACTICE_GAMES + row[GAMES]) * (_PRACTISED_GAMES + row[GAMES]))
-            row[HELD] += practice * gain
-            row[PRACTICE] += practice - variance * information * len(team) * lead_in_practice
-            learn(p, learnt, row, setting.context, push, information)
-            show(row, score, LEAST_SHOWN * variance * abs(push))
+    practised = _practise(teams, gain, counted)
+    usual, lessons = sum(practised) / len(practised), []
+    for side, place in enumerate(places):
+        scale = lever if weight == 1.0 else lever * repeated(weight, (variances[side] - _NOISE) * informations[side])
+        push, information = scale * pushes[side], scale * lever * informations[side]
+        score = best_score if place == best else worst_score if place == worst else 0.5
+        lessons.append((push, information, LEAST_SHOWN * abs(push), score, terms))
+        # The result replaces some of what the strength owed to practice.
+        replaced = information * (practised[side] - usual) / sides[side][2]
+        for row in teams[side]:
+            row[PRACTICE] -= row[DEVIATION] * row[DEVIATION] * replaced
+    return lessons
 
-    for estimate, trait, weight, drift in (
-        (game.START, _DEBUTANT, lever, game.START_DRIFT),
-        (game.PRACTICE_GAIN, _PRACTICE, lever, game.PRACTICE_DRIFT),
-        (game.NUMBERS, _NUMBERS, p.slope, game.ADVANTAGE_DRIFT),
+
+def _practise(teams: list[Team], gain: float, weight: float) -> list[float]:
+    """Adds what the match is expected to teach each player, and gives each side's mean practice before it."""
+    practised = []
+    for team in teams:
+        total = 0.0
+        for row in team:
+            games = row[GAMES]
+            practice = weight * _PRACTISED_GAMES / ((_PRACTICE_GAMES + games) * (_PRACTISED_GAMES + games))
+            total += row[PRACTICE]
+            row[PRACTICE] += practice
+            row[HELD] += practice * gain
+        practised.append(total / len(team))
+    return practised
+
+
+def _learn_game(
+    p: Adaptive,
+    learnt: Row,
+    teams: list[Team],
+    sides: list[Side],
+    lever: float,
+    pushes: list[float],
+    informations: list[float],
+    setting: Setting,
+    weight: float,
+) -> None:
+    traits = [team_traits(team) for team in teams]
+    for estimate, trait, scale, drift in (
+        (game.START, [each.debutant for each in traits], lever, game.START_DRIFT),
+        (game.PRACTICE_GAIN, [each.practice for each in traits], lever, game.PRACTICE_DRIFT),
+        (game.NUMBERS, [log(size) for _, _, size in sides], p.slope, game.ADVANTAGE_DRIFT),
     ):
-        game.refine(learnt, estimate, weight, _regressed(sides, trait, pushes, informations), drift)
-    game.refine_pace(learnt, p.adaptivity, lever, _regressed(sides, _TREND, pushes, informations))
+        game.refine(learnt, estimate, scale, _regressed(trait, pushes, informations, weight), drift)
+    trends = [each.trend for each in traits]
+    game.refine_pace(learnt, p.adaptivity, lever, _regressed(trends, pushes, informations, weight))
     if setting.home != 0.0:
-        game.refine(learnt, game.ADVANTAGE, p.slope, (pushes[0], informations[0], 2.0), game.ADVANTAGE_DRIFT)
+        evidence = weight * pushes[0], weight * informations[0], 2.0 * weight
+        game.refine(learnt, game.ADVANTAGE, p.slope, evidence, game.ADVANTAGE_DRIFT)
+    if setting.context != 0.0:
+        game.note_context(learnt, setting.context)

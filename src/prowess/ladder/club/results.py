@@ -1,5 +1,6 @@
 """Entering, undoing, confirming and disputing results."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
@@ -14,7 +15,7 @@ from prowess.ladder.store.sql import Sql
 from prowess.model.errors import ConflictError, NotFoundError
 from prowess.model.match import Match
 from prowess.model.names import name_key
-from prowess.model.times import to_seconds
+from prowess.model.times import to_datetime, to_seconds
 
 REPEAT_MINUTES = 30
 """The same sides, entered again within this time, may be the same game."""
@@ -66,6 +67,9 @@ class ClubResults:
             entries = store.waiting_entries(sql, self._name)
         found = filter(None, (self.find(entry.match) for entry in entries))
         return [result for result in found if result.waiting and (self._actor.admin or self.rights.plays_in(result))]
+
+    def to_confirm(self) -> list[ClubResult]:
+        return [result for result in self.waiting() if self.rights.why_not_confirm(result) is None]
 
     def disputed(self) -> list[ClubResult]:
         """The results that an admin has still to decide on, oldest first."""
@@ -119,8 +123,9 @@ class ClubResults:
             with self._database.writing() as sql:
                 self._remove_waiting(sql, result)
         else:
-            settle = partial(store.settle_disputes, ladder=self._name, match=result.id, now=self._now)
-            self._ladder.void(result.id, by=self._actor.name, reason="undone by whoever entered it", also=settle)
+            self._ladder.void(
+                result.id, by=self._actor.name, reason="undone by whoever entered it", also=self.settling(result.id)
+            )
 
     def confirm(self, result: ClubResult, version: str) -> None:
         """Makes a waiting result count, from the time when it was played. `version` is the one that was shown."""
@@ -152,6 +157,10 @@ class ClubResults:
         with self._database.writing() as sql:
             store.settle_disputes(sql, self._name, result.id, self._now)
 
+    def settling(self, id: str) -> Callable[[Sql], None]:
+        """What a correction of this match does `also`: it closes the match's disputes."""
+        return partial(store.settle_disputes, ladder=self._name, match=id, now=self._now)
+
     def discard(self, result: ClubResult) -> None:
         """Throws a waiting result away."""
         self._require_admin()
@@ -169,7 +178,7 @@ class ClubResults:
         for text in (*chain.from_iterable(match.sides), match.context or ""):
             checks.text(text, "a name or context")
         self._ladder.system.check_field(len(match.sides))
-        dated = replace(match, date=match.date or self._now)
+        dated = replace(match, date=match.date or to_datetime(self._now))
         store.add_entry(sql, self._name, store.EntryRow(id, self._actor.player, None, self._now, to_json(dated)))
 
     def _check_unchanged(self, sql: Sql, result: ClubResult) -> None:

@@ -1,8 +1,4 @@
-"""Who is looking at the live pages, and the proof that a form came from them.
-
-Signing in keeps the key in a cookie that scripts cannot read. So there is no session to share
-between servers, and revoking a key signs its holders out.
-"""
+"""Who is looking at the live pages, what they may do, and the proof that a form came from them."""
 
 import hmac
 from collections.abc import Mapping
@@ -16,19 +12,39 @@ from fastapi.responses import HTMLResponse, RedirectResponse, Response
 from starlette.datastructures import FormData
 
 from prowess.ladder import Ladder
+from prowess.ladder.club.entries import Actor
+from prowess.ladder.club.members import Members, accounts
+from prowess.ladder.club.results import ClubResults
+from prowess.ladder.club.sessions import Session, find_session
 from prowess.ladder.keys import Key, Scope
+from prowess.model.errors import NotFoundError
+from prowess.web.limits import MAX_PLAYERS
+from prowess.web.pages.fields import field
 from prowess.web.pages.render import Site, policy, render
 from prowess.web.problems import Refusal
 from prowess.web.service import Service
 
-COOKIE = "prowess_key"
+COOKIE = "prowess_session"
 HEADERS = {
     "Content-Security-Policy": f"{policy()}; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
-_MOST_FIELDS = 2_000
+
+_MOST_FIELDS = 5 * MAX_PLAYERS
+"""Enough for the largest race: a name, a place, points and an answer for each runner."""
+
+_NOT_SIGNED_IN: dict[Scope, str] = {
+    "read": "sign in to see this page",
+    "report": "sign in to enter results",
+    "admin": "this page is for the organiser: sign in first",
+}
+_NOT_ALLOWED: dict[Scope, str] = {
+    "read": "you are not signed in to this ladder: ask its organiser for a link",
+    "report": "you cannot enter results on this ladder: ask its organiser for a link",
+    "admin": "only an organiser of this ladder can do that",
+}
 
 
 def address(ladder: str, view: str, /, **arguments: Any) -> str:
@@ -42,43 +58,102 @@ def redirect(location: str) -> Response:
 
 
 class Visitor:
+    """A member counts as having the scope `report`. `ClubResults` then keeps them to their own games."""
+
     def __init__(self, request: Request, secret: str | None) -> None:
-        self.request = request
+        self.request, self.secret = request, secret
         service: Service = request.app.state.service
-        self.access, self.writer = service.access, service.jobs
-        self.key: Key | None = None
-        # Public pages stay open to someone whose key was revoked.
-        with suppress(Refusal):
-            self.key = self.access.key(secret)
-        self.token = hmac.new(secret.encode(), b"form", "sha256").hexdigest() if secret else ""
-        """Goes in each form. Another site cannot work it out without the key."""
+        self.database, self.jobs = service.database, service.jobs
+        self.session = find_session(self.database, secret) if secret else Session()
+        self.token = hmac.new(secret.encode(errors="replace"), b"form", "sha256").hexdigest() if secret else ""
+        """Goes in each form. Another site cannot work it out without the session's secret."""
+        self._actors: dict[str, Actor] = {}
+
+    @property
+    def signed_in(self) -> bool:
+        return bool(self.session.keys or self.session.members)
+
+    @property
+    def server_key(self) -> Key | None:
+        """Their admin key for every ladder, which making a ladder and backing up the database need."""
+        key = self.session.key_for(None)
+        return key if key and key.scope == "admin" else None
 
     @property
     def sign_in(self) -> str:
         """Where to sign in and come back from."""
-        if self.request.method != "GET":
-            return "/sign-in"
         path, query = self.request.scope["path"], self.request.scope["query_string"].decode("latin-1")
+        if self.request.method != "GET" or path.startswith("/join/"):
+            return "/sign-in"
         return "/sign-in?" + urlencode({"next": f"{path}?{query}" if query else path})
 
-    def open(self, name: str, scope: Scope = "read") -> tuple[Ladder, Site]:
-        ladder = self.access.ladder(name, self.key, scope)
-        return ladder, Site(ladder.info(), ladder.name, partial(address, ladder.name))
+    def allows(self, ladder: str, scope: Scope) -> bool:
+        key = self.session.key_for(ladder)
+        return bool(key and key.allows(ladder, scope)) or (scope != "admin" and ladder in self.session.members)
 
     def may(self, site: Site, scope: Scope) -> bool:
-        return self.key is not None and self.key.allows(site.info.name, scope)
+        return self.allows(site.info.name, scope)
+
+    def require(self, ladder: str, scope: Scope) -> None:
+        if not self.allows(ladder, scope):
+            raise Refusal(403, _NOT_ALLOWED[scope]) if self.signed_in else Refusal(401, _NOT_SIGNED_IN[scope])
+
+    def require_server_key(self) -> Key:
+        if key := self.server_key:
+            return key
+        raise Refusal(403 if self.signed_in else 401, "only the organiser who runs this server can do that")
+
+    def open(self, name: str, scope: Scope = "read") -> tuple[Ladder, Site]:
+        """To those who may not read it, a private ladder looks like one that is not there."""
+        if scope != "read":
+            self.require(name, scope)
+        with suppress(NotFoundError):
+            ladder = self.database.ladder(name)
+            info = ladder.info()
+            if info.public or self.allows(name, "read"):
+                return ladder, Site(info, name, partial(address, name))
+        raise Refusal(404, "there is no such ladder, or it is private and you are not signed in to it")
+
+    def actor(self, ladder: str) -> Actor:
+        if ladder not in self._actors:
+            player, name = None, ""
+            if member := self.session.members.get(ladder):
+                ((player, name),) = accounts(self.database.ladder(ladder), [member])
+            key = self.session.key_for(ladder)
+            if key and key.allows(ladder, "report"):
+                self._actors[ladder] = Actor(key.signature, player, key.id, key.scope == "admin")
+            else:
+                self._actors[ladder] = Actor(name, player)
+        return self._actors[ladder]
+
+    def results(self, ladder: str) -> ClubResults:
+        return ClubResults(self.database, self.database.ladder(ladder), self.actor(ladder))
+
+    def members(self, ladder: str) -> Members:
+        return Members(self.database, self.database.ladder(ladder))
 
     def tabs(self, site: Site) -> list[tuple[str, str]]:
-        offered: list[tuple[Scope, str, str]] = [
-            ("report", "report", "Enter result"),
-            ("read", "balance", "Balance teams"),
-            ("admin", "audit", "Audit"),
+        offered = [
+            ("report", "Enter result", self.may(site, "report")),
+            ("mine", "Your games", site.info.name in self.session.members),
+            ("balance", "Balance teams", self.may(site, "read")),
+            ("manage", "Manage", self.may(site, "admin")),
         ]
-        return [(view, label) for scope, view, label in offered if self.may(site, scope)]
+        return [(view, label) for view, label, shown in offered if shown]
 
-    def page(self, view: str, site: Site | None, context: Mapping[str, Any], status: int = 200) -> Response:
-        html = render(view, view=view, site=site, assets="/static/", visitor=self, **context)
+    def page(self, template: str, site: Site | None, context: Mapping[str, Any], status: int = 200) -> Response:
+        view = template.rpartition("/")[2]
+        html = render(template, view=view, site=site, assets="/static/", visitor=self, **context)
         return HTMLResponse(html.encode(errors="replace"), status, HEADERS)
+
+    def form_page(self, template: str, site: Site | None, context: Mapping[str, Any], status: int = 200) -> Response:
+        """A page that the browser may keep for its Back button, so that what was typed in it comes back.
+
+        A browser drops its copy of an address that it posts to, so such a form posts with `sent=yes` added.
+        """
+        page = self.page(template, site, context, status)
+        page.headers["Cache-Control"] = "private, no-cache"
+        return page
 
 
 def session_secret(request: Request) -> str | None:
@@ -93,8 +168,8 @@ def visitor_of(request: Request) -> Visitor:
 Visiting = Annotated[Visitor, Depends(visitor_of)]
 
 
-async def _local_form(request: Request) -> FormData:
-    """The posted form, unless the browser says that another site sent it."""
+def _check_origin(request: Request) -> None:
+    """Refuses a form if the browser says that another site sent it."""
     fetched, origin = request.headers.get("sec-fetch-site"), request.headers.get("origin")
     # Browsers send Sec-Fetch-Site only over TLS and to localhost. It stays true behind a proxy.
     if fetched is not None:
@@ -103,22 +178,27 @@ async def _local_form(request: Request) -> FormData:
         local = origin is None or origin.partition("://")[2] == request.headers.get("host")
     if not local:
         raise Refusal(403, "this form was sent from another site")
+
+
+async def _local_form(request: Request) -> FormData:
+    _check_origin(request)
     return await request.form(max_files=0, max_fields=_MOST_FIELDS)
 
 
-LocalForm = Annotated[FormData, Depends(_local_form)]
-
-
-async def _signed_form(visitor: Visiting, form: LocalForm) -> FormData:
-    if not visitor.token:
-        raise Refusal(401, "sign in first")
+async def signed_form(visitor: Visitor, files: int = 0) -> FormData:
+    """The posted form, if it came from one of this visitor's own pages."""
+    _check_origin(visitor.request)
+    if not visitor.signed_in:
+        raise Refusal(401, "you are not signed in, so nothing was saved")
+    form = await visitor.request.form(max_files=files, max_fields=_MOST_FIELDS)
     if not hmac.compare_digest(field(form, "token").encode(errors="replace"), visitor.token.encode()):
-        raise Refusal(403, "this form is out of date, or from another site: open its page again")
+        raise Refusal(403, "this form is out of date, so nothing was saved: open its page again")
     return form
 
 
+async def _signed_form(visitor: Visiting) -> FormData:
+    return await signed_form(visitor)
+
+
+LocalForm = Annotated[FormData, Depends(_local_form)]
 SignedForm = Annotated[FormData, Depends(_signed_form)]
-
-
-def field(form: Mapping[str, Any], name: str) -> str:
-    return str(form.get(name, ""))

@@ -1,0 +1,1 @@
+"""Signing in: with a key, or with a link that works once."""

@@ -1,0 +1,1 @@
+"""Entering a result, answering for one, and making teams."""

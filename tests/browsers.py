@@ -1,0 +1,52 @@
+"""Chromium for the tests of pages."""
+
+import os
+import shutil
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+PHONE = {"width": 360, "height": 740}
+
+expect.set_options(timeout=30_000)
+
+
+@contextmanager
+def chromium():
+    """Playwright runs an event loop while it lives, so it must not outlast the tests that use it."""
+    found = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=found)
+
+
+@contextmanager
+def phone(browser, **options):
+    """A phone's page. The test fails if a script errs, a dialog opens, the policy is broken, a request
+    goes elsewhere, or a page is wider than the screen."""
+    faults = []
+
+    def check_request(request):
+        if not request.url.startswith(("file://", "http://127.0.0.1:")):
+            faults.append(request.url)
+
+    def check_message(message):
+        if message.type == "error" and "responded with a status of 4" not in message.text:
+            faults.append(message.text)
+
+    with browser.new_context(viewport=PHONE, **options) as context:
+        context.add_init_script(
+            """addEventListener("load", () => {
+                const cut = [document.documentElement, ...document.querySelectorAll(".box")];
+                if (cut.some((box) => box.scrollWidth > box.clientWidth)) console.error(`wide: ${location}`);
+            })"""
+        )
+        page = context.new_page()
+        page.on("request", check_request)
+        page.on("console", check_message)
+        page.on("pageerror", faults.append)
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        yield page
+    assert faults == []

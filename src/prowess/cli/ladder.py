@@ -117,6 +117,9 @@ def import_(
     amend: Annotated[
         bool, typer.Option("--amend", help="Apply rows that were edited since an earlier import.")
     ] = False,
+    add_all: Annotated[
+        bool, typer.Option("--add-all", help="Also add rows that look like games which were typed in that day.")
+    ] = False,
     reason: Reason = "",
     by: By = "",
     dry_run: DryRun = False,
@@ -139,13 +142,23 @@ def import_(
     with Ladder.open(db, name) as ladder:
         with progress("Importing") as report:
             done = ladder.import_matches(
-                files, amend=amend, by=author(by), reason=reason, dry_run=dry_run, progress=report, **vars(reading)
+                files,
+                amend=amend,
+                same_games=() if add_all else None,
+                by=author(by),
+                reason=reason,
+                dry_run=dry_run,
+                progress=report,
+                **vars(reading),
             )
         note(*done.notes)
         kept = "stay as they were; --amend follows the file, and a new match needs its own id"
         fate = kept if not amend else "would be amended" if dry_run else "are amended"
         _point_out(ladder, done.edited, f"Matches whose rows were edited {fate}")
         _point_out(ladder, done.removed, "Matches whose rows are gone from the file still count; `void` takes one out")
+        taken, added_too = ([game.match for game in done.same_games if game.taken == each] for each in (True, False))
+        _point_out(ladder, taken, "Rows that were typed in already count once; --add-all takes them for other games")
+        _point_out(ladder, added_too, "Rows that resemble these typed-in matches count as other games")
     added = f"{done.added:,} match{'' if done.added == 1 else 'es'}"
     note(f"{'Dry run: would add' if dry_run else 'Added'} {added}; {done.repeated:,} already there.")
 

@@ -1,6 +1,6 @@
 """A ladder, and the database that holds it. Each method hands its work to a command or a query."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from threading import Thread
 from time import monotonic, sleep, time
@@ -426,11 +426,21 @@ class Ladder:
     # Whole logs. These need Polars, which is loaded when they are called.
 
     def import_matches(
-        self, source: Any, *, amend: bool = False, by: str = "", reason: str = "", dry_run: bool = False, **reading: Any
+        self,
+        source: Any,
+        *,
+        amend: bool = False,
+        same_games: Collection[str] | None = None,
+        by: str = "",
+        reason: str = "",
+        dry_run: bool = False,
+        **reading: Any,
     ) -> results.Imported:
         """Adds the new matches of anything that `prowess.replay` reads, all or none.
 
         Rows that were edited since an earlier import are pointed out, and with `amend` also applied.
+        A row with the sides, result and day of a match that was typed in is taken for it, and not added. To decide
+        for yourself, give as `same_games` the rows to take, from among those that a dry run offers.
         An export is restored whole, into a ladder that is still empty.
         """
         from prowess.ladder.transfer.importing import import_matches
@@ -441,7 +451,7 @@ class Ladder:
             export = Export(path)
             self._correct("import", why, restore, export, self.public)
             return results.Imported(len(export.matches), 0, [], [], [])
-        return import_matches(self._handle, source, amend, why, reading)
+        return import_matches(self._handle, source, amend, same_games, why, reading)
 
     def export(self, path: PathName) -> None:
         """Writes the whole log, as JSON Lines, to a file that `import_matches` restores. A .gz file is packed."""

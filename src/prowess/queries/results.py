@@ -372,12 +372,25 @@ class Event:
 
 
 @dataclass(frozen=True, slots=True)
+class SameGame:
+    """A new row of a file, by its id and date, that looks like a `match` which was typed in.
+
+    If it is `taken` for that match, it is not added.
+    """
+
+    row: str
+    date: datetime | None
+    match: str
+    taken: bool
+
+
+@dataclass(frozen=True, slots=True)
 class Imported:
     """What an import did.
 
     `edited` and `removed` are ids of stored matches whose rows have since changed or gone from the
     file. Those matches stay as they are, but that `amend` applies the edits.
-    `notes` says how the file was read.
+    `notes` says how the file was read, and `same_games` lists the rows that look like typed-in matches.
     """
 
     added: int
@@ -385,6 +398,7 @@ class Imported:
     edited: list[str]
     removed: list[str]
     notes: list[str]
+    same_games: list[SameGame] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)

@@ -26,6 +26,7 @@ _PRIMARY_KEYS = {
     "club_disputes": ("ladder", "match", "player"),
     "club_uploads": ("id",),
 }
+_HOLDING_NAMES = {"player", "confirmer", "waiting", "note", "name", "content"}
 
 
 def create_tables() -> None:
@@ -39,6 +40,10 @@ def create_tables() -> None:
         op.create_table(
             table, *(sa.Column(name, types[kind], primary_key=name in primary) for name, kind in columns.items())
         )
+        if op.get_bind().dialect.name == "postgresql":
+            # The planner's samples would keep an erased name, once the table is empty and so never sampled again.
+            for name in _HOLDING_NAMES.intersection(columns):
+                op.execute(f"ALTER TABLE {table} ALTER COLUMN {name} SET STATISTICS 0")
     op.create_index("club_sessions_by_digest", "club_sessions", ["digest"])
     op.create_index("club_entries_by_time", "club_entries", ["ladder", "entered"])
     waiting = sa.text("waiting IS NOT NULL")

@@ -2,9 +2,10 @@
 
 import json
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import polars as pl
@@ -13,23 +14,34 @@ from prowess.engine.table import MatchTable
 from prowess.ladder.columns import Array, Columns
 from prowess.ladder.commands.applying import correct
 from prowess.ladder.commands.draft import Draft, Why
-from prowess.ladder.records import HOME, UNDATED, VOIDED, StoredMatch
+from prowess.ladder.instants import DAY, datetime_of
+from prowess.ladder.records import HOME, IMPORTED, UNDATED, VOIDED, StoredMatch
+from prowess.ladder.store import club
 from prowess.ladder.store.handle import Handle
 from prowess.ladder.transfer.ids import UNDATED_PREFIX
 from prowess.ladder.transfer.incoming import check_table, columns_of, contexts_of, read_source
 from prowess.ladder.transfer.pairing import Versions, pair
+from prowess.ladder.transfer.same_games import EVENT, find_lookalikes, say_the_same
 from prowess.model.errors import InvalidInputError
-from prowess.queries.results import Imported
+from prowess.queries.results import Imported, SameGame
 
 _PART = 50_000
 _STRANGERS_CHECKED = 1_000
 _FEW_EDITS = 2
+_NEAR = 3 * DAY
+"""How far apart a row and its typed-in match can be: a day's delay, the day itself, and two time zones."""
+_UNDATED_REACH = 60 * DAY
+"""How far back to look for the typed-in match of a row that has no date."""
 
 
-def import_matches(handle: Handle, source: Any, amend: bool, why: Why, reading: Mapping[str, Any]) -> Imported:
+def import_matches(
+    handle: Handle, source: Any, amend: bool, same_games: Collection[str] | None, why: Why, reading: Mapping[str, Any]
+) -> Imported:
     table, notes, zone = read_source(handle, source, reading)
     results = []
-    correct(handle, "import", lambda draft: results.append(Import(draft, table, zone).plan(amend, notes)), why)
+    correct(
+        handle, "import", lambda draft: results.append(Import(draft, table, zone).plan(amend, same_games, notes)), why
+    )
     return results[-1]
 
 
@@ -57,7 +69,7 @@ class Import:
         self.lineage = self.store.head.events + 1
         """Which file this is a version of, by the event of its first import."""
 
-    def plan(self, amend: bool, notes: list[str]) -> Imported:
+    def plan(self, amend: bool, same_games: Collection[str] | None, notes: list[str]) -> Imported:
         store = self.store
         if not len(self.table):
             return Imported(0, 0, [], [], notes)
@@ -65,8 +77,11 @@ class Import:
         check_table(store, self.table, self.columns)
         store.roster.load_keys(self.keys)
         namesakes = self._namesakes() if store.head.players else []
+        self._set_aside_typed()
         removed = self._set_aside_known() if store.head.matches else []
-        added, repeated = int(self.new.sum()), len(self.table) - int(self.new.sum()) - len(self.edits)
+        repeated = len(self.table) - int(self.new.sum()) - len(self.edits)
+        offered = self._offer_typed(same_games)
+        added = int(self.new.sum())
         if not amend and (added or self.edits):
             _check_same_file([*removed, *self.edits.values()], repeated)
         if not self.draft.dry_run:
@@ -74,8 +89,10 @@ class Import:
                 self._apply_edits()
             if self.new.any():
                 self._add()
+            if taken := {game.row: game.match for game in offered if game.taken}:
+                self.draft.note(kind=EVENT, rows=taken)
         edited = [old.id for old in sorted(self.edits.values())]
-        return Imported(added, repeated, edited, [old.id for old in removed], notes + namesakes)
+        return Imported(added, repeated, edited, [old.id for old in removed], notes + namesakes, offered)
 
     def _namesakes(self) -> list[str]:
         """Points out the file's strangers whose id is somebody's display name."""
@@ -102,6 +119,60 @@ class Import:
         rows = self._in_ladder(chosen, enrol).rows()
         return zip(np.flatnonzero(chosen).tolist(), map(StoredMatch._make, rows), strict=True)
 
+    @cached_property
+    def _typed_rows(self) -> dict[str, str]:
+        """By a row's id, the typed-in match that an earlier import took the row for."""
+        events = [json.loads(event.details) for event in self.store.events.of_kind(EVENT)]
+        return {row: match for event in events for row, match in event["rows"].items()}
+
+    def _set_aside_typed(self) -> None:
+        """Sorts the rows that were taken for typed-in matches before into edited and repeated."""
+        if not self._typed_rows:
+            return
+        rows = dict(self._rows(self.columns.matches["id"].is_in(list(self._typed_rows)).to_numpy()))
+        # A row that was since edited and applied may be stored under its own id.
+        stored = self.store.log.find([id for match in rows.values() for id in (match.id, self._typed_rows[match.id])])
+        versions = Versions(self.store, list(stored.values()))
+        for row, match in rows.items():
+            if match.id not in stored:
+                self.new[row], old = False, stored[self._typed_rows[match.id]]
+                agrees = any(say_the_same(versions.by_account(match), version) for version in versions.of(old))
+                if not agrees and not old.flags & VOIDED:
+                    self.edits[row] = old
+
+    def _offer_typed(self, same_games: Collection[str] | None) -> list[SameGame]:
+        """Finds the new rows that look like typed-in matches, and sets aside those that are taken for them."""
+        typed = self._typed_matches()
+        if not typed:
+            return []
+        versions, dates = Versions(self.store, typed), self.columns.column("date")
+        undated = self.columns.column("flags") & UNDATED > 0
+        near = self.new & (undated | ((dates >= typed[0].date - _NEAR) & (dates <= typed[-1].date + _NEAR)))
+        if not self.derived[near].all():
+            # Ids tell a game server's matches apart. Only the result form makes ids that no file can know.
+            from_form = {entry.match for entry in club.entries_since(self.store.sql, self.store.head.name, 0)}
+            typed = [match for match in typed if match.id in from_form]
+        rows = {row: versions.by_account(match) for row, match in self._rows(near)} if typed and near.any() else {}
+        zones = ZoneInfo(self.zone), ZoneInfo(self.store.head.rules.timezone)
+        offered = []
+        for row, (match, likely) in find_lookalikes(rows, map(versions.by_account, typed), *zones).items():
+            taken = likely if same_games is None else rows[row].id in same_games
+            self.new[row] = not taken
+            offered.append(
+                SameGame(rows[row].id, None if undated[row] else datetime_of(rows[row].date), match.id, taken)
+            )
+        return offered
+
+    def _typed_matches(self) -> list[StoredMatch]:
+        """The matches from around the new rows' dates that came from no file, oldest first."""
+        if not self.new.any() or self.store.head.matches <= sum(each["matches"] for each in self._imports):
+            return []
+        dates, claimed = self.columns.column("date")[self.new], set(self._typed_rows.values())
+        undated = (self.columns.column("flags")[self.new] & UNDATED).any()
+        start = int(dates.min()) - (_UNDATED_REACH if undated else _NEAR)
+        around = self.store.log.between((start, 0), (int(dates.max()) + _NEAR, 0))
+        return [match for match in around if not match.flags & (IMPORTED | VOIDED) and match.id not in claimed]
+
     def _set_aside_known(self) -> list[StoredMatch]:
         """Sorts the rows into new, edited and repeated, and gives the matches whose rows are gone."""
         store, ids, stored = self.store, self.columns.matches["id"], {}
@@ -109,9 +180,10 @@ class Import:
             stored.update(store.log.find(ids.slice(start, _PART).to_list()))
         if not stored:
             return []
-        self.new = ~ids.is_in(list(stored)).to_numpy()
+        is_stored = ids.is_in(list(stored)).to_numpy() & self.new
+        self.new &= ~is_stored
         known, differing = {}, {}
-        for row, match in self._rows(~self.new):
+        for row, match in self._rows(is_stored):
             if match.repeats(old := stored[match.id]) and not old.flags & VOIDED:
                 known[row] = old.number
             else:

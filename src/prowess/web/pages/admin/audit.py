@@ -61,6 +61,8 @@ class _Teller:
                 return "made the ladder, with the {} rating system", details["system"]["system"]
             case "import":
                 return "imported {}", counted(details["matches"], "match", "matches")
+            case "same-games":
+                return "took {} of a file for games that were typed in already", counted(len(details["rows"]), "row")
             case "void":
                 return "voided the match in which {}", self._match(event)
             case "restore" if event.match:

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from prowess.ladder import Ladder
-from prowess.ladder.transfer.archive import export_in
+from prowess.ladder.transfer.export_file import export_in
 from prowess.model.errors import FileError, InvalidInputError, ProwessError
 from prowess.queries.results import Imported
 

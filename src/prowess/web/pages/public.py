@@ -41,7 +41,8 @@ async def standings(request: Request, name: str, page: Page = 1, season: int | N
 
 @router.get("/ladders/{name:segment}/search")
 async def search(request: Request, name: str, q: str = "", season: int | None = None, first: str = "") -> Response:
-    return await _shared(request, name, views.search, q, season, first, lane="page" if season is None else "past")
+    # A search may read every name, so it waits with the other slow pages.
+    return await _shared(request, name, views.search, q, season, first, lane="past")
 
 
 @router.get("/ladders/{name:segment}/player")

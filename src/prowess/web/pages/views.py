@@ -62,7 +62,7 @@ def search(
     else:
         found = players.search(source, text, FOUND + 1, banned=banned)
         # Whoever has just this name must not be crowded out by better players whose names contain it.
-        if len(found) > FOUND and (named := players.identify(source, text)):
+        if text.strip() and len(found) > FOUND and (named := players.identify(source, text)):
             exact = players.player(source, named)
             if banned or exact.status != "banned":
                 found = [exact, *(row for row in found if row.player != named)]

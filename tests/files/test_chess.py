@@ -110,3 +110,37 @@ def test_trf_lines_that_disagree(reads):
         reads(trf(("ann", "   2 w 1"), ("ben", "   1 b 1")))
     with pytest.raises(FileError, match="player 2 does not list this game"):
         reads(trf(("ann", "   2 w 1"), ("ben", "0000 - U")))
+
+
+def test_a_fide_id_is_one_player_through_all_files(reads):
+    def event(name, fide_id):
+        return trf((f"{name:<43}{fide_id:>11}", "   2 w 1"), ("ben", "   1 b 0"))
+
+    assert (
+        played(reads(event("Roy, C", 77), event("Roy, Chloé", 77), event("Roy, Chloé", 77))) == ["Roy, Chloé > ben"] * 3
+    )
+    assert played(reads(event("Jo", 77), event("Jo", 88))) == ["Jo (77) > ben", "Jo (88) > ben"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        game().replace('[White "ann"]', '[\nWhite\n"ann"\n]'),
+        game().replace('"]\n', '"] {a [White "note"]}\n'),
+        game().replace('"]\n', '"] ; a note\n'),
+        game().replace('"]\n[', '"][').replace(' "', '"'),
+        game(Date="????.03.02"),
+    ],
+)
+def test_all_that_the_standard_allows(reads, text):
+    reading = reads((text * 2).encode())
+    assert (played(reading), dates(reading)) == (["ann > ben"] * 2, [None] * 2)
+
+
+def test_games_with_no_moves_and_no_result_after_their_tags(reads):
+    assert played(reads((game() + game("cy")).replace("\n1. e4 e5 1-0\n", "").encode())) == ["ann > ben", "cy > ben"]
+
+
+def test_a_first_accent_far_into_the_file(reads):
+    text = game(moves="1. e4 e5 " * 500_000) + game("Jürgen Müller")
+    assert played(reads(text.encode("latin-1")))[1] == "Jürgen Müller > ben"

@@ -247,7 +247,7 @@ def test_wrong_choices_are_refused(reads, columns, message):
         ("a,b,score / ann,ben,1 / ann,cy,-1", "line 3: score '-1'"),
         ("a,b,score / ann,ben,NaN", "line 2: score 'NaN'"),
         ("a,b,score / ann,ben,inf", "line 2: score 'inf'"),
-        ("a,b,winner / ann,ben,1 / ann,cy,0", "line 3: winner '0'.*--column score="),
+        ("a,b,winner / ann,ben,1 / ann,cy,0", "(?s)0 may be its number.*a=a --column b=b.*a=b --column b=a"),
         ("a,b,winner / ann,ben,ann / ann,cy,ben", "line 3: winner 'ben' is neither"),
         ("a,b,points_a,points_b / ann,ben,1, / ann,cy,x,1", r"(?s)line 2: points_b.*line 3: points_a 'x'"),
         ("a,b,score,points_a,points_b / ann,ben,1,NaN,1", "line 2: points_a 'NaN'"),

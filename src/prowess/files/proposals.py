@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
+from zoneinfo import ZoneInfo
 
 from prowess.engine.table import MatchTable
 from prowess.files.grid import Grid
@@ -51,6 +52,10 @@ class Trial(NamedTuple):
     bad_count: int
     bad_lines: list[str]
 
+    @property
+    def fits(self) -> bool:
+        return len(self.table) > 0 and self.bad_count <= _BAD_SHARE * (self.table.input_rows or 0)
+
 
 def unclear(question: Question, proposals: list[Proposal], options: ReadOptions) -> FileError:
     cause = "\n".join(map(printable, str(question).split("\n")))
@@ -85,9 +90,9 @@ def checked_proposals(
                 :2
             ] + pending
             continue
-        if len(trial.table) and (accepted or trial.bad_count <= _BAD_SHARE * (trial.table.input_rows or 0)):
+        if trial.fits or (accepted and len(trial.table)):
             keywords |= {"skip_bad_rows": True} if trial.bad_count else {}
-            shown = _first_matches(trial.table, 50)
+            shown = _first_matches(trial.table, 50, options.timezone)
             proposal = Proposal(_description(trial), shown[:_SHOWN_MATCHES], keywords, arguments(keywords))
             found.setdefault((*shown, len(trial.table)), proposal)
         elif accepted:
@@ -112,7 +117,7 @@ def _description(trial: Trial) -> str:
     return printable(f"{trial.layouts[0][1].sentence()}: {found}." if trial.layouts else f"{found}.")
 
 
-def _first_matches(table: MatchTable, count: int) -> list[str]:
+def _first_matches(table: MatchTable, count: int, zone: str | None = None) -> list[str]:
     head, lines = table.head(count), []
     seats = head.participants.with_columns(name=table.players["name"].gather(head.participants["player"]))
     for match, own in zip(head.matches.iter_rows(named=True), seats.partition_by("match"), strict=True):
@@ -125,5 +130,9 @@ def _first_matches(table: MatchTable, count: int) -> list[str]:
             line = ", ".join(f"{rank:g}. {team}" for rank, team in zip(ranks[:6], teams, strict=False)) + ", …" * (
                 len(sides) > 6
             )
-        lines.append(printable(f"{match['date']:%Y-%m-%d}: {line}" if match.get("date") else line))
+        lines.append(
+            printable(
+                f"{match['date'].astimezone(ZoneInfo(zone or 'UTC')):%Y-%m-%d}: {line}" if match.get("date") else line
+            )
+        )
     return lines

@@ -120,12 +120,12 @@ def _asking(items: list[Any], options: ReadOptions, **wishes: Any) -> Trial:
     except Question as question:
         raise unclear(question, checked_proposals(attempt, options, question.answers), options) from None
     if trial.bad_count and not options.skip_bad_rows:
-        advice = (
-            "Correct the rows, or give --skip-bad-rows to go on without them"
-            if len(trial.table)
-            else "Correct the rows"
-        )
-        raise FileError("\n".join([f"{counted(trial.bad_count, 'row')} cannot be read:", *trial.bad_lines, advice]))
+        cause = "\n".join([f"{counted(trial.bad_count, 'row')} cannot be read:", *trial.bad_lines])
+        advice = "Correct the rows" + ", or give --skip-bad-rows to go on without them" * (len(trial.table) > 0)
+        # So many bad rows may mean that the layout is wrong, and that another reads every row.
+        others = [] if trial.fits else [one for grid, _ in trial.layouts[:1] for one in runners_up(grid, options)]
+        clean = [one for one in checked_proposals(attempt, options, others) if "skip_bad_rows" not in one.keywords]
+        raise unclear(Question(cause, others, advice), clean, options)
     return trial
 
 

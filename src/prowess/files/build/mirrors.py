@@ -7,7 +7,7 @@ from prowess.files.values.cells import quoted
 from prowess.files.values.names import PlayerIndex
 
 
-def without_mirrors(rows: Rows, duels: pl.DataFrame, index: PlayerIndex) -> tuple[pl.DataFrame, bool]:
+def without_mirrors(rows: Rows, duels: pl.DataFrame, index: PlayerIndex, is_log: bool) -> tuple[pl.DataFrame, bool]:
     """Leaves out each match's second row if matches are listed twice, and says whether they are. `a` keeps the log."""
     listed = (~rows.out | rows.unplayed) & duels["a"].is_not_null() & duels["b"].is_not_null()
     when = [key for key in ("date", "round") if key in duels] + ["id"] * (
@@ -28,8 +28,8 @@ def without_mirrors(rows: Rows, duels: pl.DataFrame, index: PlayerIndex) -> tupl
     again = seen.filter(~pl.struct(*game, nth=pl.int_range(pl.len()).over(*game, "upright")).is_first_distinct())["row"]
     keepers = pl.when("upright").then("low").otherwise("high").implode()
     expected = seen.select((pl.col("low").is_in(keepers) & pl.col("high").is_in(keepers)).sum()).item()
-    # Without dates, two different matches can look like one, so nearly all must be there twice.
-    if len(again) < 2 or 2 * len(again) < (0.6 if "date" in when else 0.9) * expected:
+    # Without dates, or outside a log, two different matches can look like one, so nearly all must come twice.
+    if len(again) < 2 or 2 * len(again) < (0.97 if not is_log else 0.6 if "date" in when else 0.9) * expected:
         return duels, False
     second = duels["row"].is_in(again.implode())
     rows.leave_out(second, "seen again from the other side")

@@ -182,7 +182,7 @@ def read_winners(rows: Rows, layout: Layout, options: ReadOptions) -> Stated:
     if 0 in numbers:
         advice += " (if 1 and 0 are the first side's win and loss, give --column score=NAME)"
     if len(layout.sides) == 2:
-        winner = replaced(1.0 - winner, winner == DRAW, 0.5)
+        winner = replaced(0.0 + winner if layout.score_side else 1.0 - winner, winner == DRAW, 0.5)
     return Stated(column, winner, unread, advice)
 
 

@@ -112,6 +112,8 @@ def details(rows: Rows, layout: Layout, options: ReadOptions) -> dict[str, pl.Se
         found["weight"] = rows.amounts(column, "a weight, which is a number from 0 up")
     if column := layout.one("neutral"):
         found["home"] = ~rows.flags(column)
+    if (column := layout.one("at_home")) and layout.family != "own":
+        found["home"] = rows.flags(column) & found.get("home", True)
     if columns := layout.columns.get("kept"):
         kept = [
             as_text(one) if isinstance(one.dtype, pl.Categorical) else one

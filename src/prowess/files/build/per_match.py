@@ -40,9 +40,7 @@ class MatchBuilder:
         ]
         # With a separator, the players are the cells' parts, and whole cells only show what is empty.
         whole = PlayerIndex(options.exact_names) if layout.team_separator else index
-        self.names = dict(
-            zip(columns, whole.number(cells, layout.has("winner") or layout.family == "own"), strict=True)
-        )
+        self.names = dict(zip(columns, whole.number(cells, layout.has("winner") or layout.may_mirror), strict=True))
         self.empty = [reduce(and_, [self.names[column].missing for column in side]) for side in layout.sides]
 
     def build(self) -> Part:
@@ -177,12 +175,14 @@ class MatchBuilder:
         a, b = self.names[first].players, self.names[second].players
         rows.reject(a == b, "{} and {} are one player: nobody can play themselves", first, second)
         frame = pl.DataFrame(columns | {"a": a, "b": b})
-        if layout.family == "own":
-            frame, mirrored = without_mirrors(rows, frame, self.index)
+        if layout.may_mirror:
+            frame, mirrored = without_mirrors(rows, frame, self.index, is_log=layout.family == "own")
             frame = frame.with_columns(home=False) if mirrored else frame
         if column := layout.one("venue"):
             cells = rows.cells(column)
             frame = _home_first(frame, cells.spread([VENUES.get(text, 0) for text in cells.texts], pl.Int8))
+        elif (column := layout.one("at_home")) and layout.family == "own":
+            frame = _home_first(frame, (2 * rows.flags(column).cast(pl.Int8) - 1) * columns["home"].cast(pl.Int8))
         unplayed = Part(frame.filter(rows.unplayed & (a != b))) if rows.unplayed.any() else None
         return Part(rows.kept(frame), None, rows.grid, layout.one("id"), unplayed)
 

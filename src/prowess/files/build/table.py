@@ -41,9 +41,9 @@ def _with_home_judged(table: MatchTable, layouts: list[Layout], notes: list[str]
         side = table.seats["side"]
         lead = table.seats["rank"].diff().filter((side == 1) & (side.shift() == 0))
         wins, losses = int((lead > 0).sum()), int((lead < 0).sum())
-    named = all(layout.family in ("home", "white") or layout.has("venue", "neutral") for layout in layouts)
+    named = all(layout.family in ("home", "white") or layout.has("venue", "neutral", "at_home") for layout in layouts)
     at_home = int(table.matches["home"].sum())
-    if all(layout.has("venue") for layout in layouts) or not winner_stands_first(wins, losses, named):
+    if all(layout.has("venue", "at_home") for layout in layouts) or not winner_stands_first(wins, losses, named):
         but = f", in {at_home:,} of the matches" if at_home < len(table) else ""
         notes += [f"the first side is at home, or White{but}"] if at_home else []
         return replace(table, sides_by_result=any(one.family == "winner" and not one.has("venue") for one in layouts))

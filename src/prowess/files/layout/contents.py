@@ -1,16 +1,20 @@
 """Proposes how the matches of a line-up ended from the contents of columns whose headings do not say."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations, pairwise
+from itertools import pairwise
 
 from prowess.files.layout.endings import Ending, EndingFinder, Evidence, meanings, scores_by_points
 from prowess.files.layout.marks import own_words
 from prowess.files.layout.pools import are_alike
 from prowess.files.layout.survey import Column, columns_of
 from prowess.files.values.results import DRAWS, named_side, winners_name
-from prowess.files.words import NOUNS, marks
+from prowess.files.words import CELL_WORDS, NOUNS, marks
+
+Scores = list[float | None]
+"""For each of the first rows, the first side's score."""
 
 _MOST_POINTS = 300
 """Under an unknown heading, greater figures are likelier to be ratings or attendances than points."""
@@ -22,137 +26,192 @@ def endings_by_contents(finder: EndingFinder) -> list[Ending]:
     unused = [one for one in survey.free if one not in finder.lineup.seats and not survey.has_other_role(one)][:100]
     if sets := _set_points(finder, unused):
         return [Ending({"set_points": sets})]
-    pairs, stated = list(_points(finder, unused)), list(_stated(finder, unused))
-    confirmed: dict[Column, Ending] = {}
-    for points in [pair.roles["points"] for pair in pairs if finder.two and "points" in pair.roles]:
-        for ending in stated:
-            if _agree(_scores(finder, ending), scores_by_points(points)):
-                confirmed.setdefault(columns_of(ending.roles)[0], Ending(ending.roles | {"points": points}))
-        for column in unused:
-            if column not in points and len(column.cells) > 7 and (learnt := meanings(column, points)):
-                confirmed.setdefault(column, Ending({"score": [column], "points": points}, result_words=learnt))
-    if confirmed:
-        # Several columns may state one result, as a winner's name and a flag do.
-        return list({ending.roles["points"][0]: ending for ending in reversed(confirmed.values())}.values())
-    paired = {column for pair in pairs for column in columns_of(pair.roles)}
-    stated = [ending for ending in stated if paired.isdisjoint(columns_of(ending.roles))] or stated[: not pairs]
-    written = [ending for ending in stated if "score" in ending.roles and ending.evidence]
-    winners = [ending for ending in stated if "winner" in ending.roles and ending.evidence]
-    if len(written) == len(winners) == 1:
-        by_score, by_name = _scores(finder, written[0]), _scores(finder, winners[0])
-        if _agree(by_score, by_name) or 0 not in by_score:
-            return [Ending(winners[0].roles | {"scoreline": written[0].roles["score"]})]
-    return stated + [replace(pair, evidence=Evidence.DOUBTFUL) if written else pair for pair in pairs]
+    points, stated = list(_points(finder, unused)), list(_stated(finder, unused))
+    pairs = [one.roles["points"] for one in points if finder.two and "points" in one.roles]
+    if confirmed := [ending for pair in pairs if (ending := _borne_out(finder, pair, stated, unused))]:
+        return confirmed
+    if len(points) == 1 and points[0].evidence:
+        stated = [one for one in stated if set(columns_of(one.roles)).isdisjoint(columns_of(points[0].roles))]
+    elif any(one.evidence for one in points):
+        stated = [one if _column(one).kind != "number" else replace(one, evidence=Evidence.DOUBTFUL) for one in stated]
+    likely = [one for one in stated if one.evidence]
+    if len(likely) > 1 and finder.two and all(_scores(finder, one) == _scores(finder, likely[0]) for one in likely):
+        # Two columns of winners who are always on one side also show who is on a side with whom.
+        settles = all("winner" in one.roles for one in likely) and len(_column(likely[0]).cells) > 2
+        return [replace(likely[-1], settles_sides=settles)]
+    if len(likely) > 1 and all("winner" in one.roles for one in likely):
+        stated = [replace(one, evidence=Evidence.DOUBTFUL) for one in stated]
+    # A written result outweighs figures that only happen to pair up.
+    outweighed = any("score" in one.roles or one.evidence == Evidence.SURE for one in likely)
+    return stated + [replace(one, evidence=Evidence.DOUBTFUL) if outweighed else one for one in points]
+
+
+def _column(ending: Ending) -> Column:
+    return columns_of(ending.roles)[0]
+
+
+def _borne_out(finder: EndingFinder, points: list[Column], stated: list[Ending], unused: list[Column]) -> Ending | None:
+    """The ending in which another column agrees with these points, or has a few values that they explain."""
+    by_points = scores_by_points(points)
+    for ending in stated:
+        rows = [
+            row
+            for row in zip(_scores(finder, ending), by_points, strict=True)
+            if row[0] is not None and row[1] in (0, 1)
+        ]
+        agreed = sum(one == other for one, other in rows)
+        if _column(ending) not in points and len(rows) > 2 and len(set(rows)) > 1 and agreed >= 0.9 * len(rows):
+            return replace(ending, roles=ending.roles | {"points": points}, evidence=Evidence.SURE)
+    for column in unused:
+        if column not in points and len(column.cells) > 7 and (learnt := meanings(column, points)):
+            return Ending({"score": [column], "points": points}, result_words=learnt)
+    return None
 
 
 def _stated(finder: EndingFinder, unused: list[Column]) -> Iterator[Ending]:
     """Columns that name a side of their row, or that hold results."""
+    headed = finder.survey.grid.headed
+    of_the_second = [pair for groups in finder.groups[:1] for pair in groups.values() if 1 in pair]
     for column in unused:
         values = set(column.values)
-        if column.kind == "name" and column.holds(finder.names_a_side, 0.9):
-            loser = any(mark[:2] == ("winner", 1) for mark in marks(column.name))
-            ending = Ending({"winner": [column]}, Evidence.LIKELY)
-            in_its_row = _scores(finder, ending, missing=0.5).count(None) <= len(column.cells) / 10
-            if in_its_row and not (loser or column.says("not_winner") or column.says("official")):
-                yield ending
-        elif not finder.two or column.says("not_points"):
+        verdict = [
+            mark.side for word in column.words if len(word) > 2 for mark in marks(word) if mark.family == "winner"
+        ]
+        if values and (column.kind == "name" or verdict) and column.holds(finder.names_a_side, 0.9):
+            yield from _naming(finder, column, verdict)
+        elif not values or not finder.two or (column.says("not_points") and not column.says("period")):
             continue
-        elif column.kind == "result" and not values <= {"true", "false", "yes", "no", "y", "n", "t", "x"}:
-            if values & {"1-0", "0-1"} == {"1-0", "0-1"} and values <= {"1-0", "0-1", "1/2-1/2", "1/2- 1/2", "*"}:
-                yield Ending({"score": [column]})
-            elif len(values) > 1 or not finder.survey.grid.headed or len(column.cells) < 3:
-                yield Ending({"score": [column]}, Evidence.LIKELY)
-        elif values and column.holds_results(0.75):
-            # A heading says whose result 1 and 0 are. With no header at all, they can only be the first side's.
+        elif any(column in pair.values() for pair in of_the_second) and not column.says("period"):
+            continue  # The column is about one side only, as a record of wins and losses is.
+        elif column.kind == "result" and not values <= CELL_WORDS["yes"] | CELL_WORDS["no"]:
+            if {"1-0", "0-1"} <= values or len(values) > 1 or not headed or len(column.cells) < 3:
+                like_chess = {"1-0", "0-1"} <= values and all(sum(one.points or ()) <= 1 for one in column.results)
+                yield Ending({"score": [column]}, Evidence.SURE if like_chess else Evidence.LIKELY)
+        elif column.holds_results(0.75):
+            # A heading could say whose result 1 and 0 are. With no header at all, they can only be the first side's.
             after = column.position > finder.lineup.seats[0].position
-            yield Ending({"score": [column]}, Evidence(after and not finder.survey.grid.headed))
-        elif values and values - DRAWS <= {"0", "1", "2"}:
+            yield Ending({"score": [column]}, Evidence(after and not headed))
+        elif {"1", "2"} <= values - DRAWS <= {"0", "1", "2"}:
             yield Ending({"winner": [column]}, Evidence.DOUBTFUL)
 
 
-def _scores(finder: EndingFinder, ending: Ending, missing: float | None = None) -> list[float | None]:
-    """For each of the first rows, the first side's score."""
+def _naming(finder: EndingFinder, column: Column, verdict: list[int]) -> Iterator[Ending]:
+    """A column that names one of its row's sides names the winner, unless its heading says otherwise."""
+    roles = {"winner": [column]} | ({"side_ids": finder.ids} if finder.ids and "id" in column.words else {})
+    ending = Ending(roles, Evidence.SURE if verdict else Evidence.LIKELY, score_side=max(verdict, default=0))
+    strays = sum(
+        bool(text) and score is None for text, score in zip(column.cells, _scores(finder, ending), strict=True)
+    )
+    in_its_row = "side_ids" in roles or strays <= len(column.cells) / 10
+    if (
+        in_its_row
+        and (finder.two or not ending.score_side)
+        and not column.says("not_winner")
+        and not column.says("official")
+    ):
+        yield ending
+
+
+def _scores(finder: EndingFinder, ending: Ending) -> Scores:
     if "score" in ending.roles:
-        return [result.score for result in ending.roles["score"][0].results]
+        return [result.score for result in _column(ending).results]
 
     def score(row: int, text: str) -> float | None:
         sides = [
             n for n, side in enumerate(finder.sides) if any(seat.cells[row] == winners_name(text) for seat in side)
         ]
-        side = sides[0] if sides else named_side(text, finder.side_words)
-        return missing if not text else 0.5 if text in DRAWS else None if side is None else float(side == 0)
+        side = sides[0] if sides and text else named_side(text, finder.side_words)
+        return 0.5 if text in DRAWS else None if side is None else float(side == ending.score_side)
 
-    return [score(row, text) for row, text in enumerate(ending.roles["winner"][0].cells)]
-
-
-def _agree(stated: list[float | None], by_points: list[float | None]) -> bool:
-    pairs = [(one, other) for one, other in zip(stated, by_points, strict=True) if one is not None and other in (0, 1)]
-    return len(pairs) > 2 and len(set(pairs)) > 1 and sum(one == other for one, other in pairs) >= 0.9 * len(pairs)
+    return [score(row, text) for row, text in enumerate(_column(ending).cells)]
 
 
 def _set_points(finder: EndingFinder, unused: list[Column]) -> list[Column]:
-    """A column for each side in each set, as in p1_set1, p2_set1, p1_set2 and so on."""
-    for groups in finder.groups if finder.two else ():
+    """A column for each side in each set: p1_set1, p2_set1, p1_set2 and so on, or a list of pairs of points."""
+    found = [[one for one in unused if one.says("points") and re.search(r"\D\.\d+\.[12]$", one.name)]]
+    for groups in finder.groups:
         sets = [pair for rest, pair in groups.items() if len(pair) == 2 and NOUNS["period"].intersection(rest)]
-        columns = [pair[side] for pair in sets for side in (0, 1)]
-        if len(sets) > 1 and all(
-            column in unused and (column.kind == "number" or not column.values) for column in columns
-        ):
-            return columns
-    return []
+        found.append([pair[side] for pair in sets for side in sorted(pair)])
+    numeric = {column for column in unused if column.kind == "number" or not column.values}
+    return next((one for one in found if finder.two and len(one) > 3 and len(one) % 2 == 0 and set(one) <= numeric), [])
 
 
 def _points(finder: EndingFinder, unused: list[Column]) -> Iterator[Ending]:
     """Numeric columns that pair up with the sides: by their marks, by their headings' shape, or by their places."""
     numeric = [one for one in unused if one.kind == "number" and not one.says("not_points") and not _counts_rows(one)]
-    count = len(finder.sides)
-    groups = [
-        [pair[side] for side in range(count)] for one in finder.groups for pair in one.values() if len(pair) == count
-    ]
-    marked = list({tuple(columns): columns for columns in groups if set(columns) <= set(numeric)}.values())
-    own = [[column for column in numeric if said.intersection(column.words)] for said in own_words(finder.sides)]
+    groups = [tuple(pair[side] for side in sorted(pair)) for one in finder.groups for pair in one.values()]
+    marked = [list(one) for one in dict.fromkeys(groups) if len(one) == len(finder.sides) and set(one) <= set(numeric)]
+    own = [[one for one in numeric if _mentions(one, said)] for said in own_words(finder.sides)]
     if not marked and finder.survey.grid.headed and all(len(columns) == 1 for columns in own):
         marked = [[columns[0] for columns in own]]
     for columns in marked:
         yield from _judged(finder, columns, likely=True)
-    after = [column for column in numeric if column.position > min(seat.position for seat in finder.lineup.seats) - 2]
-    after = (
-        after
-        if len(after) == 2 and finder.survey.grid.headed
-        else [c for c in after if c.position > finder.lineup.seats[0].position]
-    )
-    for pair in combinations(after[:12], 2) if finder.two and not marked else ():
+    # Figures to the left of all the names count the rows or the rounds.
+    after = [column for column in numeric if column.position > min(seat.position for seat in finder.lineup.seats)]
+    for pair in pairwise(after[:12]) if finder.two and not marked else ():
         families = {mark.family for mark in marks(pair[0].name)} & {mark.family for mark in marks(pair[1].name)}
-        alike = are_alike(*pair) and not (families & {"own", "home"} and finder.lineup.family in ("own", "home"))
-        if (
-            (alike or len(after) == 2)
-            and "winner" not in families
-            and (len(after) == 2 or pair[1].position - pair[0].position < 3)
-        ):
+        # Goals for and against may be those of the log's keeper, whichever side that is.
+        alike = are_alike(*pair) and "own" not in families and not (families and finder.lineup.family == "own")
+        if (alike or len(after) == 2) and "winner" not in families:
             in_order = finder.sides[0][0].position < finder.sides[1][0].position
-            yield from _judged(finder, list(pair if in_order else pair[::-1]), likely=alike)
+            yield from _judged(finder, list(pair if in_order else pair[::-1]), likely=alike, alone=len(after) == 2)
 
 
-def _judged(finder: EndingFinder, columns: list[Column], likely: bool) -> Iterator[Ending]:
-    """Figures that stay with a player, as an age does, are no points. Those that run 1, 2, 3 in a row may be places."""
+def _mentions(column: Column, said: set[str]) -> bool:
+    """Some languages join the side's word to the noun, as in Heimtore."""
+    return any(word in column.words or (len(word) > 3 and word in column.key) for word in said)
+
+
+def _judged(finder: EndingFinder, columns: list[Column], likely: bool, alone: bool = False) -> Iterator[Ending]:
+    """Figures that stay with a player, as an age does, are no points. Those that run 1, 2, 3 in a row may be places.
+
+    `alone` says that the row has no other figures.
+    """
     by_player = defaultdict(list)
     for side, column in zip(finder.sides, columns, strict=True):
         for *team, number in zip(*[seat.cells for seat in side], column.numbers, strict=True):
             by_player[tuple(team)] += [] if number is None else [number]
-    if sum(len(numbers) - 1 for numbers in by_player.values()) > 5 and all(
-        len({*one}) < 2 for one in by_player.values()
-    ):
+    if sum(len(own) - 1 for own in by_player.values()) > 5 and all(len(set(own)) < 2 for own in by_player.values()):
         return
-    rows = [sorted(one for one in row if one is not None) for row in zip(*[c.numbers for c in columns], strict=True)]
-    numbers = [number for row in rows for number in row]
-    if all(row == list(range(1, len(row) + 1)) for row in rows):
+    if are_places(columns):
         yield Ending({"rank": columns}, Evidence.DOUBTFUL)
         likely = likely and not finder.survey.grid.headed
+    numbers = [number for column in columns for number in column.numbers if number is not None]
     plausible = all(number % 0.5 == 0 and -1 <= number <= _MOST_POINTS for number in numbers)
-    said = columns[0].says("points") or columns[0].says("result") or all(column.untitled for column in columns)
+    said = columns[0].says("points") or columns[0].says("result") or (columns[0].untitled and alone)
     yield Ending({"points": columns}, Evidence(likely and (plausible or said)))
+
+
+def are_places(columns: list[Column]) -> bool:
+    rows = [sorted(one for one in row if one is not None) for row in zip(*[c.numbers for c in columns], strict=True)]
+    return sum(row == list(range(1, len(row) + 1)) for row in rows) >= 0.9 * len(rows)
 
 
 def _counts_rows(column: Column) -> bool:
     steps = [later - earlier for earlier, later in pairwise(one for one in column.numbers if one is not None)]
     return len(steps) > 3 and steps.count(1) >= 0.8 * len(steps)
+
+
+def rivals_of(finder: EndingFinder, ending: Ending) -> list[Ending]:
+    """The endings that the contents offer against one that the headings name."""
+    roles, given = ending.roles, finder.given
+    if not finder.two or finder.lineup.family == "winner" or "winner" in roles or given.keys() & {"score", "points"}:
+        return []
+    by_points = scores_by_points(roles["points"]) if "points" in roles else []
+    stated = [result.score for result in roles["score"][0].results] if "score" in roles else by_points
+    if (
+        "score" in roles
+        and roles["score"][0].kind == "number"
+        and roles["score"][0].key != "score"
+        and not ending.score_side
+    ):
+        # A column of 0 and 1 that always goes against the points may number the winning side.
+        decided = [one != other for one, other in zip(stated, by_points, strict=False) if {one, other} <= {0, 1}]
+        if len(decided) > 3 and all(decided) and not finder.survey.options.lower_wins:
+            doubt = f"{roles['score'][0].name} goes against the points in every match"
+            return [Ending({"points": roles["points"], "score": []}, doubt=doubt)]
+    if len(stated) < 4 or 0 in stated or ending.score_side:
+        return []
+    # The score may give the winner's figure first, while a column with an unknown heading names the winner.
+    winners = [one for one in endings_by_contents(finder) if "winner" in one.roles and one.evidence]
+    return [replace(one, evidence=Evidence.SURE) for one in winners if 0 in _scores(finder, one)]

@@ -28,6 +28,9 @@ def details(survey: Survey, taken: list[Column], family: str | None) -> Roles:
     if family is not None:
         roles["id"] = [] if roles["match"] or "match" in survey.given else survey.find("id", used())
         roles["draw"] = survey.find("draw", used(), holds_flags)
+        roles["at_home"] = survey.find(
+            "at_home", used(), lambda one: bool(one.values) and one.holds(lambda text: parse_flag(text) is not None, 1)
+        )
         venue = survey.find("venue", used(), holding(VENUES.__contains__))
         if venue and venue[0].values and (family in ("own", "winner") or {"home", "neutral"} <= {*venue[0].values}):
             roles["venue"] = venue
@@ -79,7 +82,7 @@ def remarks(survey: Survey, used: list[Column], roles: Roles) -> list[str]:
     if "context" not in roles and contexts:
         found.append(f"if skill differs by {contexts[0].name}, give --column context={contexts[0].name}")
     important = [one for one in unused if one.says("important") or one.key in ("played", "party", "leaver", "leavers")]
-    if important := [column for column in important if column.values]:
+    if important := [column for column in important if column.kind in ("number", "result")]:
         advice = "; if one says how much a match counts, give --column weight=NAME" * ("weight" not in roles)
         found.append(f"not used, though they may matter: {names_of(important)}{advice}")
     return found

@@ -33,6 +33,8 @@ class Ending:
     score_is_flag: bool = False
     result_words: Mapping[str, float] = field(default_factory=dict)
     doubt: str = ""
+    settles_sides: bool = False
+    """Whether these columns also prove how the players divide into sides."""
 
 
 class EndingFinder:
@@ -115,6 +117,8 @@ class EndingFinder:
             return Ending({"score": self.given["score"]})
         listed = [one for one in survey.headed(["winner1", "winners1"]) if one.name.endswith(".1") and one not in used]
         if winner := survey.find("winner", used, lambda column: column.holds(self.names_a_side)) or listed:
+            if {"x", "o"} <= set(winner[0].values) - self.names:
+                return Ending({"score": winner})  # In noughts and crosses, X is the first side and no draw.
             understood = "winner" in self.given or winner[0].holds(self.names_a_side, 0.9)
             if not understood and (learnt := meanings(winner[0], points)):
                 return Ending({"score": winner}, result_words=learnt)
@@ -147,7 +151,9 @@ class EndingFinder:
                 {"score": sets + [one for one in after if re.search("tie|tb$", one.key) and one.holds(is_scoreline)]}
             )
         own = [(side, one) for side, one in self.of_one_side("result") if one not in used and one.holds_results()]
-        if not own or _are_two_scorelines([column for _, column in own]):
+        if _are_two_scorelines([column for _, column in own if column.kind == "result"]):
+            own = [(side, column) for side, column in own if column.kind != "result"]
+        if not own:
             return Ending({})
         side, column = own[0]
         flags = all(one.holds(lambda text: parse_flag(text) is not None) for _, one in own)

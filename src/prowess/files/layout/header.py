@@ -46,7 +46,7 @@ def _usual_header(rows: list[list[str]], expected: Collection[str]) -> int | Non
     top, most = None, 1
     for number, row in enumerate(rows):
         known = [at for at, cell in enumerate(row) if is_known(cell) or (cell in expected and not cell.isdigit())]
-        if len(known) <= most:
+        if len(known) <= most or (number and any(len(cell) > 7 and _is_data(cell) for cell in row)):
             continue
         # Home and W could be headings, but not where they come again further down the same column.
         others = [other for other in rows if other != row]

@@ -1,7 +1,6 @@
 """Proposes the sides of a row that the user or the headings name, as White and Black do."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 
@@ -117,14 +116,6 @@ def is_mate(column: Column, of: Column) -> bool:
     said = set(column.words)
     partner = said & {"partner", "teammate"} and "id" not in said and all(is_mark(w) or _may_name(w) for w in said)
     return bool(partner or re.fullmatch(rf"{re.escape(of.name)}\.\d+", column.name)) and column.kind == "name"
-
-
-def scorecard_lineups(survey: Survey) -> Iterator[LineUp]:
-    """Each player may have a column of points under their own name."""
-    numeric = [column for column in survey.free if column.kind == "number" and not column.untitled]
-    cards = [column for column in numeric if not survey.is_usual(column)]
-    if 1 < len(cards) < 60:
-        yield LineUp("scorecard", [[column] for column in cards], "each player may have a column of points")
 
 
 def _holds_numbers(column: Column) -> bool:

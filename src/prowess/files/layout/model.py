@@ -35,7 +35,7 @@ class Layout:
     quits: Mapping[int, str] = field(default_factory=dict)
     """For some sides, the column that says whether they left."""
     score_side: int = 0
-    """The side whose result the `score` column gives."""
+    """The side whose result the `score` column gives. With 1, a `winner` column names the loser."""
     score_is_flag: bool = False
     """Whether that column says only if the side won, so that it is false for a draw too."""
     result_words: Mapping[str, float] = field(default_factory=dict)
@@ -44,6 +44,8 @@ class Layout:
     """Texts other than names that stand for a side, such as `white`."""
     second_side_first: bool = False
     """Whether a score such as 3-1 gives the second side's points first, because its column stands first."""
+    may_mirror: bool = False
+    """Whether each match may have a row from either side."""
     team_separator: str | None = None
     remarks: tuple[str, ...] = ()
     """What the user should know about this reading."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from prowess.files.layout.details import details
+from prowess.files.layout.pools import pools
 from prowess.files.layout.survey import Column, Roles, Survey, columns_of, holding
 from prowess.files.values.numbers import parse_finish, parse_number, parse_place
 from prowess.files.values.results import VENUES
@@ -15,36 +16,49 @@ MATCH_KEYS = ("match", "gathering", "date", "event", "round")
 """The roles that tell one match's rows from the next one's."""
 
 
-def named_participants(survey: Survey, needs_result: bool) -> Roles | None:
-    """The layout whose column of players the user or a heading names."""
-    halves = [survey.headed(NOUN_LISTS[half])[:1] for half in ("first_name", "last_name")]
-    in_halves = all(halves) and "player" not in survey.given and not survey.headed(["player"])
-    if not (player := halves[0] + halves[1] if in_halves else survey.find("player", [])):
-        return None
-    roles = {"player": player} | (_finish(survey, player) if needs_result else {})
+def named_participants(survey: Survey) -> Iterator[Roles]:
+    """The layout whose column of players the user or a heading names, and then its variants."""
+    if not (player := _player(survey)):
+        return
+    roles = {"player": player} | (_finish(survey, player) if survey.needs_result else {})
     for role in ("team", "quit", "guest", "party"):
         roles[role] = survey.find(role, columns_of(roles))
     roles["team"] = roles["team"] or survey.find("venue", columns_of(roles), lambda one: one.holds(VENUES.get, 1))
     is_share = holding(lambda text: (share := parse_number(text)) is not None and 0 <= share <= 1)
     roles["played"] = survey.find("played", columns_of(roles), is_share)
-    if needs_result and not roles.keys() & {"rank", "score", "points", "strokes"}:
+    if survey.needs_result and not roles.keys() & {"rank", "score", "points", "strokes"}:
         names = {text for column in player + roles["team"] for text in column.values}
         if not (winner := survey.find("winner", columns_of(roles), holding(names.__contains__))):
-            _refuse_standings(survey, roles)
-            return None
+            return
         roles["winner"] = winner
     roles |= details(survey, columns_of(roles), None)
     if "match" not in roles:
-        roles["gathering"] = survey.find("gathering", columns_of(roles))
-        roles["gathering"] = (
-            roles["gathering"] or [c for c in survey.headed(["id"]) if len({*c.cells}) < len(c.cells)][:1]
-        )
+        repeating_ids = [column for column in survey.headed(["id"]) if len(set(column.cells)) < len(column.cells)]
+        roles["gathering"] = survey.find("gathering", columns_of(roles)) or repeating_ids[:1]
     roles = {role: columns for role, columns in roles.items() if columns}
-    _refuse_standings(survey, roles)
-    if "match" not in roles and "match" not in survey.given and not _tell_apart(_keys(roles), player):
-        runs = [[one] for one in _runs(survey, columns_of(roles)) if _tell_apart([*_keys(roles), one], player)]
-        roles |= {"gathering": roles.get("gathering", []) + runs[0]} if runs else {}
-    return roles
+    if "match" not in {*roles, *survey.given} and not _tell_apart(_keys(roles), player):
+        runs = [one for one in _runs(survey, columns_of(roles)) if _tell_apart([*_keys(roles), one], player)]
+        roles |= {"gathering": roles.get("gathering", []) + runs[:1]} if runs else {}
+    yield roles
+    if "match" in roles and not _tell_apart(roles["match"], player):
+        # A game may have several rounds or maps, in each of which everyone has a row.
+        more = [one for one in survey.free if len(one.values) < 30 and _tell_apart([*roles["match"], one], player)]
+        yield from (roles | {"match": [*roles["match"], one]} for one in more[:2] if one not in player)
+
+
+def _player(survey: Survey) -> list[Column]:
+    """Of the columns whose headings speak of players, the first that names each once in a match."""
+    halves = [survey.headed(NOUN_LISTS[half])[:1] for half in ("first_name", "last_name")]
+    if all(halves) and "player" not in survey.given and not survey.headed(["player"]):
+        return halves[0] + halves[1]
+    usual, match = survey.find("player", []), survey.find("match", [])
+    if "player" in survey.given or not match or (usual and usual[0].key != "agent" and _tell_apart(match, usual)):
+        return usual
+    # In some games an agent is the character that a player picks.
+    others = [one for one in survey.free if one.says("person") and one.kind == "name" and one not in usual]
+    others = [one for one in others if _tell_apart(match, [one]) and not one.says("group")]
+    others.sort(key=lambda one: (one.cells.count(""), one.says("character")))
+    return others[:1] if len(match[0].cells) > 3 and others else usual
 
 
 def _keys(roles: Roles) -> list[Column]:
@@ -53,7 +67,12 @@ def _keys(roles: Roles) -> list[Column]:
 
 def _finish(survey: Survey, player: list[Column]) -> Roles:
     """How each participant did: a place, a result, points or a time."""
-    given = survey.given
+
+    def is_own_result(column: Column) -> bool:
+        """A column that is the same in all of a match's rows names the winner instead."""
+        return column.holds_results() and not (match and _settles(match, column))
+
+    given, match = survey.given, survey.find("match", [])
     points = survey.find("points", player, holding(parse_finish))
     if not points and not given.get("rank") and not survey.headed(["rank"]):
         points = survey.under_own_name("points", player)
@@ -66,7 +85,7 @@ def _finish(survey: Survey, player: list[Column]) -> Roles:
     if not given.get("points") and not given.get("rank"):
         used = player + points + rank
         worded = [one for one in survey.free if one.says("result") and one not in used and _holds_wins_and_losses(one)]
-        score = survey.find("score", used, Column.holds_results) or survey.find("winner", used, Column.holds_results)
+        score = survey.find("score", used, Column.holds_results) or survey.find("winner", used, is_own_result)
         score = score or ([] if rank or "score" in given else worded[:1])
     if rank and score:
         # A rank or position that the winners do not head is a league's, or a place on the field.
@@ -86,17 +105,21 @@ def _holds_wins_and_losses(column: Column) -> bool:
     return {0, 1} <= scores and column.holds_results(0.9)
 
 
-def _refuse_standings(survey: Survey, roles: Roles) -> None:
+def refuse_standings(survey: Survey) -> None:
     """Standings have a row for each player, with tallies of wins and losses or a rating."""
-    numeric = [column for column in survey.columns if column.kind == "number" and not column.holds_results(1)]
-    tallies = [column for column in survey.columns if column.key in NOUNS["tally"]]
-    tallies += [one for one in numeric if one not in tallies and {"wins", "losses", "played"}.intersection(one.words)]
+    names = survey.find("player", []) or [column for column in survey.columns if column.kind == "name"][:1]
+    if not names or survey.find("match", []) or any(names[0] in seats for seats in pools(survey)):
+        return
+    numeric = [column for column in survey.columns if column.kind == "number"]
+    counted = [
+        one for one in numeric if {"wins", "losses", "played"}.intersection(one.words) and not one.holds_results(1)
+    ]
+    tallies = {column for column in numeric if column.key in NOUNS["tally"]}.union(counted)
     rated = any({"elo", "rating", "mmr"}.intersection(column.words) for column in numeric)
-    listed_once = _tell_apart([], roles["player"]) and "match" not in roles
-    one_day = "date" in roles and len(roles["date"][0].values) == 1
-    if ((listed_once or not roles.keys() & {"match", "gathering", "date"}) and len(tallies) > 1) or (
-        listed_once and rated and not one_day
-    ):
+    dates, gathering = details(survey, [], None).get("date"), survey.find("gathering", [])
+    listed_once = _tell_apart([], names) and len(names[0].values) > 1
+    one_match = any(len(column.values) == 1 for column in dates or gathering)
+    if (len(tallies) > 1 and (listed_once or not (dates or gathering))) or (listed_once and rated and not one_match):
         raise FileError(
             f"{survey.grid.name} is a table of standings, with one row for each player, and not of results.\n"
             "Give it as --start if it holds ratings to start from"
@@ -119,6 +142,7 @@ def _runs(survey: Survey, used: list[Column]) -> Iterator[Column]:
 
 def participants_by_contents(survey: Survey) -> Iterator[Roles]:
     """A column of runs for the match, a column of names that come once in each, and a column that ranks them."""
+    paired = [column for seats in pools(survey) for column in seats]
     for match in survey.given.get("match") or list(_runs(survey, []))[:1]:
         rows = defaultdict(list)
         for row, text in enumerate(match.cells):
@@ -134,7 +158,8 @@ def participants_by_contents(survey: Survey) -> Iterator[Roles]:
         ):
             has_first = all(1 in [column.numbers[row] for row in own] for own in list(rows.values())[:-1])
             finishes.append({"rank" if has_first else "points": [column]})
-        for player in [column for column in names if _tell_apart([match], [column])][:3]:
+        players = [column for column in names if _tell_apart([match], [column]) and column not in paired]
+        for player in ([column for column in players if column.says("person")] or players)[:3]:
             for finish in finishes[:3]:
                 result = columns_of(finish)[0]
                 teams = [one for one in names if not _tell_apart([match], [one]) and _settles([match, one], result)]

@@ -8,6 +8,7 @@ from itertools import combinations
 from prowess.files.layout.lineups import LineUp, is_mate
 from prowess.files.layout.marks import Sides, family_of, own_words
 from prowess.files.layout.survey import Column, Survey, names_of
+from prowess.files.values.results import DRAWS
 from prowess.files.words import NOUNS, PLAYER_NOUNS, is_known, is_mark, marks
 
 _MOST_COLUMNS = 60
@@ -32,9 +33,7 @@ def pools(survey: Survey) -> list[list[Column]]:
 
 
 def _names_in(column: Column) -> set[str]:
-    return {name.strip() for text in column.values for name in re.split("[/&+]", text)} | {
-        name.strip() for text in column.values if text.count(",") for name in text.split(",")
-    }
+    return {name.strip() for text in column.values for name in re.split("[/&+,]", text)} - DRAWS - {""}
 
 
 def echo_share(column: Column, others: list[Column]) -> float:
@@ -92,8 +91,6 @@ def _unpooled(survey: Survey) -> Iterator[LineUp]:
         varied = all(len(column.cells) < 5 or 2 * len(column.values) > len(column.cells) for column in pair)
         if varied or not names:
             yield _ordered([[column] for column in pair], weak=True)
-        elif any(len(column.values) == 1 for column in pair):
-            yield _ordered([[column] for column in pair], f"{names_of(pair)} have no names in common", weak=True)
 
 
 def are_alike(one: Column, other: Column) -> bool:
@@ -136,5 +133,7 @@ def _ordered(sides: Sides, doubt: str = "", weak: bool = False) -> LineUp:
         family, numbers = "a", list(range(len(sides)))
     sides = [sides[numbers.index(number)] for number in sorted(numbers)]
     if family == "winner" and not any(marks(word) for word in own_words(sides)[1] if len(word) > 2):
+        if weak:
+            return LineUp("a", sides, doubt, weak)
         doubt = doubt or f"{names_of(sides[1])} may not be the loser"
     return LineUp(family, sides, doubt, weak)

@@ -95,8 +95,8 @@ Roles = dict[str, list[Column]]
 
 
 class Survey:
-    def __init__(self, grid: Grid, options: ReadOptions | None = None) -> None:
-        self.grid, self.options = grid, options or ReadOptions()
+    def __init__(self, grid: Grid, options: ReadOptions | None = None, needs_result: bool = True) -> None:
+        self.grid, self.options, self.needs_result = grid, options or ReadOptions(), needs_result
         wanted = self.options.columns
         self.columns = [Column(name, position, head) for position, (name, head) in enumerate(grid.head.items())]
         self.given: Roles = {_role(name): self.resolve(listed) for name, listed in {**grid.roles, **wanted}.items()}
@@ -151,7 +151,12 @@ class Survey:
         return column.key in _OTHER_HEADINGS
 
     def is_usual(self, column: Column) -> bool:
-        return is_known(column.name) or column.says("not_points") or column.key in NOUNS["tally"]
+        """Whether the heading has any word that no player would be called."""
+        return (
+            is_known(column.name)
+            or any(map(column.says, ("not_points", "points", "result")))
+            or column.key in NOUNS["tally"]
+        )
 
     def under(self, column: Column) -> list[Column]:
         """The columns with no heading that follow this one, as under a merged cell."""

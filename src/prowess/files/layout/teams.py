@@ -16,7 +16,7 @@ from prowess.files.words import NOUNS, is_known, squashed
 
 _JOINING = (" & ", "&", " and ", " und ", " y ", " et ", " e ")
 _SEPARATORS = ("/", "+", ",", ";", "、", *_JOINING[1:])
-_PAIRING = r"(?i)^(?P<a>.+?) (?:vs?\.?|versus|[-–]) (?P<b>.+)$"
+_PAIRING = r"(?i)^(?P<a>.+?)(?: (?:vs?\.?|versus|[-–]) |_vs_)(?P<b>.+)$"
 _LIST_ITEM = r"""'[^']*'|"[^"]*"|[^\s,\[\]][^,\[\]]*"""
 
 
@@ -32,7 +32,10 @@ def with_team_separator(layout: Layout, frame: pl.DataFrame) -> Layout:
         at = pl.select(pl.any_horizontal(seat.where(has_mark) for seat in seats)).to_series().arg_true()[:1000]
         rows = zip(*[names.gather(seat.codes.gather(at)) for seat in seats], strict=True)
         matches = [[[plain(name) for name in cell.split(mark)] for cell in row if cell] for row in rows]
-        if not matches or 2 * sum(sum(len(team) > 1 for team in teams) > 1 for teams in matches) < len(matches):
+        # A country may be called Serbia & Montenegro, so one such name among singles proves nothing.
+        if has_mark.sum() < 3 and 2 * sum(sum(len(team) > 1 for team in teams) > 1 for teams in matches) <= len(
+            matches
+        ):
             continue
         if _are_teams(matches, {plain(name) for name in names.filter(~has_mark)}, mark):
             return replace(
@@ -75,7 +78,9 @@ def with_cells_spread(grid: Grid) -> Grid:
             a, b = (whole := _whole(grid, column)).str.extract_groups(_PAIRING).struct.unnest()
             return _replaced(grid, column, pl.DataFrame([a.fill_null(whole), b]))
     for column, cells in list(grid.head.items()):
-        marks = [mark for mark in (";", "|", ",", ">") if is_known(column) and _mostly(cells, f".*[{mark}]")]
+        marks = [
+            mark for mark in (";", "|", ",", ">") if squashed(column) in NOUNS["list"] and _mostly(cells, f".*[{mark}]")
+        ]
         if marks:
             grid = _spread(grid, column, _whole(grid, column).str.split(marks[0]))
     return grid

@@ -64,7 +64,7 @@ def parse_result(text: str, scores: Mapping[str, float] = RESULT_WORDS) -> CellR
         return CellResult(left_out=CALLED_OFF)
     # A spreadsheet keeps '2-1 and ="2-1" from becoming dates.
     text = text.strip("'=\"")
-    stated = re.sub(r" (?:wins?|won|victory)$|(?<=^[wld])[-/][wld]$", "", text)
+    stated = re.sub(r" (?:wins?|won|victory)$|(?<=^[wld])[-/][wld]$|(?<=[a-z]{3}) \(.*\)$", "", text)
     return CellResult(scores[stated]) if stated in scores else _scoreline(text)
 
 
@@ -105,6 +105,8 @@ def column_words(texts: Collection[str], heading: str = "") -> dict[str, float]:
         return dict.fromkeys(("def", "def.", "defeated", "d.", "bt"), 1.0)
     if {"resigned", "checkmated", "timeout"}.intersection(texts):  # Among ways to lose, `abandoned` is one more.
         return {"abandoned": 0.0}
+    if "x" in texts and "o" in texts:
+        return {"x": 1.0, "o": 0.0}
     letters = {text for text in texts if len(text) == 1 and text.isalpha()}
     if len(letters) < 2 or letters <= RESULT_WORDS.keys():
         return {}

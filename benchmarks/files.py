@@ -81,13 +81,13 @@ def chess_games(count: int, folder: Path) -> Iterator[Figure]:
         with path.open("w", encoding="utf-8") as out:
             out.writelines(re.sub(r"(?<=lichess\.org/)\w{3}", f"{copy:03}", text) for copy in copies)
         work = f"Reading {len(read(path).table):,} games of PGN, {kind}"
-        yield Figure(work, seconds(lambda: read(path)), "s", "python-chess's headers", seconds(headers, 1), 10)
+        yield Figure(work, seconds(lambda: read(path)), "s", "python-chess's headers", seconds(headers, 1), 5)
         yield Figure("… peak memory of `prowess rate`", process([*PROWESS, "rate", path], 1)[1], "MB")
 
 
 def run(size: float) -> Iterator[Figure]:
     with TemporaryDirectory() as folder:
         yield from tables(int(10_000_000 * size), Path(folder))
-        yield from json_lines(int(1_000_000 * size), Path(folder))
+        yield from json_lines(int(300_000 * size), Path(folder))
         if SHARED.is_dir():
-            yield from chess_games(int(300_000 * size), Path(folder))
+            yield from chess_games(int(100_000 * size), Path(folder))

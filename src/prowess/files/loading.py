@@ -110,5 +110,5 @@ def _frame(grid: Grid, layout: Layout) -> pl.DataFrame:
     # All columns of players share their categories, so that each name is looked at once.
     frame = grid.load(kinds | dict.fromkeys(names, shared := fresh_categories()))
     if texts := [name for name in names if frame[name].dtype == pl.String]:
-        frame = frame.hstack([]).with_columns(frame[texts].lazy().cast(shared).collect(engine="streaming"))
+        frame = frame.with_columns(frame[texts].cast(shared))
     return frame

@@ -8,7 +8,7 @@ from prowess.files.grid import Grid
 from prowess.files.layout.candidates import Candidate, match_candidate, participant_candidate
 from prowess.files.layout.contents import are_places, endings_by_contents, rivals_of
 from prowess.files.layout.endings import Ending, EndingFinder, Evidence
-from prowess.files.layout.lineups import LineUp, given_lineups, named_lineups
+from prowess.files.layout.lineups import LineUp, given_lineups, holds_numbers, named_lineups
 from prowess.files.layout.marks import MarkedColumns
 from prowess.files.layout.model import Layout, Question
 from prowess.files.layout.participants import named_participants, participants_by_contents, refuse_standings
@@ -91,7 +91,7 @@ class _Proposer:
         by_rows = len(survey.given.get("player", ())) == 1
         given = [] if by_rows else given_lineups(survey, self.marked)
         named = [] if by_rows else given or named_lineups(survey, self.marked)
-        by_name = bool(named) and named[0].seats[0].kind == "name"
+        by_name = bool(named) and not holds_numbers(named[0].seats[0])
         if not (given or by_rows or by_name):
             refuse_standings(survey)
         self.unscored = named[0].seats if named else []

@@ -13,8 +13,8 @@ _FULL_DATE = re.compile(r"\d+([-/.])\d+\1\d+|[a-z]{3}.* \d{4}")
 _NO_YEAR = re.compile(r"\d{1,3}|(?:[a-z]+,? )?(?:\d\d?[-/. ]+(?:\d\d?|[a-z]+)\.?|[a-z]+\.? \d\d?)(?: \d\d?:\d\d)?")
 
 
-def holds_flags(column: Column) -> bool:
-    return column.holds(lambda text: parse_flag(text) is not None)
+def holds_flags(column: Column, share: float = 0.5) -> bool:
+    return column.holds(lambda text: parse_flag(text) is not None, share)
 
 
 def details(survey: Survey, taken: list[Column], family: str | None) -> Roles:
@@ -28,9 +28,7 @@ def details(survey: Survey, taken: list[Column], family: str | None) -> Roles:
     if family is not None:
         roles["id"] = [] if roles["match"] or "match" in survey.given else survey.find("id", used())
         roles["draw"] = survey.find("draw", used(), holds_flags)
-        roles["at_home"] = survey.find(
-            "at_home", used(), lambda one: bool(one.values) and one.holds(lambda text: parse_flag(text) is not None, 1)
-        )
+        roles["at_home"] = survey.find("at_home", used(), lambda column: holds_flags(column, 1))
         venue = survey.find("venue", used(), holding(VENUES.__contains__))
         if venue and venue[0].values and (family in ("own", "winner") or {"home", "neutral"} <= {*venue[0].values}):
             roles["venue"] = venue

@@ -42,9 +42,11 @@ def named_lineups(survey: Survey, marked: MarkedColumns) -> list[LineUp]:
     """Names come before numbers, and beside a column of names, `W` and `L` are only tallies."""
     named, numbered = [], []
     for family in (*FAMILIES, REPEATED):
-        if sides := _sides(marked.families[family], family):
+        sides = _sides(marked.families[family], family)
+        # Beside `a` and `b`, a column `home` of yes and no is not the side that plays against A for away.
+        if sides and not (sides[0][0].key == "home" and sides[1][0].key == "a" and survey.headed(["b"])):
             sides = _with_partners(survey, sides)
-            if not _holds_numbers(sides[0][0]):
+            if not holds_numbers(sides[0][0]):
                 last = survey.headed(["last", "lastplace"])[:1] if family == "first" else []
                 named.append(LineUp(family, sides + [[column] for column in last]))
             elif not survey.headed(ROLE_HEADINGS["player"]) or family == "own" or "id" in sides[0][0].words:
@@ -74,7 +76,7 @@ def _sides(groups: Groups, family: str) -> Sides:
     mates = [rest for rest in members if rest in full]
     if best not in mates:
         # `winner` goes with `winner 2`, but not with a full line-up or the games of each set.
-        mates = [rest for rest in mates if _holds_numbers(full[rest][0]) == _holds_numbers(full[best][0])]
+        mates = [rest for rest in mates if holds_numbers(full[rest][0]) == holds_numbers(full[best][0])]
         if len(mates) != 1:
             return [[column] for column in full[best]]
         mates = [best, *mates]
@@ -87,7 +89,7 @@ def _preference(rest: Rest, columns: list[Column]) -> tuple[int, ...]:
     first = columns[0]
     only_labels = len(first.values) < 3 and all(text in NOUNS["colour"] or text[:5] == "team " for text in first.values)
     return (
-        _holds_numbers(first),
+        holds_numbers(first),
         only_labels,
         "id" in rest,
         rest != _stem(rest),
@@ -101,8 +103,8 @@ def _preference(rest: Rest, columns: list[Column]) -> tuple[int, ...]:
 def _with_partners(survey: Survey, sides: Sides) -> Sides:
     """Team-mates may follow a side's column under a merged heading, under the same one, or as Partner."""
     seats = [column for side in sides for column in side]
-    names = {text for side in sides for text in side[0].values if parse_number(text) is None}
-    more = [[column for column in survey.under(side[-1]) if names.intersection(column.values)] for side in sides]
+    names = {text for side in sides for text in side[0].values}
+    more = [[one for one in survey.under(side[-1]) if one.kind == "name" and names & {*one.values}] for side in sides]
 
     def partners(last: Column) -> list[Column]:
         return [*takewhile(lambda one: one not in seats and is_mate(one, last), survey.columns[last.position + 1 :])]
@@ -118,7 +120,7 @@ def is_mate(column: Column, of: Column) -> bool:
     return bool(partner or re.fullmatch(rf"{re.escape(of.name)}\.\d+", column.name)) and column.kind == "name"
 
 
-def _holds_numbers(column: Column) -> bool:
+def holds_numbers(column: Column) -> bool:
     return 2 * sum(parse_number(text) is not None for text in column.values[:12]) >= len(column.values[:12])
 
 

@@ -2,12 +2,15 @@
 
 from itertools import pairwise
 from math import sqrt
+from random import Random
 
 import polars as pl
 
 from prowess.engine.table import MatchTable
 
-_ROWS_JUDGED = 2_000
+_STRETCHES, _STRETCH = 8, 60
+_GROUPED = 0.65
+"""Games in pairs repeat half of the rows, and series of up to three games nearly as many as this."""
 _FEWEST_ROWS = 20
 
 
@@ -26,31 +29,38 @@ def is_grouped(table: MatchTable) -> bool:
 
     Rematches and a winner who stays on make short runs of rows. Grouping makes long ones, which a shuffle breaks up.
     """
-    head = table.head(_ROWS_JUDGED)
-    if len(head) < _FEWEST_ROWS:
+    if len(table) < _FEWEST_ROWS:
         return False
-    if head.seats is None:
-        a, b = head.matches["a"].to_list(), head.matches["b"].to_list()
+    if table.seats is None:
+        a, b = table.matches["a"], table.matches["b"]
     else:
-        leaders = head.seats.filter(pl.col("side") < 2).unique(["match", "side"], keep="first", maintain_order=True)
-        a, b = leaders["player"][::2].to_list(), leaders["player"][1::2].to_list()
-    pairs = [{one, other} for one, other in zip(a, b, strict=True)]
-    half = len(pairs) // 2
-    dealt = [pair for halves in zip(pairs[:half], reversed(pairs[half:]), strict=False) for pair in halves]
-    if any(_is_in_blocks(column) for column in (a, b)):
-        return True
-    same_pair, same_player = (one - other for one, other in zip(_runs(pairs), _runs(dealt), strict=True))
-    return head.seats is None and (same_pair > 0.7 or same_player > 0.7)
+        side = table.seats["side"]
+        a, b = [table.seats["player"].filter((side == n) & side.ne_missing(side.shift())) for n in (0, 1)]
+    # A few stretches from all over the history stand for the whole.
+    starts = range(0, len(table), max(_STRETCH, len(table) // _STRETCHES))
+    pairs = [pair for at in starts for pair in zip(a[at : at + _STRETCH], b[at : at + _STRETCH], strict=True)]
+    for side, players in enumerate((a, b)):
+        if 2 * sum(one[side] == other[side] for one, other in pairwise(pairs)) > len(pairs) and _is_in_blocks(players):
+            return True
+    if table.seats is not None or max(found := _runs(pairs)) <= _GROUPED:
+        return False
+    return any(
+        own - by_chance > _GROUPED
+        for own, by_chance in zip(found, _runs(Random(0).sample(pairs, len(pairs))), strict=True)
+    )
 
 
-def _runs(pairs: list[set[int]]) -> tuple[float, float]:
+def _runs(pairs: list[tuple[int, int]]) -> tuple[float, float]:
     """The share of rows that repeat the pair above, and of those with a player who is in all three rows above."""
-    same_pair = sum(pair == above for above, pair in pairwise(pairs))
-    same_player = sum(bool(a & b & c & d) for a, b, c, d in zip(pairs, pairs[1:], pairs[2:], pairs[3:], strict=False))
-    return same_pair / len(pairs), same_player / len(pairs)
+    rows = list(map(set, pairs))
+    same_pair = sum(one == other for one, other in pairwise(rows))
+    same_player = sum(
+        bool(a & b and a & b & c & d) for a, b, c, d in zip(rows, rows[1:], rows[2:], rows[3:], strict=False)
+    )
+    return same_pair / len(rows), same_player / len(rows)
 
 
-def _is_in_blocks(players: list[int]) -> bool:
+def _is_in_blocks(players: pl.Series) -> bool:
     """Whether each of several players has one block of rows, and does not come back after it."""
-    blocks = 1 + sum(one != other for one, other in pairwise(players))
-    return len(set(players)) > 2 and blocks <= 1.1 * len(set(players)) and len(players) >= 2.5 * blocks
+    blocks, count = players.rle().len(), players.n_unique()
+    return count > 2 and blocks <= 1.1 * count and len(players) >= 2.5 * blocks

@@ -38,7 +38,7 @@ def _arena(size: float) -> Iterator[Figure]:
     a, b, won = (duels[name].to_numpy() for name in ("a", "b", "score"))
 
     def by_choix() -> None:
-        """Its fastest way in, with the counting left to NumPy."""
+        """A floor: no names, ties, checks or intervals, and the counting done outside choix."""
         wins = np.bincount(np.where(won, a * MODELS + b, b * MODELS + a), minlength=MODELS**2)
         choix.ilsr_pairwise_dense(wins.reshape(MODELS, MODELS).astype(float))
 
@@ -49,7 +49,7 @@ def _arena(size: float) -> Iterator[Figure]:
     yield Figure(f"{work}, by name", by_name, "s", "evalica's bare fit", seconds(by_evalica), 3)
     theirs = seconds(partial(choix.ilsr_pairwise, MODELS, pairs), 1)
     yield Figure(f"{work}, numbered", by_number, "s", "choix's bare fit", theirs, 3)
-    yield Figure(f"{work}, numbered", by_number, "s", "choix's bare fit of a matrix of wins", seconds(by_choix), 3)
+    yield Figure(f"{work}, numbered", by_number, "s", "choix on wins that NumPy counted", seconds(by_choix))
 
     players = max(100, int(100_000 * size))
     crowd = named(invented_duels(10 * players, players))
@@ -90,7 +90,7 @@ def _results(matches: pl.DataFrame) -> list[tuple[int, str, str, str]]:
 def _by_kickscore(matches: pl.DataFrame) -> None:
     """With the settings that did best on the hidden matches, which it does not have to find."""
     model, results, kernel = kickscore.BinaryModel(), _results(matches), kickscore.kernel
-    first_year = results[0][0] / 365.25
+    first_year = results[0][0] / 365.25 - 0.1
     for player in {name for _, *names, _ in results for name in names}:
         model.add_item(player, kernel.Constant(var=0.4) + kernel.Wiener(var=0.05, t0=first_year))
     for on_surface in {f"{name} on {surface}" for _, *names, surface in results for name in names}:

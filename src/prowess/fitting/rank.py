@@ -46,7 +46,7 @@ def rank(
         raise InvalidInputError(f"cluster is the name of a column, not {cluster!r}")
     keep = [name for names in columns.values() for name in names] + ([] if cluster is None else [cluster])
     read = files.read(source, read_options(reading), keep=list(dict.fromkeys(keep)), fractional=True)
-    table = read.table if keep else _tallied(read.table)
+    table = read.table if keep or home else _tallied(read.table)
     design, players = _among_those_rated(design_of(table))
     names, fields = table.players["name"].gather(players), Fields(design)
     values = covariate_values(table, design, read.kept, columns, home)
@@ -58,12 +58,14 @@ def rank(
     sizes = np.sqrt(np.mean(matrix**2, axis=0))
     regression = Regression(design, fields, connections, matrix / sizes)
     regression.fit(progress)
+    split = table.matches["split"].to_numpy() if "split" in table.matches else design.score * (1 - design.score)
+    regression.likelihood.allow_for_draws(split)
     uncertainty = uncertainty_of(regression, clusters, progress)
 
     counts = table.matches["count"].to_numpy()[design.match] if "count" in table.matches else np.ones(design.rows)
     matches = int(counts.sum()) if table.seats is None else rated_matches(design)
     notes = unused_notes(read.table, matches) + _connection_notes(connections, names, design)
-    if not home and design.home.any():
+    if not home and "home" in read.table.matches and read.table.matches["home"].any():
         notes.append("the first side is given no advantage: --home (home=True) fits one")
     if clusters is not None and clusters.max() + 1 < _FEW_CLUSTERS:
         notes.append(f"there are only {clusters.max() + 1} clusters, so the intervals are rough")
@@ -85,27 +87,31 @@ def rank(
 
 
 def _tallied(table: MatchTable) -> MatchTable:
-    """Where few players meet often, one row for all the duels that were alike, with their weight and their `count`."""
+    """Where few players meet often, one row for all the duels of each pair, with their mean score and total weight.
+
+    The rows also have the `count` of those duels, and their mean `split`, which the mean score does not give.
+    """
     duels, players = table.matches, table.players.height
     if table.seats is not None or not 0 < players**2 <= len(table):
         return table
-    halves = (2 * duels["score"]).cast(pl.UInt8)
-    if (halves != 2 * duels["score"]).any():
-        return table
-    shape = (players, players, 3, 2)
-    home = duels["home"].to_numpy() if "home" in duels else False
-    kind = (
-        (duels["a"].to_numpy().astype(np.int64) * players + duels["b"].to_numpy()) * 3 + halves.to_numpy()
-    ) * 2 + home
-    if "weight" in duels:
-        weight = duels["weight"].to_numpy()
-        counts, weights = np.bincount(kind[weight > 0]), totals(kind, weight)
-    else:
-        counts = np.bincount(kind)
-        weights = counts.astype(float)
-    met = np.flatnonzero(counts)
-    a, b, half_points, at_home = np.unravel_index(met, shape)
-    columns = {"a": a, "b": b, "score": half_points / 2, "home": at_home, "weight": weights[met], "count": counts[met]}
+    cell, score = duels["a"].to_numpy().astype(np.int64) * players + duels["b"].to_numpy(), duels["score"].to_numpy()
+    weight = duels["weight"].to_numpy() if "weight" in duels else None
+
+    def square(values: Any) -> Floats:
+        return totals(cell, values, players**2).reshape(players, players)
+
+    weights, earned = square(weight), score if weight is None else weight * score
+    counts = weights if weight is None else square(weight > 0)
+    points, splits, both_ways = square(earned), square(earned * (1 - score)), weights + weights.T
+    a, b = np.nonzero(np.triu(both_ways))
+    columns = {
+        "a": a,
+        "b": b,
+        "score": (points + (weights - points).T)[a, b] / both_ways[a, b],
+        "split": (splits + splits.T)[a, b] / both_ways[a, b],
+        "weight": both_ways[a, b],
+        "count": (counts + counts.T)[a, b],
+    }
     return replace(table, matches=pl.DataFrame(columns))
 
 

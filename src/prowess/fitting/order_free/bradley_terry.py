@@ -77,11 +77,14 @@ class Likelihood:
         self.information = np.concatenate([pair_information, exposure * power_below / (self._power + power_below)])
         """The square of the scale of each line of R."""
 
-    def allow_for_draws(self) -> None:
-        """Makes the curvature the precision of the estimates, where draws and fractions vary less than coin tosses."""
-        design, pairs = self._design, self._design.pairs
-        split = dot(design.weight[:pairs], design.score * (1 - design.score))
-        dispersion = max(1 - split / (self.information[:pairs].sum() + 1), _LEAST_DISPERSION)
+    def allow_for_draws(self, split: Floats) -> None:
+        """Makes the curvature the precision of the estimates, since draws and fractions vary less than coin tosses.
+
+        They vary less by their `split`, which is the product of the two sides' scores.
+        """
+        pairs = self._design.pairs
+        saved = dot(self._design.weight[:pairs], split) / (self.information[:pairs].sum() + 1)
+        dispersion = max(1 - saved, _LEAST_DISPERSION)
         self.push[:pairs] /= dispersion
         self.information[:pairs] /= dispersion
 

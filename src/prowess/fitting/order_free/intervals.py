@@ -30,7 +30,6 @@ def uncertainty_of(regression: Regression, clusters: Integers | None, progress: 
 
     That estimate is far too small for a player who is in few clusters, so it is never let fall below the plain one.
     """
-    regression.likelihood.allow_for_draws()
     quantile, pushes = float(ndtri(0.975)), None
     if clusters is not None:
         count = int(clusters.max()) + 1

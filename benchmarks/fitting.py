@@ -19,7 +19,7 @@ from benchmarks.histories import DATA
 from benchmarks.matches import invented_duels, named
 from prowess import files
 
-PEERS_SHARE = 0.2
+PEERS_SHARE = 0.1
 """Each peer takes over a minute on all of tennis_atp, so the race against them is on this share of it."""
 MODELS = 150
 

@@ -51,16 +51,18 @@ def rank(
     names, fields = table.players["name"].gather(players), Fields(design)
     values = covariate_values(table, design, read.kept, columns, home)
     clusters = None if cluster is None else cluster_numbers(read.kept[cluster], design)
-    progress = progress if len(design.seat_row) > _WORTH_PROGRESS else None
+    steps = progress if len(design.seat_row) > _WORTH_PROGRESS else None
 
     connections = connections_of(design, fields, len(players))
     matrix = np.reshape(list(values.values()), (len(values), design.rows)).T
     sizes = np.sqrt(np.mean(matrix**2, axis=0))
     regression = Regression(design, fields, connections, matrix / sizes)
-    regression.fit(progress)
+    regression.fit(steps)
     split = table.matches["split"].to_numpy() if "split" in table.matches else design.score * (1 - design.score)
     regression.likelihood.allow_for_draws(split)
-    uncertainty = uncertainty_of(regression, clusters, progress)
+    uncertainty = uncertainty_of(regression, clusters, steps)
+    if progress:
+        progress(1, 1)
 
     counts = table.matches["count"].to_numpy()[design.match] if "count" in table.matches else np.ones(design.rows)
     matches = int(counts.sum()) if table.seats is None else rated_matches(design)

@@ -1,6 +1,6 @@
 """Who is linked to whom by results, which decides whether results alone give every player a finite rating.
 
-They do if every player has beaten every other, directly or through a chain of wins and draws (Ford, 1957).
+They do if every player has beaten every other, directly or through a chain of wins and draws.
 """
 
 from typing import NamedTuple

@@ -100,8 +100,8 @@ def motion_evidence(
 ) -> tuple[Floats, Floats]:
     """The slope of the log marginal likelihood in the log of each setting, and its Fisher information.
 
-    The likelihood is that of each node's observation under the forecast from the nodes before it. The formulas are
-    from Harvey, "Forecasting, Structural Time Series Models and the Kalman Filter", section 3.4.
+    The likelihood is that of each node's observation under the forecast from the nodes before it. The settings act
+    on it through that forecast's mean and variance. `weight` says how much each node counts.
     """
     means, variances = Smoother(timeline, motion, precision, compiled).forecasts(evidence)
     mean_slopes, variance_slopes = np.empty((2, len(motion), len(timeline)))

@@ -3,7 +3,7 @@
 Most are the passes of a Kalman smoother over every career. A player at a node has a lasting skill and a fading
 form, and matches are evidence on their sum. `states` has a line for each player, which starts as zeros and carries
 the pass from one of their nodes to the next.
-The backward passes are those of Durbin and Koopman, "Time Series Analysis by State Space Methods", section 4.4.
+The backward passes carry pushes and information, as the Bryson-Frazier smoother does, so they invert no matrix.
 """
 
 from collections.abc import Callable

@@ -3,6 +3,7 @@
 import numpy as np
 
 from prowess.fitting.arrays import Floats, dot, totals
+from prowess.kernel import rao_kupper_draws
 
 _ERA = 2000
 """The draw rate is estimated anew for about every so many matches."""
@@ -46,8 +47,3 @@ class DrawRates:
     def _chances(self, rate: Floats, above: Floats, expected: Floats) -> Floats:
         at_level = np.minimum(rate * np.exp(np.clip(self._slope * above, -2.0, 2.0)), _MOST_DRAWS)
         return np.asarray(rao_kupper_draws(expected, at_level))
-
-
-def rao_kupper_draws(expected: Floats, rate: Floats) -> Floats:
-    evenness, middle = 4.0 * expected * (1.0 - expected), 1.0 + rate * rate
-    return 2.0 * rate * evenness / (middle + (middle * middle - 4.0 * rate * rate * evenness) ** 0.5)

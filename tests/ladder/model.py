@@ -11,6 +11,21 @@ from prowess import Match
 
 NOW = datetime(2024, 6, 1, tzinfo=UTC)
 ALWAYS = datetime.min.replace(tzinfo=UTC)
+TINY_PARTS = {
+    "store.rank_index.BLOCK": 1,
+    "store.history.RUN_LENGTH": 3,
+    "store.generations._ROWS_AT_ONCE": 9,
+    "rating.rater.CHECKPOINT_EVERY": 3,
+    "rating.stretches.MOST_WORK": 24,
+    "rating.stretches.PAGE": 7,
+    "rating.rebuild.LARGEST_SEGMENT": 40,
+    "rating.rebuild.SMALLEST_SEGMENT": 2,
+    "rating.rebuild.GROWTH": 2,
+    "rating.rebuild.TAIL": 8,
+    "rating.rebuild.ROUND": 5,
+    "store.handle._GAP_SECONDS": 0,
+    "ladder._MOST_OVERDUE": 3,
+}
 
 
 class Clock:
@@ -95,7 +110,11 @@ class Model:
             for name, rating in ratings.items() if end else ():
                 value = newcomer.value + keep * (rating.value - newcomer.value)
                 deviation = max(rating.deviation, keep * rating.deviation + (1 - keep) * newcomer.deviation)
-                parts = {part: keep * getattr(rating, part) for part in ("held", "form") if part in rating.own}
+                parts = {
+                    part: keep * getattr(rating, part)
+                    for part in ("held", "form", "ahead", "climb")
+                    if part in rating.own
+                }
                 ratings[name] = rating.replace(
                     value=round(value) if system.whole else value, deviation=deviation, **parts
                 )

@@ -163,3 +163,92 @@ def test_erase_leaves_no_trace_and_moves_nobody(store, database, tiny_parts):
     else:
         for file in Path(database).parent.iterdir():
             assert b"secret" not in file.read_bytes().lower()
+
+
+def test_a_ban_spares_those_who_beat_the_cheater(ladder):
+    beaten = [
+        duel("g5", "dee", "cheat", 5),
+        Match(id="g6", sides=[["eve", "cy"], ["cheat", "ben"]], ranks=[1, 2], date="2024-01-06"),
+        Match(id="g7", sides=["eve", "dee", "cheat"], ranks=[1, 2, 3], date="2024-01-07"),
+    ]
+    harmed = [
+        duel("g8", "dee", "cheat", 8, ranks=[1, 1]),
+        Match(id="g9", sides=["eve", "cheat", "dee"], ranks=[1, 2, 3]),
+    ]
+    ladder.record_many(beaten + harmed)
+    ladder.ban("cheat")
+    assert values(ladder) | {"cheat": ladder.player("cheat").rating} == replayed([G1, G3, *beaten])
+    assert ladder.ban("cheat", all_matches=True).event
+    assert values(ladder) == replayed([G1, G3])
+
+
+def test_many_players_are_banned_in_one_call_or_none(ladder):
+    with pytest.raises(NotFoundError):
+        ladder.ban(["cheat", "nobody"])
+    assert ladder.banned() == []
+    ladder.ban(["cheat", "cy", "CY"], all_matches=True)
+    assert (ladder.banned(), values(ladder)) == (["cheat", "cy"], replayed([G1]))
+    assert [(event.kind, event.player) for event in ladder.audit(2)] == [("ban", "cy"), ("ban", "cheat")]
+
+
+def test_a_ban_leaves_the_table_of_an_earlier_season_alone(ladder):
+    ladder.start_season(at="2024-02-01")
+    final = ladder.standings(season=1)
+    ladder.record(duel("g5", "cheat", "ann"))
+    ladder.ban("cheat", since="2024-03-01")
+    assert ladder.standings(season=1) == final
+    assert "cheat" in values(ladder, season=1)
+    assert "cheat" not in values(ladder)
+
+
+def test_each_merge_of_a_chain_can_be_undone(ladder):
+    ladder.seed({"ben2": 1800})
+    before = ladder.standings(), ladder.history("ben2").entries
+    ladder.merge("ben2", "ben")
+    between = ladder.standings()
+    assert ladder.history("ben").entries[-1].after == 1800
+    ladder.merge("ben", "cy")
+    assert ladder.player("ben2").player == "cy"
+    ladder.unmerge("ben")
+    assert ladder.standings() == between
+    ladder.unmerge("ben2")
+    assert (ladder.standings(), ladder.history("ben2").entries) == before
+    assert ladder.audit()[0].details == {"from": "ben"}
+    assert ladder.unmerge("ben2").event is None
+
+
+def test_an_amendment_of_a_version_that_is_gone_is_refused(ladder):
+    assert ladder.match("g1").version == 1
+    ladder.amend(duel("g1", "ben", "ann"), replaces=1)
+    assert ladder.amend(duel("g1", "ben", "ann"), replaces=1).event is None
+    with pytest.raises(ConflictError, match="version 2"):
+        ladder.amend(duel("g1", "ben", "stranger"), replaces=1)
+    assert (ladder.match("g1").sides, ladder.players(["stranger"])) == ([["ben"], ["ann"]], [None])
+
+
+def test_a_suspension_moves_nobody_and_lifts_by_itself(ladder, clock):
+    assert ladder.suspend("ann", "2024-06-03").moves == []
+    assert ladder.player("ann").suspended_until.day == 3
+    clock.advance(days=2)
+    assert ladder.player("ann").suspended_until is None
+    with pytest.raises(InvalidInputError, match="future"):
+        ladder.suspend("ann", "2024-06-02")
+
+
+def test_a_statement_that_shares_the_commit_can_stop_the_correction(ladder):
+    def refuse(sql):
+        raise ConflictError("no")
+
+    for attempt in (lambda: ladder.void("g1", also=refuse), lambda: ladder.record(duel("g5", "x", "y"), also=refuse)):
+        with pytest.raises(ConflictError):
+            attempt()
+    assert values(ladder) == replayed(GAMES)
+
+
+def test_a_season_resets_toward_where_newcomers_start_now(store):
+    ladder = store.create_ladder("learning")
+    ladder.record_batch(duel(None, f"old{number % 3}", f"new{number}", 1) for number in range(150))
+    newcomer = ladder.system.rating().value
+    ladder.start_season(keep=0)
+    assert newcomer < 1490
+    assert set(values(ladder).values()) == {newcomer}

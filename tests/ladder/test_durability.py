@@ -14,7 +14,7 @@ import pytest
 
 from prowess import FileError, Ladder, NotFoundError, StorageError
 from prowess.ladder import Database
-from prowess.ladder.write import Write
+from prowess.ladder.store.handle import Store
 from tests.databases import Postgres
 from tests.ladder.model import duel, logged, replayed, values
 from tests.ladder.writer import steps
@@ -89,14 +89,14 @@ def test_a_writer_is_killed_at_random_points(database, club):
 @pytest.mark.parametrize("correct", [lambda club: club.void("m0"), lambda club: club.switch("elo")])
 def test_readers_see_the_old_ladder_until_a_correction_is_committed(database, club, monkeypatch, correct):
     club.record_batch(invented_matches(30))
-    before, seen, finish = values(club), [], Write.finish
+    before, seen, save = values(club), [], Store.save
 
-    def read_before_committing(write):
-        finish(write)
+    def read_before_committing(store, visible=True):
+        save(store, visible)
         with Ladder.open(database, "club") as other:
             seen.extend([values(other), values(club)])
 
-    monkeypatch.setattr(Write, "finish", read_before_committing)
+    monkeypatch.setattr(Store, "save", read_before_committing)
     correct(club)
     assert seen == [before, before] != [values(club)] * 2
 
@@ -138,15 +138,15 @@ def test_a_full_disk_under_postgres(tmp_path):
 
 
 def test_a_connection_that_drops_during_a_write(postgres, postgres_url, monkeypatch):
-    finish = Write.finish
+    save = Store.save
 
-    def drop(write):
-        finish(write)
-        postgres.execute(f"SELECT pg_terminate_backend({write.sql.connection.info.backend_pid}, 10000)")
+    def drop(store):
+        save(store)
+        postgres.execute(f"SELECT pg_terminate_backend({store.sql.connection.info.backend_pid}, 10000)")
 
     with Ladder.create(postgres_url, "club", "elo") as ladder:
         with monkeypatch.context() as patch:
-            patch.setattr(Write, "finish", drop)
+            patch.setattr(Store, "save", drop)
             with pytest.raises(StorageError, match="connection"):
                 ladder.record(duel("g1", "ann", "ben"))
         assert logged(ladder) == []

@@ -159,3 +159,59 @@ def test_verify_finds_damage(store, ladder, damage):
     with store.writing() as sql:
         sql.run(damage)
     assert not ladder.verify()
+
+
+RICH = prowess.Match(
+    id="rich",
+    date="2024-01-02",
+    sides=[["ann", "cy"], ["ben", "dee"]],
+    ranks=[1, 2],
+    weight=2,
+    played={"cy": 0.4},
+    parties=[["ben", "dee"]],
+    stats={"ann": {"kills": 12}, "dee": {"deaths": 0.1}},
+    metadata={"map": "港", "rounds": [1, {"a": None}]},
+)
+RICH_FIELDS = ("weight", "played", "parties", "stats", "metadata")
+
+
+@pytest.mark.parametrize("way", ["record_many", "import_matches"])
+def test_richer_fields_are_stored_given_back_exported_and_compared(store, ladder, tmp_path, way):
+    getattr(ladder, way)([duel("plain", "ann", "ben", 1), RICH])
+    ladder.export(tmp_path / "log.jsonl")
+    store.restore_ladder("copy", tmp_path / "log.jsonl")
+    for each in (ladder, store.ladder("copy")):
+        given = each.match("rich")
+        assert changed(RICH, **{name: getattr(given, name) for name in RICH_FIELDS}) == RICH
+        assert values(each) == replayed([duel("plain", "ann", "ben", 1), RICH])
+        assert values(each) == replayed(each.table())
+        assert not each.record(changed(RICH, sides=[["dee", "ben"], ["cy", "ann"]], ranks=[2, 1])).new
+        for name in RICH_FIELDS:
+            with pytest.raises(ConflictError):
+                each.record(changed(RICH, **{name: None}))
+
+
+def test_a_players_recent_leaves(ladder):
+    ladder.record_many(duel(f"g{day}", "ann", "ben", day, leavers=["ben"] * (day % 2)) for day in range(1, 7))
+    leaves = ladder.leaves("ben", games=4)
+    assert (leaves.games, leaves.leaves, leaves.matches, leaves.last.day) == (4, 2, ["g5", "g3"], 5)
+    assert ladder.leaves("ann").matches == []
+
+
+def test_a_day_that_has_begun_only_in_the_east_is_not_the_future(ladder, clock):
+    clock.advance(hours=11)
+    assert ladder.import_matches([changed(duel("g1", "a", "b"), date="2024-06-02")]).added
+    for date in ("2024-06-03", "2024-06-01T12:00"):
+        with pytest.raises(InvalidInputError, match="future"):
+            ladder.record(changed(duel("g2", "a", "b"), date=date))
+
+
+def test_a_file_keeps_the_zone_in_which_it_was_first_imported(ladder, tmp_path):
+    (tmp_path / "old.csv").write_text("date,winner,loser\n2024-01-05 19:30,ann,ben\n")
+    (tmp_path / "new.csv").write_text("date,winner,loser\n2024-01-05 19:30,cy,dee\n")
+    ladder.import_matches(tmp_path / "old.csv")
+    ladder.configure(timezone="America/Los_Angeles")
+    assert [ladder.import_matches(tmp_path / name).added for name in ("old.csv", "new.csv", "new.csv")] == [0, 1, 0]
+    assert [f"{match.date:%d %H:%M}" for match in ladder.matches().matches] == ["06 03:30", "05 19:30"]
+    with pytest.raises(InvalidInputError, match="Europe/Warsaw"):
+        ladder.configure(timezone="Europe/Warsow")

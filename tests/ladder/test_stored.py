@@ -3,6 +3,11 @@
 import gzip
 import json
 import re
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
 
 import psycopg
 import pytest
@@ -72,6 +77,33 @@ def test_a_stored_export(number, store, tmp_path):
     (tmp_path / "old.jsonl").write_bytes(stored(number, "jsonl"))
     store.restore_ladder("elo", tmp_path / "old.jsonl")
     assert_whole(store.ladder("elo"), seen(number)["elo"], tmp_path)
+
+
+KILLED_MIGRATION = """
+import os, signal, sys
+from prowess.ladder import Database
+from prowess.ladder.store.migrations import club_tables
+club_tables.create_tables = lambda: os.kill(os.getpid(), signal.SIGKILL)  # It is the last step.
+Database(sys.argv[1])
+"""
+
+
+def test_a_migration_that_is_killed_leaves_format_1(database, tmp_path, clock):
+    def contents():
+        with closing((psycopg if "://" in database else sqlite3).connect(database)) as connection:
+            tables = ("prowess_format", "ladders", "matches", "players", "history", "checkpoints", "fences")
+            return [connection.execute(f"SELECT * FROM {table}").fetchall() for table in tables]
+
+    if "://" in database:
+        with psycopg.connect(database) as connection:
+            connection.execute(stored(1, "sql"))
+    else:
+        Path(database).write_bytes(stored(1, "db"))
+    before = contents()
+    assert subprocess.run([sys.executable, "-c", KILLED_MIGRATION, database]).returncode == -9
+    assert contents() == before
+    with Database(database, clock=clock) as store:
+        assert_whole(store.ladder("elo"), seen(1)["elo"], tmp_path)
 
 
 def test_the_migrations_make_the_tables_that_the_code_expects(postgres_url):

@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from prowess.ladder.commands.admission import SlowReportError
-    from prowess.ladder.ladder import Database, Ladder
+    from prowess.ladder.database import Database
+    from prowess.ladder.ladder import Ladder
 
 __all__ = ["Database", "Ladder", "SlowReportError"]
 
-_MODULES = {"Database": "ladder", "Ladder": "ladder", "SlowReportError": "commands.admission"}
+_MODULES = {"Database": "database", "Ladder": "ladder", "SlowReportError": "commands.admission"}
 
 
 def __getattr__(name: str) -> Any:

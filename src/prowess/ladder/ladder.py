@@ -1,28 +1,26 @@
-"""A ladder, and the database that holds it. Each method hands its work to a command or a query."""
+"""A ladder. Each method hands its work to a command or a query."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from threading import Thread
-from time import monotonic, sleep, time
+from contextlib import ExitStack, closing, contextmanager, suppress
+from time import monotonic, sleep
 from typing import TYPE_CHECKING, Any, Self, Unpack, cast
 
 from prowess import systems
 from prowess.files import PathName
-from prowess.ladder.checks import is_ladder_name
 from prowess.ladder.commands import applying, configure, correct, erase, record, upkeep
 from prowess.ladder.commands.admission import Batch
 from prowess.ladder.commands.draft import Why
+from prowess.ladder.commands.upkeep import KeptStorage
 from prowess.ladder.rating.eligibility import save_places
 from prowess.ladder.reading import changes
 from prowess.ladder.reading.source import StoredSource
 from prowess.ladder.settings import Options, Settings
 from prowess.ladder.store.backup import back_up
-from prowess.ladder.store.connections import Storage
 from prowess.ladder.store.handle import Handle
 from prowess.ladder.store.head import every_head
 from prowess.ladder.store.sql import Sql
 from prowess.ladder.transfer.export_file import export_in
-from prowess.model.errors import ConflictError, NotFoundError, ProwessError, StorageError, nearest
+from prowess.model.errors import NotFoundError, ProwessError, StorageError, nearest
 from prowess.model.match import Match
 from prowess.model.numbers import number
 from prowess.model.times import Moment
@@ -55,36 +53,44 @@ class Ladder:
     repeating one changes nothing. Deviations, and who is provisional or inactive, are judged at the time of reading.
     """
 
-    def __init__(self, database: "Database", name: str) -> None:
+    def __init__(self, database: KeptStorage, name: str) -> None:
         self.name, self._database, self._handle = name, database, Handle(database, name)
-        self._owns_database, self._next_upkeep = False, 0.0
+        self._owned, self._next_upkeep = ExitStack(), 0.0
 
     @classmethod
     def open(cls, location: PathName, name: str) -> "Ladder":
         """An existing ladder in a SQLite file, or at a PostgreSQL URL."""
 
-        def find(database: Database) -> Ladder:
-            try:
-                ladder = database.ladder(name)
-            except NotFoundError as error:
-                known = [each.name for each in database.ladders()]
-                raise NotFoundError(f"{error} in {database.label}.{nearest(str(name), known)}") from None
+        with ExitStack() as stack:
+            database = stack.enter_context(closing(KeptStorage(location, create=False)))
+            if name not in (known := [head.name for head in every_head(database)]):
+                raise NotFoundError(f"there is no ladder {name!r} in {database.label}.{nearest(str(name), known)}")
+            ladder = cls(database, name)
             with suppress(ProwessError):  # Whatever needs the upgrade will try again, and say why it fails.
                 applying.upgrade(ladder._handle, wait=False)
-            return ladder
-
-        return cls._owning(Database(location, create=False), find)
+            ladder._owned = stack.pop_all()
+        return ladder
 
     @classmethod
-    def create(cls, location: PathName, name: str, system: SystemLike = None, **options: Any) -> "Ladder":
+    def create(
+        cls,
+        location: PathName,
+        name: str,
+        system: SystemLike = None,
+        *,
+        exact_names: bool = False,
+        by: str = "",
+        **options: Unpack[Options],
+    ) -> "Ladder":
         """A new ladder, in a database that is made if need be. The options are those of `create_ladder`."""
-        chosen = systems.system(system)
-        return cls._owning(Database(location), lambda database: database.create_ladder(name, chosen, **options))
+        settings = Settings.of(systems.system(system), exact_names).with_options(options)
+        with closing(KeptStorage(location)) as database:
+            configure.create(database, name, settings, by)
+        return cls.open(location, name)
 
     def close(self) -> None:
         """Closes its connections, unless they belong to a `Database`."""
-        if self._owns_database:
-            self._database.close()
+        self._owned.close()
 
     def __enter__(self) -> Self:
         return self
@@ -470,7 +476,7 @@ class Ladder:
 
     def backup(self, path: PathName) -> None:
         """Copies the whole database, with its other ladders and its keys, to a SQLite file."""
-        self._database.backup(path)
+        back_up(self._database, path)
 
     def verify(self) -> results.Verification:
         """Replays the corrected log afresh, and compares every stored figure with it, to 1e-9."""
@@ -512,102 +518,6 @@ class Ladder:
             self._next_upkeep = monotonic() + _UPKEEP_SECONDS
             self._database.start_upkeep(self.name)
         return answers
-
-    @staticmethod
-    def _owning(database: "Database", find: "Callable[[Database], Ladder]") -> "Ladder":
-        """A ladder that closes its database."""
-        try:
-            ladder = find(database)
-        except BaseException:
-            database.close()
-            raise
-        ladder._owns_database = True
-        return ladder
-
-
-class Database(Storage):
-    """A SQLite file or a PostgreSQL database, with any number of ladders. `clock` gives the time."""
-
-    def __init__(self, location: PathName, create: bool = True, clock: Callable[[], float] = time) -> None:
-        self._ladders: dict[str, Ladder] = {}
-        self._upkeep: list[Thread] = []
-        self.start_upkeep: Callable[[str], object] = self._keep_up_in_a_thread
-        """Called with a ladder's name when its `keep_up` is due. A server may hand that to another process."""
-        super().__init__(location, create, clock)
-
-    def ladders(self) -> list[results.LadderInfo]:
-        """Every ladder's settings and size, by name."""
-        return [head.info() for head in every_head(self)]
-
-    def ladder(self, name: str) -> Ladder:
-        """An existing ladder, which shares this database's connections."""
-        if not is_ladder_name(name):
-            raise NotFoundError(f"there is no ladder {name!r}")
-        if name not in self._ladders:
-            ladder = Ladder(self, name)
-            ladder.info()
-            self._ladders.setdefault(name, ladder)
-        return self._ladders[name]
-
-    def create_ladder(
-        self,
-        name: str,
-        system: SystemLike = None,
-        *,
-        exact_names: bool = False,
-        by: str = "",
-        **options: Unpack[Options],
-    ) -> Ladder:
-        """A new ladder, with the options of `Ladder.configure`.
-
-        With `exact_names`, ids that differ in case, Unicode form or surrounding space are different players.
-        """
-        configure.create(self, name, Settings.of(systems.system(system), exact_names).with_options(options), by)
-        return self.ladder(name)
-
-    def restore_ladder(self, name: str, path: PathName, *, by: str = "", dry_run: bool = False) -> int:
-        """Makes a ladder from an export, and gives the number of its matches."""
-        from prowess.ladder.transfer.restoring import Export, restore
-
-        configure.check_name(name)
-        if name in [each.name for each in self.ladders()]:
-            raise ConflictError(f"there is already a ladder {name!r}")
-        export = Export(path)
-        if not dry_run:
-            self.create_ladder(name, by=by)._correct("import", {"by": by}, restore, export, None)
-        return len(export.matches)
-
-    def backup(self, path: PathName) -> None:
-        """Copies every ladder and key, as of one moment, to a SQLite file. Writers need not stop."""
-        back_up(self, path)
-
-    def upgrade(self) -> None:
-        """Rates again every ladder that an earlier release rated. Otherwise each does so when it is next used."""
-        for head in every_head(self):
-            with suppress(ProwessError):  # Whoever uses that ladder is told.
-                if upkeep.is_due(head):
-                    self.ladder(head.name).keep_up()
-
-    def close(self) -> None:
-        """Closes the connections, once any upkeep is done."""
-        for thread in self._upkeep:
-            thread.join()
-        super().close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def _keep_up_in_a_thread(self, name: str) -> None:
-        def keep_up() -> None:
-            with suppress(ProwessError):  # It is still due, so a later report starts it again.
-                self.ladder(name).keep_up()
-
-        thread = Thread(target=keep_up, name=f"prowess upkeep of {name}")
-        thread.start()
-        self._upkeep = [*filter(Thread.is_alive, self._upkeep), thread]
 
 
 def _why(keywords: dict[str, Any], by: str, reason: str, dry_run: bool) -> Why:

@@ -8,13 +8,13 @@ from unicodedata import category, normalize
 
 from prowess.ladder.commands.applying import correct
 from prowess.ladder.commands.draft import Draft, Why
-from prowess.ladder.migrations.club_tables import TABLES as CLUB_TABLES
 from prowess.ladder.records import compact_json
 from prowess.ladder.store import club
 from prowess.ladder.store.events import StoredEvent
 from prowess.ladder.store.handle import Handle, Store
 from prowess.ladder.store.head import UNPURGED
 from prowess.ladder.store.log import AUTHOR
+from prowess.ladder.store.migrations.club_tables import TABLES as CLUB_TABLES
 from prowess.model.errors import NotFoundError, StorageError
 from prowess.queries.results import Correction
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
-from prowess.engine.drivers import AFTER, BEFORE, DRIFT, VERDICT
+from prowess.engine.drivers import AFTER, BEFORE, VERDICT
 from prowess.engine.run import Run as EngineRun
 from prowess.engine.run import run_table
 from prowess.ladder.columns import Array, Columns
@@ -15,7 +15,7 @@ from prowess.ladder.rating.counting import Concerned
 from prowess.ladder.records import UNDATED, VOIDED
 from prowess.ladder.settings import Settings, pack_floats
 from prowess.ladder.store import history
-from prowess.ladder.store.history import STEP, STEP_COLUMNS, Run
+from prowess.ladder.store.history import EARLIER, STEP, STEP_COLUMNS, Run
 from prowess.ladder.store.roster import Member, Roster
 from prowess.rating import DEVIATION, VALUE, Row
 from prowess.systems.conduct import GUEST, LEFT
@@ -77,7 +77,7 @@ def rate_columns(
     system, state = settings.system.knowing(learnt), f"S{8 * len(settings.columns)}"
     blank = pack_floats(system.rating_type.blank_row())
     rows = np.array([member.state or blank for member in members], state).view("<f8").reshape(len(members), -1)
-    run = None
+    run, earlier = None, rows[:, VALUE].copy()
     if len(columns.sizes):
         table = columns.table(pl.DataFrame({"key": numbers}), settings.exact_names)
         run = run_table(system, table, rows, history="values" if keep_history else "none")
@@ -85,7 +85,7 @@ def rate_columns(
     states, unseen = rows.view(state).ravel().tolist(), np.isnan(rows[:, VALUE]).tolist()
     for member, packed, is_unseen, first in zip(members, states, unseen, earliest.tolist(), strict=True):
         member.state, member.earliest = None if is_unseen else packed, first
-    return _runs(columns, _steps(columns, run, numbers), numbers, states) if run and keep_history else ()
+    return _runs(columns, _steps(columns, run, numbers), numbers, earlier, states) if run and keep_history else ()
 
 
 def _steps(columns: Columns, run: EngineRun, numbers: Array) -> Array:
@@ -96,7 +96,7 @@ def _steps(columns: Columns, run: EngineRun, numbers: Array) -> Array:
     for name in ("date", "number"):
         steps[name] = columns.column(name)[match]
     steps["expected"], steps["draw"] = np.asarray(run.expected)[match], np.asarray(run.draw)[match]
-    figures = {"drift": DRIFT, "before": BEFORE, "after": AFTER + VALUE, "deviation": AFTER + DEVIATION}
+    figures = {"before": BEFORE, "after": AFTER + VALUE, "deviation": AFTER + DEVIATION}
     for name, column in (figures | {"verdict": VERDICT}).items():
         steps[name] = entries[:, column]
     # Where there are two sides, the first seat is on one and the last seat on the other.
@@ -111,7 +111,7 @@ def _steps(columns: Columns, run: EngineRun, numbers: Array) -> Array:
     return steps
 
 
-def _runs(columns: Columns, steps: Array, numbers: Array, states: list[bytes]) -> Iterator[Run]:
+def _runs(columns: Columns, steps: Array, numbers: Array, earlier: Array, states: list[bytes]) -> Iterator[Run]:
     """The steps, player by player. Each player's last run has their state."""
     seats = np.flatnonzero(columns.column("marks") & GUEST == 0)
     ordered = np.sort(columns.column("player")[seats].astype(np.int64) << 32 | seats)
@@ -124,12 +124,15 @@ def _runs(columns: Columns, steps: Array, numbers: Array, states: list[bytes]) -
         edges = bounds[first : first + _RUNS_AT_ONCE + 1]
         owners, leading = players[edges[:-1]], steps[seats[edges[:-1]]]
         packed = steps.view(f"V{STEP.size}").take(seats[edges[0] : edges[-1]]).tobytes()
+        # A player's first run follows the rating that they came with, and a later one the step before it.
+        befores = np.where(nth[edges[:-1]] == 0, earlier[owners], steps["after"][seats[edges[:-1] - 1]]).tolist()
+        spans = pairwise(((edges - edges[0]) * STEP.size).tolist())
         is_last = (edges[1:] == ends[owners]).tolist()
         yield from zip(
             numbers[owners].tolist(),
             leading["date"].tolist(),
             leading["number"].tolist(),
             [states[owner] if last else None for owner, last in zip(owners.tolist(), is_last, strict=True)],
-            [packed[start:end] for start, end in pairwise(((edges - edges[0]) * STEP.size).tolist())],
+            [EARLIER.pack(before) + packed[start:end] for before, (start, end) in zip(befores, spans, strict=True)],
             strict=True,
         )

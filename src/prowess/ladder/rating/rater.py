@@ -14,7 +14,7 @@ from prowess.ladder.rating.starts import Starts, loaded_after, reset, starts_of
 from prowess.ladder.records import HOME, UNDATED, Seating, StoredMatch
 from prowess.ladder.settings import Settings, pack_floats
 from prowess.ladder.store import history
-from prowess.ladder.store.history import STEP, Checkpoint, Run, Spot, Step
+from prowess.ladder.store.history import Checkpoint, Run, Spot, Step, one_step
 from prowess.ladder.store.roster import Member, Roster
 from prowess.model import codec
 from prowess.rating import DEVIATION, VALUE, Row
@@ -80,7 +80,7 @@ class Rater:
                 self.concerned.players.update(numbers)
         if why_left_out(match, seating, accounts):
             return []
-        details = match.read_details()
+        details, earlier = match.read_details(), [rows[account][VALUE] for account in accounts]
         played, parties, stats = codec.seat_details(details, len(accounts)) if details else ((), (), ())
         expected, draw, entries = run_match(
             settings.system, self.learnt, [rows[account] for account in accounts], seating.sides, seating.ranks,
@@ -93,13 +93,13 @@ class Rater:
         for seat, (account, entry) in enumerate(zip(accounts, entries, strict=True)):
             if not seating.marks[seat] & GUEST:
                 opponent = accounts[1 - seat].number if len(accounts) == 2 else 0
-                figures = entry[DRIFT], entry[BEFORE], entry[AFTER + VALUE], entry[AFTER + DEVIATION]
+                figures = entry[BEFORE], entry[AFTER + VALUE], entry[AFTER + DEVIATION]
                 step = self.steps[account.number, match.number] = Step(
                     date, match.number, opponent, expected, draw, *figures, int(entry[VERDICT]),
-                    *_result_and_marks(match, seating, seat),
+                    *_result_and_marks(match, seating, seat), entry[DRIFT],
                 )  # fmt: skip
                 account.state = pack_floats(entry[AFTER:])
-                runs.append((account.number, date, match.number, account.state, STEP.pack(*step)))
+                runs.append((account.number, date, match.number, account.state, one_step(earlier[seat], step)))
         return runs
 
     def _start(self) -> None:
@@ -145,5 +145,5 @@ def _jump(member: Member, position: Position, before: float, row: Row) -> Run:
     """Gives a player a row that comes from no match."""
     member.state = pack_floats(row)
     marks = history.NO_DATE if position == START else 0
-    step = Step(*position, 0, nan, nan, 0.0, before, row[VALUE], row[DEVIATION], RATED, history.MANY_SIDES, marks)
-    return member.number, *position, member.state, STEP.pack(*step)
+    step = Step(*position, 0, nan, nan, before, row[VALUE], row[DEVIATION], RATED, history.MANY_SIDES, marks)
+    return member.number, *position, member.state, one_step(before, step)

@@ -10,7 +10,7 @@ from prowess.rating import COMMON_COLUMNS, DEVIATION, OWN, VALUE, Rating, Row
 from prowess.systems.base import System
 
 _FAVOURITE = 0.75
-_PARTS_OF_THE_RATING = ("held", "form")
+_PARTS_OF_THE_RATING = ("held", "form", "ahead", "climb")
 """A system's own columns that are in rating points, and so shrink with the rating in a new season."""
 
 

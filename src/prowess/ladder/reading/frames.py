@@ -4,12 +4,12 @@ import numpy as np
 import polars as pl
 
 from prowess.engine.table import MatchTable
-from prowess.ladder.columns import Array, Columns
+from prowess.ladder.columns import Columns
 from prowess.ladder.instants import FIRST, LAST
 from prowess.ladder.rating.bulk import by_account, counted
 from prowess.ladder.rating.stretches import PAGE
 from prowess.ladder.store.handle import Store
-from prowess.ladder.store.history import STEP, STEP_COLUMNS, Run
+from prowess.ladder.store.history import EARLIER, STEP, STEP_COLUMNS, Run
 from prowess.ladder.store.roster import Member
 from prowess.systems.conduct import GUEST
 
@@ -40,9 +40,13 @@ def history_frame(store: Store) -> pl.DataFrame:
 
 def steps_frame(runs: list[Run]) -> pl.DataFrame:
     """A row for each step, with the number of its `owner`."""
-    steps = np.frombuffer(b"".join([run[4] for run in runs]), STEP_COLUMNS)
-    owners: Array = np.array([run[0] for run in runs], np.int64).repeat([len(run[4]) // STEP.size for run in runs])
-    return pl.DataFrame({"owner": owners} | {name: steps[name].copy() for name, _ in STEP_COLUMNS})
+    steps = np.frombuffer(b"".join([run[4][EARLIER.size :] for run in runs]), STEP_COLUMNS)
+    lengths = np.array([(len(run[4]) - EARLIER.size) // STEP.size for run in runs], np.int64)
+    earlier = np.roll(steps["after"], 1)
+    earlier[lengths.cumsum() - lengths] = [EARLIER.unpack_from(run[4])[0] for run in runs]
+    columns = {"owner": np.array([run[0] for run in runs], np.int64).repeat(lengths)}
+    columns |= {name: steps[name].copy() for name, _ in STEP_COLUMNS}
+    return pl.DataFrame(columns | {"drift": np.nan_to_num(steps["before"] - earlier)})
 
 
 def _corrected(store: Store) -> tuple[MatchTable, Columns, list[Member]]:

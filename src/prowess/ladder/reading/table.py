@@ -49,7 +49,7 @@ class LiveTable:
         return index
 
     def accounts(self, players: Sequence[str], /) -> list[Account | None]:
-        return [member and self.account(member) for member in self._store.roster.find(players)]
+        return [self.account(member) if member else None for member in self._store.roster.find(players)]
 
     def page(self, offset: int, limit: int, /) -> list[Account]:
         return list(map(self.account, self.index.page(offset, limit)))

@@ -201,6 +201,8 @@ class Storage:
                 f"{self.label} has another program's table {min(taken)!r}: give Prowess a database of its own"
             )
         if self.path:
+            if not tables:
+                self.query("PRAGMA auto_vacuum = INCREMENTAL")
             # In this mode readers and a writer do not wait for each other. Some ways of copying a file lose it.
             self.query("PRAGMA journal_mode = WAL")
         try:
@@ -214,12 +216,12 @@ class Storage:
         from alembic.config import Config
 
         config = Config()
-        config.set_main_option("script_location", str(Path(__file__).parents[1] / "migrations").replace("%", "%%"))
+        config.set_main_option("script_location", str(Path(__file__).parent / "migrations").replace("%", "%%"))
         with _ALEMBIC, self._engine.begin() as connection:
             sql = self._dialect(connection.connection.dbapi_connection)
             sql.run(sql.begin_writing)
             sql.run(sql.lock_database)
-            config.attributes["connection"] = connection
+            config.attributes.update(connection=connection, version_table=VERSION_TABLE)
             upgrade(config, REVISION)
 
 

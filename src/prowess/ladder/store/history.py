@@ -20,7 +20,7 @@ from prowess.ladder.store.sql import Sql
 from prowess.rating import Odds
 from prowess.systems.conduct import PENALISED
 
-RUN_LENGTH = 60
+RUN_LENGTH = 68
 """So many steps fit a page of the database."""
 
 QUIT, NO_DATE, FIRST_SIDE = 1, 2, 4
@@ -37,13 +37,14 @@ class Step(NamedTuple):
     opponent: int
     expected: float
     draw: float
-    drift: float
     before: float
     after: float
     deviation: float
     verdict: int
     result: int
     marks: int
+    drift: float = 0.0
+    """The change since the player's last step. It is not packed, since it follows from that step."""
 
     @property
     def position(self) -> Position:
@@ -58,20 +59,23 @@ class Step(NamedTuple):
         return None if isnan(self.expected) else Odds.of(self.expected, self.draw)
 
 
-_TYPES = "qIIddddddBBB"
+_TYPES = "qIIdddddBBB"
 STEP = Struct(f"<{_TYPES}")
-STEP_COLUMNS = [(name, f"<{code}") for name, code in zip(Step._fields, _TYPES, strict=True)]
+STEP_COLUMNS = [(name, f"<{code}") for name, code in zip(Step._fields, _TYPES, strict=False)]
 """STEP, for NumPy."""
+_BEFORE, _AFTER = Step._fields.index("before"), Step._fields.index("after")
 _POSITION = Struct("<qI")
+EARLIER = Struct("<d")
+"""A run starts with the player's rating before its steps, or NaN if they had none."""
 
 Run = tuple[int, int, int, bytes | None, bytes]
-"""A player's number, the position of the first step, their state after the last if it is kept, and the steps."""
+"""A player's number, the position of the first step, their state after the last if it is kept, and the packed run."""
 Checkpoint = tuple[int, int, bytes]
 """A position, and what the system had learnt before it."""
 Spot = tuple[int, int]
 """The numbers of a player and of a match."""
 
-_EARLIER = (
+_RUNS_BEFORE = (
     "FROM history WHERE owner = w.column1 AND (date, number) < (w.column2, w.column3) ORDER BY date DESC, number DESC"
 )
 
@@ -93,7 +97,7 @@ class Histories:
                 found[player, position[1]] = step
             else:
                 keys.append((self.segment_at(position).id << NUMBER_BITS | player, position[0], position[1] + 1))
-        columns = f"w.column1 & {NUMBER_MASK}, w.column2, w.column3 - 1, (SELECT steps {_EARLIER} LIMIT 1)"
+        columns = f"w.column1 & {NUMBER_MASK}, w.column2, w.column3 - 1, (SELECT steps {_RUNS_BEFORE} LIMIT 1)"
         for player, date, number, steps in self._sql.evaluate(columns, keys):
             if step := _find(steps or b"", (date, number)):
                 found[player, number], self._last_read[player] = step, steps
@@ -105,12 +109,12 @@ class Histories:
         for segment in self._backwards(end):
             runs = count if segment is self.segments[-1] else count // RUN_LENGTH + 2
             keys = [(segment.id << NUMBER_BITS | player, *end) for player, steps in found.items() if len(steps) < count]
-            where = f"history.owner = w.column1 AND (date, number) IN (SELECT date, number {_EARLIER} LIMIT {runs})"
+            where = f"history.owner = w.column1 AND (date, number) IN (SELECT date, number {_RUNS_BEFORE} LIMIT {runs})"
             rows = self._sql.lookup(f"owner & {NUMBER_MASK}, date, number, steps", "history", where, keys)
             for player, _, _, packed in sorted(rows, reverse=True):
                 stop, steps = _count_before(packed, end), found[player]
                 start = max(0, stop - count + len(steps))
-                steps += reversed([*map(Step._make, STEP.iter_unpack(packed[start * STEP.size : stop * STEP.size]))])
+                steps += reversed(_unpacked(packed, start, stop))
                 self._last_read.setdefault(player, packed)
         return found
 
@@ -118,7 +122,7 @@ class Histories:
         """All of a player's steps, packed, oldest first."""
         owners = [(segment.id << NUMBER_BITS | player,) for segment in self.segments]
         rows = self._sql.lookup("date, number, steps", "history", "owner = w.column1", owners)
-        return b"".join([row[2] for row in sorted(rows)])
+        return b"".join([row[2][EARLIER.size :] for row in sorted(rows)])
 
     def runs(self, segment: Segment) -> Iterator[Run]:
         """The runs of a segment, player by player."""
@@ -131,7 +135,7 @@ class Histories:
     def states_before(self, players: Iterable[int], position: Position) -> dict[int, bytes]:
         """The states at a point that rating can go back to, of those who had one."""
         found: dict[int, bytes] = {}
-        columns, wanted = f"w.column1 & {NUMBER_MASK}, (SELECT state {_EARLIER} LIMIT 1)", sorted(players)
+        columns, wanted = f"w.column1 & {NUMBER_MASK}, (SELECT state {_RUNS_BEFORE} LIMIT 1)", sorted(players)
         for segment in self._backwards(position):
             keys = [(segment.id << NUMBER_BITS | player, *position) for player in wanted if player not in found]
             found.update(row for row in self._sql.evaluate(columns, keys) if row[1] is not None)
@@ -169,12 +173,25 @@ def add_checkpoints(sql: Sql, segment: int, checkpoints: Iterable[Checkpoint]) -
     sql.insert("checkpoints", [(segment, *checkpoint) for checkpoint in checkpoints])
 
 
-def _count_before(steps: bytes, position: Position) -> int:
-    return bisect_left(range(0, len(steps), STEP.size), position, key=partial(_POSITION.unpack_from, steps))
+def one_step(earlier: float, step: Step) -> bytes:
+    return EARLIER.pack(earlier) + STEP.pack(*step[:-1])
 
 
-def _find(steps: bytes, position: Position) -> Step | None:
-    start = _count_before(steps, position) * STEP.size
-    if start < len(steps) and _POSITION.unpack_from(steps, start) == position:
-        return Step._make(STEP.unpack_from(steps, start))
-    return None
+def _count_before(run: bytes, position: Position) -> int:
+    return bisect_left(range(EARLIER.size, len(run), STEP.size), position, key=partial(_POSITION.unpack_from, run))
+
+
+def _unpacked(run: bytes, start: int, stop: int) -> list[Step]:
+    first = EARLIER.size + start * STEP.size
+    earlier = STEP.unpack_from(run, first - STEP.size)[_AFTER] if start else EARLIER.unpack_from(run)[0]
+    steps = []
+    for values in STEP.iter_unpack(run[first : EARLIER.size + stop * STEP.size]):
+        steps.append(Step._make((*values, 0.0 if isnan(earlier) else values[_BEFORE] - earlier)))
+        earlier = values[_AFTER]
+    return steps
+
+
+def _find(run: bytes, position: Position) -> Step | None:
+    count = _count_before(run, position)
+    steps = _unpacked(run, count, count + 1) if run else []
+    return steps[0] if steps and steps[0][:2] == position else None

@@ -3,7 +3,7 @@
 The migrations make them, and docs/ladders.md explains them.
 """
 
-from prowess.ladder.migrations import club_tables
+from prowess.ladder.store.migrations import club_tables
 
 REVISION = "2"
 VERSION_TABLE = "prowess_format"

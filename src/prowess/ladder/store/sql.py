@@ -43,6 +43,10 @@ class Sql(ABC):
     def commit(self) -> None:
         self.connection.commit()
 
+    def shrink(self) -> bool:
+        """Gives a little of the free space in the database's files back, and says whether there is more."""
+        return False
+
     def without_wiping(self) -> AbstractContextManager[None]:
         """Rows that are deleted within this block hold nothing private, and need not be overwritten."""
         return nullcontext()

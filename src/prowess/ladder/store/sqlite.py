@@ -27,6 +27,7 @@ _PRAGMAS = (
     f"journal_size_limit = {LOG_BYTES}",
 )
 _ROWS_IN_A_STATEMENT = 256
+_PAGES_AT_ONCE = 500
 _RETRY_SECONDS = 0.001
 
 
@@ -49,6 +50,14 @@ class Sqlite(Sql):
 
     def run(self, statement: str, *values: Any) -> list[Any]:
         return self._execute(statement, values)
+
+    def shrink(self) -> bool:
+        # A file that format 1 made cannot shrink in steps, and keeps its free pages for later matches.
+        if not self.run("PRAGMA auto_vacuum")[0][0]:
+            return False
+        for _ in range(min(_PAGES_AT_ONCE, self.run("PRAGMA freelist_count")[0][0])):
+            self.run("PRAGMA incremental_vacuum(1)")
+        return bool(self.run("PRAGMA freelist_count")[0][0])
 
     @contextmanager
     def without_wiping(self) -> Iterator[None]:

@@ -106,7 +106,8 @@ def _match_lines(rows: list[Any], authors: dict[int, str]) -> str:
     detailed = frame.select(pl.col("details").is_not_null() | pl.col("metadata").is_not_null()).to_series()
     if not detailed.any():
         return text
-    lines, written = text.split("\n"), {}
+    lines = text.split("\n")
+    written: dict[str | None, str] = {}
     for at in detailed.arg_true().to_list():
         match = StoredMatch._make(rows[at])
         if (more := written.get(match.details)) is None:

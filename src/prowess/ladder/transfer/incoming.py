@@ -31,11 +31,10 @@ def read_source(handle: Handle, source: Any, reading: Mapping[str, Any]) -> tupl
     if reading.get("exact_names") and not rules.exact_names:
         raise InvalidInputError(f"the ladder {handle.name!r} was not created with exact names")
     if isinstance(source, list | tuple | Iterator):
-        at_home = {"home": True} if rules.home else {}
         source = [
-            replace(one, **at_home) if at_home and isinstance(one, Match) and one.home is None else one
-            for one in source
-        ]  # type: ignore[arg-type]
+            replace(each, home=True) if rules.home and isinstance(each, Match) and each.home is None else each
+            for each in source
+        ]
 
     def read_in(zone: str) -> files.Reading:
         options = {
@@ -53,11 +52,17 @@ def read_source(handle: Handle, source: Any, reading: Mapping[str, Any]) -> tupl
             if _has_stored_matches(store, found.table):
                 return (
                     found.table,
-                    [*found.notes, f"Its times are read in {other}, as when it was first imported."],
+                    [*_notes(found), f"its times are read in {other}, as when it was first imported"],
                     other,
                 )
     found = read_in(zone)
-    return found.table, list(found.notes), zone
+    return found.table, _notes(found), zone
+
+
+def _notes(found: files.Reading) -> list[str]:
+    """A ladder has one system for all its matches, so it cannot hold skills still for one file as `rate` does."""
+    instead = "but a ladder takes their order for time: `prowess rank` rates such a file fairly"
+    return [note.replace("so skills are held still", instead) for note in found.notes]
 
 
 def _is_piped(source: Any) -> bool:

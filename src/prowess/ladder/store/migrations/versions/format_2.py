@@ -14,8 +14,8 @@ import sqlalchemy as sa
 from alembic import op
 from sqlalchemy import BigInteger, Integer, LargeBinary, Text
 
-from prowess.ladder.migrations.club_tables import create_tables
-from prowess.ladder.migrations.versions.format_1 import ROW_ID, optional, partial_index, required
+from prowess.ladder.store.migrations.club_tables import create_tables
+from prowess.ladder.store.migrations.versions.format_1 import ROW_ID, optional, partial_index, required
 from prowess.model.names import search_key
 
 revision = "2"

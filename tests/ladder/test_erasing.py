@@ -1,0 +1,74 @@
+import sqlite3
+from contextlib import closing
+from unicodedata import normalize
+
+import pytest
+
+from prowess import ConflictError, Ladder, StorageError
+from prowess.ladder import Database
+from prowess.ladder.commands import erase
+from tests.ladder.model import changed, duel
+
+
+@pytest.mark.parametrize(
+    ("name", "reason", "expected"),
+    [
+        ("王小明", "王小明使用外挂", "[erased]使用外挂"),
+        ("Bob", "玩家Bob使用外挂", "玩家[erased]使用外挂"),
+        ("김철수", "김철수가 나갔다", "[erased]가 나갔다"),
+        ("Chloé", normalize("NFD", "ask CHLOÉ, né Roy"), normalize("NFD", "ask [erased], né Roy")),
+        ("Ann Lee", "Ann  Lee's and ann\u00a0lee", "[erased]'s and [erased]"),
+        ("Ann  Lee", "by Ann Lee", "by [erased]"),
+        ("Strauß", "STRAUSS left", "[erased] left"),
+        ("ann", "banned for annoying ann2 and ann.", "banned for annoying ann2 and [erased]."),
+    ],
+)
+def test_a_name_is_found_however_it_is_written(name, reason, expected):
+    assert erase.Mentions([name]).sub("[erased]", reason) == expected
+
+
+def test_an_erased_players_match_is_still_a_repeat(ladder):
+    match = duel("g1", "王小明", "ben", 1, stats={"王小明": {"kills": 3}}, metadata={"mvp": "王小明"})
+    ladder.record(match, by="王小明")
+    ladder.void("g1", reason="王小明使用外挂")
+    ladder.erase("王小明")
+    assert "王小明" not in "".join(ladder.export_lines())
+    assert not ladder.record(match).new
+    assert ladder.players(["王小明"]) == [None]
+    ladder.record(duel("g2", "王小明", "cy"))
+    assert not ladder.record(match).new
+    with pytest.raises(ConflictError):
+        ladder.record(changed(match, ranks=[2, 1]))
+
+
+def test_beside_a_long_read_erase_blocks_nobody_and_does_not_claim_to_be_done(tmp_path, monkeypatch):
+    def files():
+        return b"".join((tmp_path / name).read_bytes() for name in ("club.db", "club.db-wal"))
+
+    monkeypatch.setattr(erase, "PURGE_SECONDS", 0.1)
+    with (
+        Ladder.create(tmp_path / "club.db", "club") as ladder,
+        closing(sqlite3.connect(tmp_path / "club.db")) as reader,
+    ):
+        ladder.record(duel("g1", "secret", "ben"))
+        reader.executescript("BEGIN; SELECT * FROM players")
+        with pytest.raises(StorageError, match="same erase again"):
+            ladder.erase("secret")
+        assert ladder.rename("ben", "Ben Okoro").event
+        reader.rollback()
+        ladder.erase("secret")
+        assert b"secret" not in files()
+
+
+def test_postgres_keeps_no_sample_of_the_name(postgres_url):
+    with Database(postgres_url) as store:
+        ladder = store.create_ladder("club")
+        ladder.record_batch([duel(None, "secret", name) for name in ("ann", "ben")], by="secret")
+        ladder.ban("secret", reason="secret cheated")
+        with store.connected() as sql:
+            sql.run("ANALYZE")
+        samples = "SELECT most_common_vals::text, histogram_bounds::text FROM pg_stats WHERE schemaname = 'public'"
+        assert "secret" in str(store.query(samples))
+        ladder.erase("secret")
+        assert "secret" not in str(store.query(samples))
+        assert b"secret".hex() not in str(store.query(samples))

@@ -137,6 +137,7 @@ def test_an_erased_member_s_name_is_nowhere(page, club):
     ben.report(BEN, CY, id="r2")
     club.client(DEE).report(DEE, EVE, id="r3")
     club.link(BEN)
+    club.key("report", f"{BEN}’s tablet")
     keep_upload(club.database, club.name, "club.csv", BEN.encode())
     club.open(page, "admin", f"/player?id={BEN}")
     follow(page, "Erase")
@@ -145,7 +146,7 @@ def test_an_erased_member_s_name_is_nowhere(page, club):
     assert ben.get("/report").status_code == 401
     for table in (name for name in TABLES if name.startswith("club_")):
         assert "okoro" not in str(club.database.query(f"SELECT * FROM {table} WHERE ladder = ?", club.name)).lower()
-    pages = ["/audit", "/disputes", "/members", "/match?id=r1", "/matches", "/report"]
+    pages = ["/audit", "/disputes", "/members", "/match?id=r1", "/matches", "/report", "/keys"]
     assert [path for path in pages if "okoro" in admin.get(path).text.lower()] == []
     assert "Dee beat Eve" in admin.get("/disputes").text
 
@@ -193,7 +194,5 @@ def test_the_downloads_open_whole(club, tmp_path):
     )
     assert "restored whole" in owner.http.get(uploaded.headers["location"]).text
     restored = club.database.ladder(f"{club.name}-again")
-    owner.post(
-        uploaded.headers["location"].removeprefix(owner.path), layout="{}", confirmed="yes", version=restored.version
-    )
+    owner.post(uploaded.headers["location"].removeprefix(owner.path), layout="{}", confirmed="yes")
     assert restored.matches().matches == club.ladder.matches().matches

@@ -139,3 +139,24 @@ def test_a_winner_against_the_points_is_questioned(page, club):
     follow(page, "Manage")
     page.get_by_role("link", name="Audit trail").click()
     assert "Ann beat Ben Okoro 3–1 Ben Okoro beat Ann 1–3" in text(page, ".changes")
+
+
+def test_amending_a_merged_player_s_match_leaves_the_merge_undoable(page, club):
+    club.ladder.merge(BEN, ANN)
+    amend(page, club)
+    fill(page, {"Points of player 1": "4"})
+    preview_and_confirm(page)
+    club.ladder.unmerge(BEN)
+    assert (club.ladder.match("g0").sides, club.ladder.match("g0").points) == ([[ANN], [BEN]], [4, 1])
+
+
+def test_a_bare_date_from_before_the_time_zone_was_set_keeps_its_day(page, club):
+    club.ladder.configure(timezone="UTC")
+    club.ladder.import_matches([Match(id="old", sides=[ANN, CY], ranks=[1, 2], date="2024-06-01")])
+    club.ladder.configure(timezone=ZONE.key)
+    club.open(page, "admin", "/correct?kind=amend&id=old")
+    assert [page.locator(f"[name={name}]").input_value() for name in ("date", "time")] == ["2024-06-01", ""]
+    # This is midnight in UTC too.
+    fill(page, {"Date": "2024-05-20", "Time": "17:00"})
+    preview_and_confirm(page)
+    assert "20 May 2024, 17:00" in text(page)

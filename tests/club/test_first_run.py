@@ -85,7 +85,7 @@ def test_a_game_typed_after_the_preview_is_offered_too(page, club):
     press(page, "Preview")
     club.client(ANN).report(ANN, BEN)
     press(page, "Import")
-    assert "The ladder changed after your preview" in text(page)
+    assert "A game was typed in after your preview" in text(page)
     press(page, "Import")
     assert len(club.added()) == 1
 

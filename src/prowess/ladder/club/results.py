@@ -65,8 +65,12 @@ class ClubResults:
         """The results that wait for confirmation: all of them for an admin, and their own for a member."""
         with self._database.reading() as sql:
             entries = store.waiting_entries(sql, self._name)
-        found = filter(None, (self.find(entry.match) for entry in entries))
-        return [result for result in found if result.waiting and (self._actor.admin or self.rights.plays_in(result))]
+        if entries and not self._actor.admin:
+            # Every page of a member's asks for these, so the other members' results are not loaded.
+            players = {entry.match: list(chain(*from_json(entry.waiting or "").sides)) for entry in entries}
+            own = self.rights.own_names(set(chain(*players.values())))
+            entries = [entry for entry in entries if not own.isdisjoint(players[entry.match])]
+        return [result for entry in entries if (result := self.find(entry.match)) and result.waiting]
 
     def to_confirm(self) -> list[ClubResult]:
         return [result for result in self.waiting() if self.rights.why_not_confirm(result) is None]

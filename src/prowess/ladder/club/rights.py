@@ -1,6 +1,6 @@
 """What a member may do with a result. Each function says why not, or gives None if they may."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from prowess.ladder import Ladder
 from prowess.ladder.club.entries import Actor, ClubResult
@@ -33,13 +33,13 @@ class Rights:
         if self._actor.key_id:
             return None
         rated = [seat.name for seat in match.seats(self._key) if not seat.guest]
-        if not self._is_among(id for id, _ in accounts(self._ladder, rated)):
+        if not self.own_names(rated):
             return f"you can enter only games that you played in: put {self._actor.name} on one side, not as a guest"
         return self._why_barred()
 
     def why_not_undo(self, result: ClubResult) -> str | None:
         entry = result.entry
-        if not entry or not (self._is_among([result.author]) or (entry.key_id and entry.key_id == self._actor.key_id)):
+        if not entry or not (self._is(result.author) or (entry.key_id and entry.key_id == self._actor.key_id)):
             return "only the person who entered a result can undo it"
         if result.waiting:
             return None
@@ -77,16 +77,18 @@ class Rights:
     def plays_in(self, result: ClubResult) -> bool:
         return self._side_of(result, self._actor.player) is not None
 
-    def _side_of(self, result: ClubResult, player: str | None) -> int | None:
-        if player is None:
-            return None
-        seats = result.match.seats(self._key)
-        return next(
-            (seat.side for seat in seats if self._key(result.accounts[seat.name][0]) == self._key(player)), None
-        )
+    def own_names(self, names: Collection[str]) -> set[str]:
+        """Those of the names that count for this member."""
+        return {name for name, (id, _) in zip(names, accounts(self._ladder, list(names)), strict=True) if self._is(id)}
 
-    def _is_among(self, ids: Iterable[str | None]) -> bool:
-        return self._actor.player is not None and self._key(self._actor.player) in map(self._key, filter(None, ids))
+    def _side_of(self, result: ClubResult, player: str | None) -> int | None:
+        for side, names in enumerate(result.match.sides if player else ()):
+            if any(self._key(result.accounts[name][0]) == self._key(player or "") for name in names):
+                return side
+        return None
+
+    def _is(self, id: str | None) -> bool:
+        return bool(id and self._actor.player and self._key(id) == self._key(self._actor.player))
 
     def _why_barred(self) -> str | None:
         (player,) = self._ladder.players([self._actor.player or ""])

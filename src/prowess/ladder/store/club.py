@@ -231,5 +231,8 @@ def forget(sql: Sql, ladder: str, ids: Collection[str], new_id: str, mention: Me
             sql.run(f"DELETE FROM club_disputes {which}", ladder, match, player)
         elif (scrubbed := mention.sub("[erased]", note)) != note:
             sql.run(f"UPDATE club_disputes SET note = ? {which}", scrubbed, ladder, match, player)
+    for key, label in sql.run("SELECT id, label FROM api_keys WHERE ladder = ?", ladder):
+        if (scrubbed := mention.sub("[erased]", label)) != label:
+            sql.run("UPDATE api_keys SET label = ? WHERE id = ?", scrubbed, key)
     # A file that waits to be imported cannot be searched for the name, so it goes.
     sql.run("DELETE FROM club_uploads WHERE ladder = ?", ladder)

@@ -11,6 +11,7 @@ from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
 from starlette.datastructures import FormData
 
+import prowess.web.paths  # noqa: F401  (It defines the `segment` in every page's route.)
 from prowess.ladder import Ladder
 from prowess.ladder.club.entries import Actor
 from prowess.ladder.club.members import Members, accounts

@@ -41,7 +41,7 @@ def audit(visitor: Visiting, name: str, before: int | None = None) -> Response:
     events = ladder.audit(_PAGE + 1, before=before)
     teller = _Teller(ladder, site)
     lines = [AuditLine(event, teller.deed(event), teller.differences(event)) for event in events[:_PAGE]]
-    context = {"lines": lines, "more": len(events) > _PAGE, "when": partial(when, zone=site.zone)}
+    context = {"lines": lines, "more": len(events) > _PAGE, "when": partial(when, info=site.info)}
     return visitor.page("admin/audit", site, context | {"is_merged": teller.is_merged})
 
 
@@ -106,7 +106,7 @@ class _Teller:
         details = event.details
         if event.kind == "amend":
             before, after = _stored_match(details["before"]), _stored_match(details["after"])
-            return match_differences(before, after, self._names(before, after), self._site.zone)
+            return match_differences(before, after, self._names(before, after), self._site.info)
         if event.kind == "switch":
             return describe_system(details["before"], details["after"])
         if event.kind == "configure":

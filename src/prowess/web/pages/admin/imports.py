@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from functools import partial
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends
@@ -53,21 +54,17 @@ def upload(visitor: Visiting, name: str, form: Annotated[FormData, Depends(_uplo
 @router.post("/ladders/{name:segment}/import")
 def preview_or_import(visitor: Visiting, name: str, file: str, form: SignedForm) -> Response:
     ladder, site = visitor.open(name, "admin")
-    upload, confirmed = find_upload(visitor.database, name, file), "confirmed" in form
-    choices: dict[str, Any] = {"amend": "amend" in form, "by": visitor.actor(name).name, "dry_run": not confirmed}
-    if confirmed:
-        choices["same_games"] = [str(row) for row in form.getlist("same")]
+    upload, confirmed, amend = find_upload(visitor.database, name, file), "confirmed" in form, "amend" in form
     try:
-        if confirmed and field(form, "version") != str(ladder.version):
-            # A game that was typed in since the preview may be in the file too, and has not been offered yet.
-            choices |= {"dry_run": True, "same_games": None}
-        version = ladder.version
-        done = visitor.jobs.call(name, spreadsheets.import_upload, *upload, _keywords(form), **choices)
+        run = partial(visitor.jobs.call, name, spreadsheets.import_upload, *upload, _keywords(form), amend=amend)
+        done = run(dry_run=True)
+        # A game that was typed in since the preview may be in the file too, and has then not been offered yet.
+        if confirmed and {game.row for game in done.same_games} <= set(form.getlist("offered")):
+            done = run(same_games=form.getlist("same"), by=visitor.actor(name).name, reason=upload[0])
+            drop_upload(visitor.database, name, file)
+            return visitor.page("admin/imported", site, {"done": done, "amended": amend})
     except _REFUSALS as error:
-        return _layouts_page(visitor, site, file, visitor.request.query_params, error, "amend" in form)
-    if not choices["dry_run"]:
-        drop_upload(visitor.database, name, file)
-        return visitor.page("admin/imported", site, {"done": done, "amended": "amend" in form})
+        return _layouts_page(visitor, site, file, visitor.request.query_params, error, amend)
     context = {
         "done": done,
         "file_name": upload[0],
@@ -75,10 +72,10 @@ def preview_or_import(visitor: Visiting, name: str, file: str, form: SignedForm)
         "same": [(game, *_told(ladder, game.match)) for game in done.same_games],
         "edited": [site.sheet(ladder.match(id)) for id in done.edited[:_LISTED]],
         "removed": [site.sheet(ladder.match(id)) for id in done.removed[:_LISTED]],
-        "fields": [("layout", field(form, "layout")), ("version", version)],
-        "amend": "amend" in form,
+        "fields": [("layout", field(form, "layout")), *(("offered", game.row) for game in done.same_games)],
+        "amend": amend,
         "outdated": confirmed,
-        "back": address(name, "import", **visitor.request.query_params),
+        "back": address(name, "import", **dict(visitor.request.query_params)),
     }
     return visitor.form_page("admin/import-preview", site, context)
 

@@ -80,5 +80,5 @@ def answer(visitor: Visiting, name: str, id: str, kind: Answer, form: SignedForm
 
 
 def _page(visitor: Visitor, template: str, site: Site, context: dict[str, object]) -> Response:
-    wording = {"headline": headline, "listed": listed, "when": partial(when, zone=site.zone)}
+    wording = {"headline": headline, "listed": listed, "when": partial(when, info=site.info)}
     return visitor.page(template, site, context | wording)

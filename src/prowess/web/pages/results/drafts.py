@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field, replace
 from datetime import datetime, time
 from typing import Any, Self
-from zoneinfo import ZoneInfo
 
 from starlette.datastructures import ImmutableMultiDict
 
 from prowess.model.errors import InvalidInputError
 from prowess.model.match import Match
+from prowess.queries.results import LadderInfo
 from prowess.web.limits import MAX_PLAYERS
 from prowess.web.pages.fields import field as text
 from prowess.web.pages.fields import filled, lines, to_whole
@@ -78,7 +78,7 @@ class Draft:
         )
 
     @classmethod
-    def of_match(cls, match: Match, zone: ZoneInfo) -> Self:
+    def of_match(cls, match: Match, info: LadderInfo) -> Self:
         """The form for amending it. A free-for-all gets a spare row, for a finisher who was forgotten."""
         points = [plain(scored) for scored in match.points or ()] or [""] * len(match.sides)
         rows = [
@@ -89,7 +89,7 @@ class Draft:
         winner = "first" if first < second else "second" if second < first else "draw"
         if len(rows) > 2 and sum(map(len, match.sides)) < MAX_PLAYERS:
             rows.append(Row([""]))
-        local = match.date and match.date.astimezone(zone)
+        local = match.date and info.local(match.date)
         return cls(
             rows=_within_limit(rows),
             winner=winner if len(rows) == 2 else "",

@@ -9,7 +9,6 @@ from typing import Any
 from fastapi import APIRouter
 from fastapi.responses import Response
 
-import prowess.web.paths  # noqa: F401
 from prowess.ladder.club.entries import ClubResult
 from prowess.ladder.club.results import ClubResults
 from prowess.ladder.club.rights import NotAllowedError, require
@@ -56,7 +55,7 @@ def report(visitor: Visiting, name: str, form: SignedForm) -> Response:
     try:
         if "reshape" in form:
             return _form_page(visitor, site, roster, draft.reshaped(field(form, "reshape")), id, questions)
-        match = to_match(draft, id, roster, site.zone, questions)
+        match = to_match(draft, id, roster, site.info, questions)
         id, how = _save(visitor.results(name), site, match, questions)
     except UnansweredError:
         return _form_page(visitor, site, roster, draft, id, questions, status=422)
@@ -123,12 +122,12 @@ def _says_the_same(earlier: ClubResult, match: Match, site: Site) -> bool:
     if match.date is None and saved and (now - saved).days:
         return False
     ids = {name: account for name, (account, _) in earlier.accounts.items()}
-    return not match_differences(earlier.match, match, ids, site.zone)
+    return not match_differences(earlier.match, match, ids, site.info)
 
 
 def _next_draft(previous: Match, site: Site) -> Draft:
     """The same players on the same day, with no result yet."""
-    draft = Draft.of_match(previous, site.zone)
+    draft = Draft.of_match(previous, site.info)
     today = datetime.now(site.zone).date().isoformat()
     rows = [Row(row.seats) for row in draft.taken]
     return Draft(

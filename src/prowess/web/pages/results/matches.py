@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from itertools import chain
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from prowess.model.errors import InvalidInputError
 from prowess.model.match import Match
 from prowess.model.names import single_spaced
+from prowess.queries.results import LadderInfo
 from prowess.web.pages.fields import to_number
 from prowess.web.pages.questions import Questions, answer_field
 from prowess.web.pages.results.dates import played_at
@@ -18,7 +18,7 @@ from prowess.web.pages.words import plain
 
 
 def to_match(
-    draft: Draft, id: str, roster: Roster, zone: ZoneInfo, questions: Questions, stored: Match | None = None
+    draft: Draft, id: str, roster: Roster, info: LadderInfo, questions: Questions, stored: Match | None = None
 ) -> Match:
     """The match that the form describes, once its questions are answered. `stored` is the match that it amends."""
     if len(draft.taken) < 2:
@@ -26,7 +26,7 @@ def to_match(
     if any(not row.names and (row.points.strip() or (row.place.strip() and not stored)) for row in draft.rows):
         raise InvalidInputError("a row has a place or points, but no name")
     ranks, points = outcome(draft, stored, questions)
-    date = played_at(draft, zone, stored, questions)
+    date = played_at(draft, info, stored, questions)
     ids, guests = _players(draft, roster, stored, questions)
     sides = _even_sides([[ids[name] for name in row.names] for row in draft.taken], stored, questions)
     questions.require_answers()

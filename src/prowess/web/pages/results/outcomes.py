@@ -27,7 +27,8 @@ def outcome(draft: Draft, stored: Match | None, questions: Questions) -> tuple[l
     as_stored = stored and _places(stored.ranks) == _places(ranks) and stored.points == tuple(points)
     if _places(ranks) == by_points or as_stored:
         return ranks, points
-    return (by_points if _ask_which(ranks, points, questions) == "points" else ranks), points
+    answer = _ask_which(ranks, points, questions)
+    return {"points": by_points, "fewest": _places(points)}.get(answer or "", ranks), points
 
 
 def _free_for_all(draft: Draft, points: list[float] | None, stored: Match | None) -> list[float] | None:
@@ -58,7 +59,11 @@ def _in_order(typed: list[str], points: list[float] | None) -> list[float]:
 def _ask_which(ranks: list[float], points: list[float], questions: Questions) -> str | None:
     if len(ranks) > 2:
         text = "The places do not follow the points. Which is right?"
-        choices = {"points": "Go by the points: the most points come first", "keep": "Keep the places as I gave them"}
+        choices = {
+            "points": "Go by the points: the most come first",
+            "fewest": "Go by the points: the fewest come first",
+            "keep": "Keep the places as I gave them",
+        }
     else:
         score = "–".join(map(plain, points))
         level, drawn = points[0] == points[1], ranks[0] == ranks[1]

@@ -4,9 +4,9 @@ from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import NamedTuple
-from zoneinfo import ZoneInfo
 
 from prowess.model.match import Match
+from prowess.queries.results import LadderInfo
 from prowess.web.pages.results.drafts import clock
 from prowess.web.pages.words import day, ordinal, plain
 
@@ -28,13 +28,13 @@ def differences(before: Mapping[str, str], after: Mapping[str, str], missing: st
     return [pair for pair in pairs if pair.before != pair.after]
 
 
-def match_differences(before: Match, after: Match, names: Names, zone: ZoneInfo) -> list[Difference]:
+def match_differences(before: Match, after: Match, names: Names, info: LadderInfo) -> list[Difference]:
     """Everything that an amendment changes. If `after` has no date, the date stays."""
     if len(before.sides) == len(after.sides) == 2:
         result = differences({"Result": headline(before, names)}, {"Result": headline(after, names)})
     else:
         result = differences(_finishes(before, names), _finishes(after, names), "not in the match")
-    dates = differences({"Date": when(before.date, zone)}, {"Date": when(after.date or before.date, zone)})
+    dates = differences({"Date": when(before.date, info)}, {"Date": when(after.date or before.date, info)})
     return result + dates + differences(_details(before, names), _details(after, names))
 
 
@@ -56,10 +56,10 @@ def listed(ids: Iterable[str], names: Names) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def when(moment: datetime | None, zone: ZoneInfo) -> str:
+def when(moment: datetime | None, info: LadderInfo) -> str:
     if moment is None:
         return "no date"
-    local = moment.astimezone(zone)
+    local = info.local(moment)
     return ", ".join(filter(None, [day(local), clock(local)]))
 
 

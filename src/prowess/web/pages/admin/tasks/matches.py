@@ -62,7 +62,7 @@ class Amend(MatchTask):
 
     def context(self, form: FormData | None) -> dict[str, Any]:
         if form is None:
-            draft = Draft.of_match(as_match(self.stored), self.site.zone)
+            draft = Draft.of_match(as_match(self.stored), self.site.info)
         else:
             draft = Draft.of_fields(form).reshaped(field(form, "reshape"))
         return super().context(form) | {"draft": draft}
@@ -72,10 +72,10 @@ class Amend(MatchTask):
 
     def plan(self, form: FormData, questions: Questions) -> Plan:
         before = as_match(self.stored)
-        after = to_match(Draft.of_fields(form), self.id, self.roster, self.site.zone, questions, before)
+        after = to_match(Draft.of_fields(form), self.id, self.roster, self.site.info, questions, before)
         ids = list(chain(*before.sides, *after.sides))
         names = {id: name for id, (_, name) in zip(ids, accounts(self.ladder, ids), strict=True)}
-        changes = match_differences(before, after, names, self.site.zone)
+        changes = match_differences(before, after, names, self.site.info)
         if changes and field(form, "version") != str(self.stored.version):
             raise ConflictError(
                 "someone amended this match after you opened it, so nothing was changed. It now stands as shown above. "

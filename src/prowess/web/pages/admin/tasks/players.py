@@ -42,7 +42,7 @@ class Ban(PlayerTask):
         day, all_matches = field(form, "since").strip(), "all_matches" in form
         since = datetime.combine(to_day(day), time.min, self.site.zone) if day else None
         which = "all their matches" if all_matches else "the matches that their side did not lose"
-        change = Difference("No longer rated", "", which + (f", from {when(since, self.site.zone)}" if since else ""))
+        change = Difference("No longer rated", "", which + (f", from {when(since, self.site.info)}" if since else ""))
         return Plan(partial(Ladder.ban, player=self.id, since=since, all_matches=all_matches), [change])
 
 
@@ -63,7 +63,7 @@ class Suspend(PlayerTask):
         until = datetime.combine(to_day(field(form, "until")), time.min, self.site.zone)
         if until <= datetime.now(self.site.zone):
             raise InvalidInputError("choose a day after today")
-        change = Difference("May play again on", "", when(until, self.site.zone))
+        change = Difference("May play again on", "", when(until, self.site.info))
         return Plan(partial(Ladder.suspend, player=self.id, until=until), [change])
 
 

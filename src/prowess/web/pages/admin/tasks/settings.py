@@ -103,6 +103,6 @@ class StartSeason(Task):
         keep = to_whole(field(form, "keep"), "the share to keep", 0, 100)
         changes = [
             Difference("Season", self.ladder.seasons()[-1].name, name),
-            Difference("Begins", "", when(start, self.site.zone) if start else "now"),
+            Difference("Begins", "", when(start, self.site.info) if start else "now"),
         ]
         return Plan(partial(Ladder.start_season, name=name, at=start, keep=keep / 100), changes)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 from typing import Annotated, Any
-from urllib.parse import quote, urlencode
+from urllib.parse import quote, quote_plus, urlencode
 
 from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
@@ -50,6 +50,8 @@ _NOT_ALLOWED: dict[Scope, str] = {
 
 def address(ladder: str, view: str, /, **arguments: Any) -> str:
     """Players and matches go in the query, since a browser rewrites a path that holds `..`."""
+    if len(arguments) == 1 and isinstance(arguments.get("id"), str):  # Most links are these, and urlencode is slow.
+        return f"/ladders/{quote(ladder)}/{view}?id={quote_plus(arguments['id'])}"
     query = urlencode({name: value for name, value in arguments.items() if value is not None}, doseq=True)
     return f"/ladders/{quote(ladder)}{'' if view == 'standings' else '/' + view}{'?' if query else ''}{query}"
 

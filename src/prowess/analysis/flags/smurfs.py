@@ -52,8 +52,8 @@ def smurfs(records: Records) -> Iterator[Finding]:
                 told = (
                     f"A new account, first seen in {records.label(account['debut'])}. It scored "
                     f"{account['scored'] / count:.0%} in its first {count} games, and by then played better than "
-                    f"{int(100 * beaten)}% of established players: {account['level'] - middle:.0f} Elo points above "
-                    "a typical newcomer with as many games."
+                    f"{min(99, int(100 * beaten))}% of established players: "
+                    f"{account['level'] - middle:.0f} Elo points above a typical newcomer with as many games."
                 )
                 yield Finding(account["player"], "smurf", NormalDist().cdf((middle - account["level"]) / spread), told)
 

@@ -20,6 +20,8 @@ _MOST_FALSE_PAIRS = 0.03
 """However few pairs meet often, no larger share of the honest ones is flagged."""
 _SWEEP = 0.88
 """The share of their meetings that the winner of a sweep has won."""
+_UPSET, _SOUGHT = 0.05, 4
+"""A sweep likelier than the first number only counts if the two met the second number of times as often as usual."""
 _LEAST_MEETINGS = 5
 _OFTEN = 0.02
 """A pair meets often if so many meetings would be rarer than this among the two players' other frequent opponents."""
@@ -149,13 +151,14 @@ def _case(theirs: pl.DataFrame) -> Case:
         return float(_WEIGHTS @ _at_least(wins, count, chances) / _WEIGHTS.sum())
 
     decided, sweep = scores[scores != 0.5], ceil(_SWEEP * count)
+    sweep_chance = at_least(sweep, chances) + at_least(sweep, 1 - chances)
     return Case(
         meetings=theirs,
         order=theirs["order"][0],
         one_sided=at_least(wins, chances) if wins >= count / 2 else at_least(count - wins, 1 - chances),
         in_turn=float(_at_least(int(np.count_nonzero(np.diff(decided))), len(decided) - 1, np.array(0.5))),
-        swept=max(wins, count - wins) >= sweep,
-        sweep_chance=at_least(sweep, chances) + at_least(sweep, 1 - chances),
+        swept=max(wins, count - wins) >= sweep and (sweep_chance < _UPSET or count >= _SOUGHT * theirs["usual"][0]),
+        sweep_chance=sweep_chance,
     )
 
 

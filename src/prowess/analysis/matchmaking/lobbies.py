@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
 
-from prowess.analysis.matchmaking.seating import Entrant, Seating, is_rematch, seat_pool
+from prowess.analysis.matchmaking.filling import Entrant, Seating, is_rematch
+from prowess.analysis.matchmaking.seating import seat_pool
 from prowess.analysis.matchmaking.tickets import QueueRules, Ticket
-from prowess.analysis.partition import Party, members
+from prowess.analysis.partition import Party, dealt, members
 from prowess.analysis.splits import Split, SplitJudge, mean_value, points_ahead
+from prowess.model.errors import InvalidInputError
 from prowess.model.names import name_key
 from prowess.model.times import Moment
 from prowess.rating import Odds, Rating
@@ -17,6 +19,8 @@ from prowess.systems.base import System
 
 _SHORTLIST = 64
 """How many of a lobby's splits the system is asked about. Neighbours in a queue differ too little to need more."""
+_FEW_TEAMS = 8
+"""More teams than this are drafted, the best party first, since levelling every pair of them would take too long."""
 _PROBE_SIZE = 5
 """A player's strength is measured in teams of at most this size, since larger ones cost more and say the same."""
 
@@ -131,5 +135,12 @@ def _best_split(judge: SplitJudge, seating: Seating, rules: QueueRules, edges: l
     last_resort = rematch(seating.teams)
     parties = [entrant.party for entrant in seating.entrants]
     sizes = [rules.team_size] * rules.teams
-    splits = [*judge.even_splits(parties, sizes, edges, _SHORTLIST), seating.teams]
-    return judge.choose([split for split in splits if last_resort or not rematch(split)])
+    try:
+        if rules.teams <= _FEW_TEAMS:
+            splits = judge.even_splits(parties, sizes, edges, _SHORTLIST)
+        else:
+            splits = [dealt(sorted(parties, key=lambda party: -party.strength), sizes)]
+    except InvalidInputError:
+        # The search gave up on awkward parties, but the seating already holds one way to fit them.
+        splits = []
+    return judge.choose([split for split in (*splits, seating.teams) if last_resort or not rematch(split)])

@@ -15,12 +15,13 @@ from scipy.special import betainc, expit, gammainc, logit
 
 from prowess.analysis.flags.records import Finding, Records
 
-_FALSE_FLAGS = 0.005
+_FALSE_FLAGS = 0.01
+"""The bound is loose: in simulations a tenth as many honest players are flagged."""
 _MOST_FALSE_PAIRS = 0.03
 """However few pairs meet often, no larger share of the honest ones is flagged."""
-_SWEEP = 0.88
+_SWEEP = 0.84
 """The share of their meetings that the winner of a sweep has won."""
-_UPSET, _SOUGHT = 0.05, 4
+_UPSET, _SOUGHT = 0.2, 4
 """A sweep likelier than the first number only counts if the two met the second number of times as often as usual."""
 _LEAST_MEETINGS = 5
 _OFTEN = 0.02
@@ -100,15 +101,20 @@ def _frequent_pairs(games: pl.DataFrame, meetings: pl.DataFrame) -> pl.DataFrame
         return counts
     players = games["player"].n_unique()
     position = min(_USUAL_OPPONENTS * round(np.median(games["size"])), players // 2)
-    each_way = pl.concat([counts["player", "meetings"], counts.select("meetings", player="rival")], how="diagonal")
-    nth = pl.col("meetings").sort(descending=True).slice(position, 1).first()
-    usual = each_way.group_by("player").agg(usual=nth.fill_null(1))
+    each_way = pl.concat([counts, counts.rename({"player": "rival", "rival": "player"})], how="diagonal")
+
+    def nth(position: int) -> pl.Expr:
+        return pl.col("meetings").top_k(position + 1).min().over("player") * (pl.len().over("player") > position)
+
+    # Parties, and the best few players, meet several opponents equally often. An accomplice stands out from the next.
+    next_most = pl.when(pl.col("meetings") == nth(0)).then(nth(1)).otherwise(nth(0))
+    usual = each_way.select("player", "rival", usual=(nth(position).clip(1) * next_most.clip(1)).sqrt())
     pairs = (
         counts.filter(pl.col("meetings") >= _LEAST_MEETINGS)
-        .join(usual, "player")
-        .join(usual, left_on="rival", right_on="player")
+        .join(usual, ["player", "rival"])
+        .join(usual, left_on=["player", "rival"], right_on=["rival", "player"])
         .join(_times_together(games), ["player", "rival"], "left")
-        .with_columns(pl.col("together").fill_null(0), usual=pl.min_horizontal("usual", "usual_right"))
+        .with_columns(pl.col("together").fill_null(0), usual=(pl.col("usual") * pl.col("usual_right")).sqrt())
     )
     met, usual_count, together = pairs["meetings", "usual", "together"].cast(pl.Float64).to_numpy().T
     rarity = gammainc(met, usual_count)
@@ -176,6 +182,6 @@ def _told(records: Records, case: Case, player: int) -> str:
         ": they took turns to win" if case.in_turn < case.one_sided else f" where other games suggest {expected:.1f}"
     )
     return (
-        f"Met {records.name(other)} {count} times, where {theirs['usual'][0]} would be usual, and scored {scored:g}"
+        f"Met {records.name(other)} {count} times, where {theirs['usual'][0]:.0f} would be usual, and scored {scored:g}"
         f"{result}. The latest was {records.label(theirs['match'][-1])}."
     )

@@ -25,7 +25,7 @@ def flags(
     """List signs of smurfs, sandbagging, win trading and habitual leaving, for a moderator to look into."""
     from prowess import files
     from prowess.ladder import Ladder
-    from prowess.queries.flags import flags_frame, flags_in, ladder_flags
+    from prowess.queries.flags import flags_frame, flags_in
 
     if bool(sources) == (ladder is not None):
         raise InvalidInputError("give either files of results or --ladder NAME")
@@ -39,6 +39,6 @@ def flags(
         raise InvalidInputError("a ladder has been read already: leave out the options for reading files")
     else:
         with Ladder.open(db, ladder) as opened:
-            found = ladder_flags(opened)
+            found = opened.flags()
     print_frame(flags_frame(found), style, decimals=1)
     note("A flag is a reason to look, and no proof." if found else "Nobody was flagged.")

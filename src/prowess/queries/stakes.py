@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from datetime import datetime
+from typing import Any, Protocol
 
 from prowess.engine.drivers import AFTER, BEFORE
 from prowess.engine.live import rate_match
@@ -17,6 +18,14 @@ from prowess.rating import VALUE, Row
 from prowess.systems import System
 
 _DETAILS = ("context", "weight", "parties", "guests")
+
+
+class LiveSource(Source, Protocol):
+    """The source of a ladder."""
+
+    @property
+    def stamp(self) -> datetime:
+        """The date that a report without one would get."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +46,7 @@ class Stakes:
 
 
 def stakes(
-    source: Source,
+    source: LiveSource,
     sides: Iterable[Iterable[str] | str],
     *,
     home: bool | None = None,
@@ -58,7 +67,7 @@ def stakes(
     outcomes = [Match(sides=teams, ranks=ranks, **details) for ranks in ((1, 2), (1, 1), (2, 1))]
     seats = outcomes[0].seats(lambda name: name_key(name, source.info.exact_names))
     system, rows = _rows(source, seats, date)
-    time = to_seconds(getattr(source, "stamp", source.table.moment) if date is None else date)
+    time = to_seconds(source.stamp if date is None else date)
     at_home = source.info.home if home is None else home
 
     def changes(match: Match) -> list[float]:

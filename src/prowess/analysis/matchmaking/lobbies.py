@@ -17,7 +17,7 @@ from prowess.model.times import Moment
 from prowess.rating import Odds, Rating
 from prowess.systems.base import System
 
-_SHORTLIST = 64
+_SHORTLIST = 32
 """How many of a lobby's splits the system is asked about. Neighbours in a queue differ too little to need more."""
 _FEW_TEAMS = 8
 """More teams than this are drafted, the best party first, since levelling every pair of them would take too long."""

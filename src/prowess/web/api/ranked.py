@@ -11,10 +11,8 @@ from prowess.analysis.lobby import MAX_LOBBY
 from prowess.analysis.matchmaking.lobbies import MatchedLobby
 from prowess.analysis.matchmaking.tickets import MAX_QUEUE, MAX_RECENT_OPPONENTS
 from prowess.ladder import Ladder
-from prowess.queries import matchmaking
-from prowess.queries import stakes as stake_queries
 from prowess.queries.stakes import Stakes
-from prowess.queries.tiers import TierTable, tier_table
+from prowess.queries.tiers import TierTable
 from prowess.web.api.bodies import Body, Name, Names, Sides, Text, When, check_date_is_set, check_players, example
 from prowess.web.api.callers import Admin, Keyholder, Reader, Running, router_for
 
@@ -98,9 +96,9 @@ async def matchmake(visit: Keyholder, service: Running, queue: Queue) -> Lobbies
     """
     request: dict[str, Any] = queue.model_dump(exclude_none=True)
     if sum(len(ticket.players) for ticket in queue.tickets) <= _QUICK_QUEUE:
-        made = await run_in_threadpool(matchmaking.matchmake, visit.ladder, **request)
+        made = await run_in_threadpool(visit.ladder.matchmake, **request)
     else:
-        made = await service.jobs.run(visit.ladder.name, matchmaking.matchmake, **request)
+        made = await service.jobs.run(visit.ladder.name, Ladder.matchmake, **request)
     return Lobbies(made.lobbies, made.waiting, made.refused if queue.skip_refused else None)
 
 
@@ -109,15 +107,13 @@ def stakes(visit: Reader, match: ComingMatch) -> Stakes:
     """What each player would gain or lose, exactly as a report of the bare result would pay it."""
     check_players(sum(map(len, match.sides)))  # type: ignore[arg-type]
     check_date_is_set(match.date)
-    with visit.ladder.reading() as source:
-        return stake_queries.stakes(source, **match.model_dump(exclude_none=True))
+    return visit.ladder.stakes(**match.model_dump(exclude_none=True))
 
 
 @router.get("/tiers")
 def tiers(visit: Reader) -> TierTable:
     """The tiers of a ranked ladder, with the rating at which each begins now."""
-    with visit.ladder.reading() as source:
-        return tier_table(source)
+    return visit.ladder.tiers()
 
 
 @router.get("/flags")

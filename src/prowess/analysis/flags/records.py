@@ -41,7 +41,7 @@ class Records:
 
     @cached_property
     def _replay(self) -> Replay:
-        return Replay(Adaptive(), self.table)
+        return Replay(Adaptive(fast_track=0), self.table)
 
     @cached_property
     def seats(self) -> pl.DataFrame:

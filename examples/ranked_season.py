@@ -49,7 +49,7 @@ class Game:
         winners = max(teams, key=lambda team: sum(map(form.get, team)))
         gives_up = QUITTER in form and QUITTER not in winners and self.random.random() < 0.7
         return {
-            "id": f"match-{next(self._match_numbers)}",
+            "id": f"g{next(self._match_numbers)}",
             "ranks": [1 if team is winners else 2 for team in teams],
             "leavers": [QUITTER] if gives_up else [],
             "stats": {

@@ -61,7 +61,7 @@ def test_stakes_are_exactly_what_the_report_pays(database, name):
 @pytest.mark.parametrize("team_size", [1, 5])
 @pytest.mark.parametrize("name", ["adaptive", "weng-lin"])
 def test_ten_games_place_everyone_in_duels_and_teams_on_any_scale(database, name, team_size):
-    ladder, draw = database.create_ladder("game", name, ranked=True), random.Random(0)
+    ladder, draw = database.create_ladder("game", name, ranked={"by": "percentile"}), random.Random(0)
     players = [f"p{number}" for number in range(50)]
     for game in range(1, 11):
         assert (ladder.standings().ranked, {row.tier for row in ladder.standings().players} - {None}) == (0, set())
@@ -78,6 +78,17 @@ def test_ten_games_place_everyone_in_duels_and_teams_on_any_scale(database, name
     assert [shown.count(tier.name) for tier in ladder.tiers().tiers] == [10, 15, 12, 8, 4, 1]
     assert [tier.players for tier in ladder.tiers().tiers] == [10, 15, 12, 8, 4, 1]
     assert [row.tier for row in ladder.standings(among=[table.players[-1].player]).players] == ["Bronze"]
+
+
+def test_by_default_each_answer_carries_on_from_the_last(database):
+    ladder, shown = database.create_ladder("game", ranked=True), {}
+    for answer in ladder.record_many(invented_matches(300, shapes=[(1, 1), (2, 2)])):
+        for each in answer.tiers:
+            assert each.previous == shown.get(each.player)
+            assert (each.change is None) == (each.tier == each.previous)
+            shown[each.player] = each.tier
+    assert {row.player: row.tier for row in ladder.standings().players} == shown
+    assert len(set(shown.values())) > 1
 
 
 def test_a_correction_puts_the_tier_right(database):
@@ -148,7 +159,7 @@ def test_the_commands(tmp_path, database):
     for number in range(150):
         beat(ladder, f"p{number % 10}", f"q{number % 11}", leavers=["q0"] * (number % 11 == 0))
     assert "has no tiers" in prowess_command("ladder tiers game", code=2).stderr
-    prowess_command("ladder ranked game --tiers Low,High --boundaries 1500 --by-rating")
+    prowess_command("ladder ranked game --tiers Low,High --boundaries 1500 --tiers-by rating")
     tiers = prowess_command("ladder tiers game --format csv").stdout
     assert tiers.split() == ["tier,floor,players", "High,1500.0,10", "Low,,11"]
     stakes = json.loads(prowess_command("ladder stakes game new1 new2 --newcomers --format json").stdout)

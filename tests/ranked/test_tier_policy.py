@@ -2,8 +2,10 @@ import json
 
 import pytest
 
+import prowess
 from prowess import InvalidInputError
 from prowess.analysis.tiers import RatedGame, TierPolicy
+from prowess.systems import SYSTEMS
 
 DAY = 86_400
 BY_RATING = {"tiers": ["Low", "Mid", "High", "Top"], "boundaries": [1400, 1600, 1800], "by": "rating"}
@@ -46,10 +48,19 @@ def test_only_the_top_decays(rating, idle, tier):
 
 
 def test_percentiles_give_each_tier_its_share():
-    policy = TierPolicy(placement_games=1)
-    floors = policy.floors(100, lambda position: 100 - position)
+    policy = TierPolicy(by="percentile", placement_games=1)
+    floors = policy.floors(prowess.Elo(), 100, lambda position: 100 - position)
     tiers = [policy.badge("ann", [RatedGame(0, rating)], floors, 0).tier for rating in range(1, 101)]
     assert [tiers.count(name) for name in policy.tiers] == [20, 30, 25, 15, 8, 2]
+
+
+@pytest.mark.parametrize("name", SYSTEMS)
+def test_default_tiers_lie_equally_far_apart_in_odds_on_any_scale(name):
+    system = prowess.system(name)
+    _, gold, platinum, *_ = TierPolicy().floors(system, 0, None)
+    assert gold == system.rating().value
+    odds = system.predict(*[system.rating(value, 0, games=100) for value in (platinum, gold)])
+    assert odds.expected == pytest.approx(1 / (1 + 10 ** (-150 / 400)), abs=0.01)
 
 
 def test_a_policy_survives_json():
@@ -64,13 +75,13 @@ def test_a_policy_survives_json():
         ({"placement": 5}, "Did you mean 'placement_games'"),
         ({"placement_games": 2.5}, "whole number"),
         ({"protection_games": 101}, "from 0 to 100"),
-        ({"by": "rating"}, "need boundaries"),
-        ({"by": "points"}, "'percentile' or by 'rating'"),
+        ({"by": "rating"}, "6 tiers need 5 boundaries"),
+        ({"by": "points"}, "'rating' or 'percentile'"),
         ({"tiers": ["A", "B"]}, "2 tiers need 1 boundaries"),
         ({"tiers": "AB", "boundaries": [50]}, "a list of 2 to 50 names"),
         ({"tiers": ["A", "a"], "boundaries": [50]}, "a name of its own"),
         ({"tiers": ["A", "B\n"], "boundaries": [50]}, "a tier's name"),
-        ({"tiers": ["A", "B"], "boundaries": [1500]}, "a boundary by percentile"),
+        ({"tiers": ["A", "B"], "boundaries": [1500], "by": "percentile"}, "a boundary by percentile"),
         ({"tiers": ["A", "B", "C"], "boundaries": [50, 50]}, "must rise"),
         ({"decay_from": "Master"}, "needs decay_days"),
         ({"decay_days": 7, "decay_from": "Mastr"}, "Did you mean 'Master'"),

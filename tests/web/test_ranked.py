@@ -14,8 +14,8 @@ def test_a_match_from_the_queue_to_the_badge(site):
     stakes = ok(server.post("/stakes", json={"sides": [["0"], ["1"]]}))
     assert stakes == {"players": [{"player": player, "win": 16, "draw": 0, "loss": -16} for player in "01"]}
     answer = ok(server.post("/matches", json=duel("g1", "0", "1")), 201)
-    assert [(each["tier"], each["change"]) for each in answer["tiers"]] == [("Master", "placed"), ("Silver", "placed")]
-    assert ok(server.get("/tiers"))["tiers"][-1] == {"name": "Master", "floor": 1516, "players": 1}
+    assert [(each["tier"], each["change"]) for each in answer["tiers"]] == [("Gold", "placed"), ("Silver", "placed")]
+    assert ok(server.get("/tiers"))["tiers"][2] == {"name": "Gold", "floor": 1500, "players": 1}
 
 
 def test_a_long_queue_is_matched_too(site):

@@ -1,9 +1,8 @@
 """Choosing among the splits of a lobby: even odds first, and then like against like."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from functools import partial
 from itertools import combinations
-from math import log
 from typing import Any
 
 from prowess.analysis.partition import (
@@ -16,10 +15,10 @@ from prowess.analysis.partition import (
     members,
     total,
 )
+from prowess.analysis.scale import elo_point, log_odds_of, untrained
 from prowess.model.times import Moment
 from prowess.rating import Odds, Rating
 from prowess.systems.base import System
-from prowess.systems.elo import LOGITS_PER_POINT
 
 TOLERANCE = 0.005
 """Splits whose chances differ by no more than this are equally even: no player could ever tell them apart."""
@@ -49,19 +48,12 @@ class SplitJudge:
     ) -> None:
         self._system, self._players, self._home, self._tolerance = system, players, home, tolerance
         self._circumstances: dict[str, Any] = {"context": context, "at": at, "home": home}
-        self._untrained = system.knowing(type(system).learnt)
+        self.elo_point = elo_point(system)
         self._party_bonuses: dict[tuple[int, int], float] = {}
         self.predict: Predict = partial(system.predict, **self._circumstances)
         self.predict_as_neutral: Predict = partial(system.predict, context=context, at=at)
         # What a system has learnt to add to the odds of two sides has no say among more.
-        self.predict_among_many: Predict = partial(self._untrained.predict, context=context, at=at)
-
-    @cached_property
-    def elo_point(self) -> float:
-        """How much of the system's scale is worth one point of Elo's."""
-        known = self._untrained.rating(deviation=0)
-        log_odds = _log_odds(self._untrained.predict(known.replace(value=known.value + 1), known))
-        return LOGITS_PER_POINT / log_odds if log_odds > 0 else 1.0
+        self.predict_among_many: Predict = partial(untrained(system).predict, context=context, at=at)
 
     def party_bonus(self, party: int, team: int) -> float:
         """What a party of so many adds to the total rating of a team of so many, as far as the system has learnt."""
@@ -160,7 +152,7 @@ def points_ahead(predict: Predict, first: list[Rating], second: list[Rating], st
         # Both teams give way, since the level of a match may have a say in its odds.
         lowered = [player.replace(value=player.value - points / 2) for player in first] if points else first
         raised = [player.replace(value=player.value + points / 2) for player in second] if points else second
-        return _log_odds(predict(lowered, raised))
+        return log_odds_of(predict(lowered, raised))
 
     points = mean_value(first) - mean_value(second)
     gap, step = log_odds(points), 1.0
@@ -169,7 +161,3 @@ def points_ahead(predict: Predict, first: list[Rating], second: list[Rating], st
             return points
         points, gap, step = points + step, next_gap, step * next_gap / (gap - next_gap)
     return points + step
-
-
-def _log_odds(odds: Odds) -> float:
-    return log((odds.expected + 1e-12) / (1 - odds.expected + 1e-12))

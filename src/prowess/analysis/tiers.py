@@ -11,10 +11,12 @@ from itertools import pairwise
 from math import ceil, inf
 from typing import Any, Literal, NamedTuple, Self
 
+from prowess.analysis.scale import from_elo
 from prowess.model.errors import InvalidInputError, nearest
 from prowess.model.names import name_key
 from prowess.model.numbers import MAX_MAGNITUDE, number
 from prowess.model.times import DAY
+from prowess.systems.base import System
 
 MAX_TIERS = 50
 MAX_TIER_NAME = 40
@@ -22,7 +24,8 @@ MAX_GAMES = 100
 """The most placement games, and the most games of protection."""
 
 DEFAULT_TIERS = ("Bronze", "Silver", "Gold", "Platinum", "Diamond", "Master")
-DEFAULT_PERCENTILES = (20.0, 50.0, 75.0, 90.0, 98.0)
+DEFAULT_BOUNDARIES = {"elo": (1350.0, 1500.0, 1650.0, 1800.0, 2000.0), "percentile": (20.0, 50.0, 75.0, 90.0, 98.0)}
+_UNITS = ("elo", "rating", "percentile")
 
 
 class RatedGame(NamedTuple):
@@ -59,29 +62,29 @@ class TierChange(Badge):
 class TierPolicy:
     """How ratings are shown as tiers.
 
-    `tiers` names them from the lowest up. `boundaries` gives where each tier but the lowest begins, `by` either
-    "percentile" among the ranked players or "rating". Each season, a player has no tier until they have played
-    `placement_games`. A player whose rating falls below their tier keeps it for `protection_games` games.
+    `tiers` names them from the lowest up. `boundaries` gives where each tier but the lowest begins. They go `by`
+    "rating", by "percentile" among the ranked players, or by "elo", which is a rating on Elo's scale that is
+    converted to the system's own. Each season, a player has no tier until they have played `placement_games`.
+    A player whose rating falls below their tier keeps it for `protection_games` games.
     With `decay_days`, the tiers from `decay_from` up (by default the top one) must be defended: every so many
     days without a game cost one tier, until the player is below those tiers or plays again.
     """
 
     tiers: Sequence[str] = DEFAULT_TIERS
-    boundaries: Sequence[float] = DEFAULT_PERCENTILES
-    by: str = "percentile"
+    boundaries: Sequence[float] = ()
+    by: str = "elo"
     placement_games: int = 10
     protection_games: int = 5
     decay_days: float | None = None
     decay_from: str | None = None
 
     def __post_init__(self) -> None:
-        if self.by not in ("percentile", "rating"):
-            raise InvalidInputError(f"tiers go by 'percentile' or by 'rating', not by {self.by!r}")
-        if self.by == "rating" and self.boundaries is DEFAULT_PERCENTILES:
-            raise InvalidInputError("tiers by rating need boundaries: where each tier but the lowest begins")
+        if self.by not in _UNITS:
+            raise InvalidInputError(f"tiers go by 'elo', 'rating' or 'percentile', not by {self.by!r}")
+        boundaries = DEFAULT_BOUNDARIES.get(self.by) if self.boundaries == () else self.boundaries
         fill = object.__setattr__
         fill(self, "tiers", _checked_names(self.tiers))
-        fill(self, "boundaries", _checked_boundaries(self.boundaries, len(self.tiers), self.by))
+        fill(self, "boundaries", _checked_boundaries(boundaries, len(self.tiers), self.by))
         fill(self, "placement_games", _games(self.placement_games, "placement_games", least=1))
         fill(self, "protection_games", _games(self.protection_games, "protection_games", least=0))
         if self.decay_days is not None:
@@ -126,14 +129,16 @@ class TierPolicy:
         """
         return games < self.placement_games
 
-    def floors(self, ranked: int, rating_at: Callable[[int], float]) -> list[float]:
+    def floors(self, system: System, ranked: int, rating_at: Callable[[int], float]) -> list[float]:
         """The lowest rating of each tier but the first.
 
         `rating_at` gives the rating at a position among the `ranked` players, where 0 is the best.
         """
         if self.by == "rating":
             return list(self.boundaries)
-        # A player's percentile is the share of ranked players who do not stand above them, so the best has 100.
+        if self.by == "elo":
+            return from_elo(system, list(self.boundaries))
+        # Rounding up puts the best player in the top tier, however few there are.
         above = [ceil(round(ranked * (100 - boundary) / 100, 9)) for boundary in self.boundaries]
         return [rating_at(count - 1) if count else inf for count in above]
 

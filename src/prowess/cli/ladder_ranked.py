@@ -26,8 +26,8 @@ def ranked(
     boundaries: Annotated[
         str | None, typer.Option(metavar="N,N,...", help="Where each tier but the lowest begins.")
     ] = None,
-    by_rating: Annotated[
-        bool | None, typer.Option("--by-rating/--by-percentile", help="What the boundaries are.")
+    unit: Annotated[
+        str | None, typer.Option("--tiers-by", metavar="elo|rating|percentile", help="What the boundaries are.")
     ] = None,
     placement_games: Annotated[int | None, typer.Option(metavar="N", help="Games before a tier, each season.")] = None,
     protection_games: Annotated[int | None, typer.Option(metavar="N", help="Games before a demotion.")] = None,
@@ -42,7 +42,7 @@ def ranked(
     given: dict[str, Any] = {
         "tiers": None if tiers is None else [name.strip() for name in tiers.split(",")],
         "boundaries": None if boundaries is None else _numbers(boundaries),
-        "by": None if by_rating is None else "rating" if by_rating else "percentile",
+        "by": unit,
         "placement_games": placement_games,
         "protection_games": protection_games,
         "decay_days": decay_days,
@@ -52,8 +52,9 @@ def ranked(
     if off and changes:
         raise InvalidInputError("--off takes no other settings")
     settings = ladder.info().ranked or {}
-    if "by" in changes and changes["by"] != settings.get("by", "percentile") and boundaries is None:
-        raise InvalidInputError(f"tiers by {changes['by']} need other --boundaries")
+    if unit not in (None, settings.get("by")):
+        # The old boundaries mean nothing in another unit.
+        settings = {name: value for name, value in settings.items() if name != "boundaries"}
     if decay_days == 0:
         changes |= {"decay_days": None, "decay_from": decay_from}
     return ladder.configure(ranked=False if off else settings | changes, **why)

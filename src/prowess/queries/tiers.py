@@ -62,7 +62,7 @@ def badges(source: Source, table: RatingTable, accounts: Sequence[Account]) -> l
 
 
 def floors_in(policy: TierPolicy, table: RatingTable) -> list[float]:
-    return policy.floors(table.ranked, lambda position: table.page(position, 1)[0].rating.value)
+    return policy.floors(table.system, table.ranked, lambda position: table.page(position, 1)[0].rating.value)
 
 
 def _latest_games(source: Source, players: Sequence[str], count: int, until: float) -> list[list[RatedGame]]:

@@ -41,6 +41,7 @@ class Records:
 
     @cached_property
     def _replay(self) -> Replay:
+        # A fast track shows newcomers on a winning run higher than they are believed to be.
         return Replay(Adaptive(fast_track=0), self.table)
 
     @cached_property

@@ -14,8 +14,8 @@ from scipy.special import expit, logit, logsumexp, ndtri
 
 from prowess.analysis.flags.records import Finding, Records
 
-_FALSE_FLAGS = 0.006
-"""The bound is loose: in simulations a fifth as many honest players reach it, or fewer."""
+_FALSE_FLAGS = 0.004
+"""The bound is loose: in simulations about half as many honest players reach it."""
 _UNKNOWN_GAMES = 5
 """A player's first games are not read. Losing those on purpose looks just like being bad at the game."""
 _MOST_GAMES = 2000

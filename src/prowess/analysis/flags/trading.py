@@ -15,8 +15,8 @@ from scipy.special import betainc, expit, gammainc, logit
 
 from prowess.analysis.flags.records import Finding, Records
 
-_FALSE_FLAGS = 0.01
-"""The bound is loose: in simulations a tenth as many honest players are flagged."""
+_FALSE_FLAGS = 0.008
+"""The bound is loose: in simulations a fifth as many honest players are flagged."""
 _MOST_FALSE_PAIRS = 0.03
 """However few pairs meet often, no larger share of the honest ones is flagged."""
 _SWEEP = 0.84

@@ -37,7 +37,8 @@ class Game:
         for ticket in self.queue.values():
             ticket["waited"] += ROUND_SECONDS
         for player in self.skills:
-            if player != FRIEND and player not in self.queue and self.random.random() < 0.9:
+            online = player in (HERO, QUITTER, CHEATER) or self.random.random() < 0.9
+            if online and player != FRIEND and player not in self.queue:
                 party = [HERO, FRIEND] if player == HERO else [player]
                 self.queue[player] = {"id": player, "players": party, "waited": self.random.uniform(0, ROUND_SECONDS)}
         return list(self.queue.values())

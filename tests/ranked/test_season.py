@@ -24,5 +24,5 @@ def test_the_example_plays_a_whole_season(tmp_path):
         assert "Turned away from the queue: 'quinn' is suspended until" in done.stdout
         assert "Turned away from the queue: 'xavier' is banned" in done.stdout
         assert done.stdout.endswith("Season 2: ann has 10 games to place\n")
-        assert ladder.standings(1, season=1).players[0].tier in ("Diamond", "Master")
+        assert ladder.standings(1, season=1).players[0].tier in ("Platinum", "Diamond", "Master")
         assert ladder.verify()

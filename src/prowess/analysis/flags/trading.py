@@ -122,7 +122,9 @@ def _frequent_pairs(games: pl.DataFrame, meetings: pl.DataFrame) -> pl.DataFrame
         # Where a matchmaker deals the teams, two players who often queue at once are team-mates about as often.
         rarity *= betainc(met, together + 1, _OPPOSED)
     pairs = (
-        pairs.with_columns(rarity=pl.Series(np.asarray(rarity))).filter(pl.col("rarity") < _OFTEN).sort("rarity", "player", "rival")
+        pairs.with_columns(rarity=pl.Series(np.asarray(rarity)))
+        .filter(pl.col("rarity") < _OFTEN)
+        .sort("rarity", "player", "rival")
     )
     return pairs.head(max(_FEW_PAIRS, players // 10)).with_row_index("order", 1)
 

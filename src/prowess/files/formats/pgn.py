@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from itertools import chain
+from functools import partial
+from itertools import chain, pairwise
 
 import polars as pl
 
@@ -14,14 +16,16 @@ from prowess.model.errors import FileError
 
 _USED = ("White", "Black", "Result", "Date", "UTCDate", "UTCTime", "Time", "Site", "Link", "GameId")
 _PASSED_ON = ("Round", "Termination", "WhiteFideId", "BlackFideId")
+_BLOCK_BYTES = 2 << 20
 _GAME_ADDRESS = r"^https?://lichess\.org/[0-9A-Za-z]{8}$"
 
 # The standard allows any space between the parts of a tag, and comments between tags.
 _SPACE = r"[ \t\r\n\ufeff]"
-_TAG = rf'\[{_SPACE}*[A-Za-z0-9_]+{_SPACE}*"[^\n]*?"{_SPACE}*\]'
+_TAG = rf'\[{_SPACE}*([A-Za-z0-9_]+){_SPACE}*"([^\n]*?)"{_SPACE}*\]'
 _COMMENT = r"\{[^}]*\}?|;[^\n]*|\n%[^\n]*"
 _TAGS = rf"{_TAG}(?:(?:{_COMMENT}|{_SPACE})*{_TAG})*"
-_MOVES = rf"(?:{_COMMENT}|[^\[{{;])+"
+_COMMENTED_MOVES = r"(?:(?:\{[^}]*\}?|;[^\n]*)[^\[{;]*)+"
+_EXPORT_FORM = r'^(?:\[[A-Za-z0-9_]+ "[^"\n]*"\](?:\r?\n|$))+$'
 
 
 def is_pgn(head: bytes) -> bool:
@@ -33,7 +37,11 @@ def read_pgn(file: InputFile, head: bytes, expected: Collection[str]) -> Grid:
     """`expected` may name more tags to keep, in lower case."""
     asked = [tag for tag in map(bytes.decode, re.findall(rb'\[\s*(\w+)\s*"', head)) if tag.lower() in expected]
     more = [tag for tag in dict.fromkeys([*_PASSED_ON, *asked]) if tag not in (*_USED[:4], "Time", "Link")]
-    tags = pl.concat(_tags(file, list(dict.fromkeys([*_USED, *more]))))
+    wanted = list(dict.fromkeys([*_USED, *more]))
+    # One thread picks out a block's values while the other finds the next block's tags.
+    with ThreadPoolExecutor(1) as pool:
+        pending = chain((pool.submit(_values, sections, wanted) for _, sections in _blocks(file)), [None])
+        tags = pl.concat([block.result() for block, _ in pairwise(pending) if block])
     utc = pl.col("UTCDate").is_not_null() & ~pl.col("UTCDate").str.starts_with("?")
     unknown = (pl.col("White") == "?") | (pl.col("Black") == "?")
     games = tags.select(
@@ -47,48 +55,55 @@ def read_pgn(file: InputFile, head: bytes, expected: Collection[str]) -> Grid:
     kept = [tag for tag in games.columns if tag in _USED[:4] or games[tag].null_count() < games.height]
     roles = {"a": "White", "b": "Black", "score": "Result", "date": "Date"}
     roles |= {"round": "Round", "time": "Time", "status": "Termination"}
-    grid = frame_grid(file.name, games[kept], "line", tags["\0line"])
+    grid = replace(frame_grid(file.name, games[kept], "line", ()), places=partial(_places, file))
     in_utc = tags.select(utc.any()).item()
     return replace(grid, roles={role: tag for role, tag in roles.items() if tag in kept}, in_utc=in_utc)
 
 
-def _tags(file: InputFile, wanted: list[str]) -> Iterator[pl.DataFrame]:
-    """For each block of the file, a row per game with its line and the wanted tags."""
-    text = pl.col("text")
-    rest, line = "\n", 0
-    for block in chain(file.texts(), [None]):
-        whole = rest + (block or "").replace("\0", "")
-        if whole.find("\n", 1) < 0:
-            whole = whole.replace("\r", "\n")
-        # The pieces cover the whole text: a game's tags, then its moves with their comments, and so on.
-        pieces = pl.Series("text", [whole]).str.extract_all(rf"{_TAGS}|{_MOVES}|\[")[0].to_frame("text")
-        breaks = text.str.count_matches("\n", literal=True)
-        is_tags = text.str.starts_with("[") & (text != "[")
-        pieces = pieces.with_columns(line=breaks.cum_sum() - breaks + line, is_tags=is_tags)
+def _blocks(file: InputFile) -> Iterator[tuple[str, pl.Series]]:
+    """The text in blocks of whole games, each with the tag section of every game in it."""
+    rest = ""
+    for block in chain(file.texts(_BLOCK_BYTES), [None]):
+        text = rest + (block or "").replace("\0", "")
+        text = text if "\n" in text else text.replace("\r", "\n")
+        # Comments are matched too, so that a tag inside one is passed over.
+        pieces = pl.Series([text]).str.extract_all(f"{_TAGS}|{_COMMENTED_MOVES}")[0]
+        sections = _one_for_each_game(pieces.filter(pieces.str.starts_with("[")))
         if block is not None:
             # The last game may go on in the next block.
-            last = pieces["is_tags"].arg_true().last() or 0
-            pieces, later = pieces.head(last), pieces.slice(last)  # type: ignore[arg-type]
-            rest, line = "".join(later["text"]), later["line"][0]
+            cut = text.rfind(sections[-1]) if len(sections) else 0
+            text, rest, sections = text[:cut], text[cut:], sections[:-1]
             if len(rest) > MAX_GAME_BYTES:
                 raise FileError(f"{file.name} has a game of over {MAX_GAME_BYTES >> 20} MB, which is the limit")
-        games = _one_game_each(pieces.filter("is_tags"))
-        values = {tag: text.str.extract(rf'\[{_SPACE}*{tag}{_SPACE}*"([^\n]*?)"{_SPACE}*\]') for tag in wanted}
-        columns = [value.replace("", None).alias(tag) for tag, value in values.items()]
-        yield games.select(*columns, pl.col("line").alias("\0line"))
+        yield text, sections
 
 
-def _one_game_each(sections: pl.DataFrame) -> pl.DataFrame:
-    """Runs of tags without their comments. Games that have no moves at all make one run, which is cut apart."""
-    text = pl.col("text")
-    if sections.select(text.str.contains(r"\]\s*[{;%]").any()).item():
-        sections = sections.with_columns(text.str.replace_all(f"({_TAG})|{_COMMENT}", "$1"))
-    several = text.str.count_matches('[White "', literal=True) > 1
-    if not sections.select(several.any()).item():
+def _one_for_each_game(sections: pl.Series) -> pl.Series:
+    """Games that have no moves at all make one section, which is cut wherever its first tag comes again."""
+    if not (sections.str.count_matches('\n[White "', literal=True) > 1).any():
         return sections
-    games = [
-        (game, line)
-        for run, line in sections.select("text", "line").rows()
-        for game in re.split(f"(?={re.escape(run[: run.index(chr(34))])})", run)[1:]
-    ]
-    return pl.DataFrame(games, {"text": pl.String, "line": sections["line"].dtype}, orient="row")
+    starts = [re.escape(section.partition('"')[0]) for section in sections]
+    return pl.Series(
+        [game for start, one in zip(starts, sections, strict=True) for game in re.split(f"(?={start})", one)[1:]]
+    )
+
+
+def _values(sections: pl.Series, wanted: list[str]) -> pl.DataFrame:
+    if not sections.str.contains(_EXPORT_FORM).all():
+        sections = sections.str.replace_all(f"{_TAG}|{_COMMENT}", '[$1 "$2"]\n')
+    tags = {tag: pl.first().str.extract(rf'\[{tag} "[^\n]*"\]', 0) for tag in wanted}
+    values = [found.str.strip_prefix(f'[{tag} "').str.strip_suffix('"]').alias(tag) for tag, found in tags.items()]
+    # Adding empty text copies the values, which would otherwise keep all of the block's tags in memory.
+    return sections.to_frame().select((value + "").replace("", None) for value in values)
+
+
+def _places(file: InputFile, rows: list[int]) -> list[str]:
+    lines, line = [], 1
+    for text, sections in _blocks(file):
+        start = end = 0
+        for section in sections:
+            found = text.index(section, end)
+            line, start, end = line + text.count("\n", start, found), found, found + len(section)
+            lines.append(line)
+        line += text.count("\n", start)
+    return [f"line {lines[row]}" for row in rows]

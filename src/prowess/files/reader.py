@@ -1,6 +1,6 @@
 """The one reader that every command and `prowess.replay` share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, partial
 from typing import Any
@@ -77,7 +77,7 @@ def read_fixtures(source: Source, options: ReadOptions | None = None) -> pl.Data
 
 def read_cells(source: Source, options: ReadOptions | None = None) -> list[list[str]]:
     """The rows of a source that are not empty, as text. A file's header is a row like any other."""
-    found = []
+    found: list[tuple[str, ...]] = []
     with inputs(source) as items:
         for one in (one for item in items for one in opened(item, options or ReadOptions(), (), lambda *_: None)):
             if isinstance(raw := next(iter(one.values())) if isinstance(one, dict) else one, list):
@@ -114,7 +114,7 @@ def layouts(source: Source, **reading: Any) -> list[Proposal]:
 
 def _asking(items: list[Any], options: ReadOptions, **wishes: Any) -> Trial:
     """The one reading of the items, or else an error that offers the readings which pass the checks."""
-    attempt = partial(_attempt, items, **wishes)
+    attempt: Callable[[ReadOptions], Trial] = partial(_attempt, items, **wishes)
     try:
         trial = attempt(options)
     except Question as question:

@@ -24,7 +24,7 @@ def match_table(whole: Part, index: PlayerIndex, layouts: list[Layout], notes: l
         table = MatchTable(players, matches.with_columns(renumbered).rechunk(), None, index.exact)
     else:
         table = MatchTable(players, matches.rechunk(), seats.with_columns(renumbered).rechunk(), index.exact)
-    if not layouts:
+    if not layouts or not len(table):
         return table
     table = _with_home_judged(table, layouts, notes)
     if not table.dated and not whole.by_rounds and is_grouped(table):
@@ -57,13 +57,10 @@ def fixtures_of(parts: list[Part], index: PlayerIndex, played_too: bool) -> pl.D
     frames = []
     for part, first_row in zip(parts, accumulate([0, *[part.row_count for part in parts]]), strict=False):
         for one in filter(None, (part if played_too else None, part.unplayed)):
-            seats = seated(one).select("match", "side", "player")
-            sides = (
-                seats.with_columns(player=index.spelt(seats["player"]))
-                .group_by("match", "side", maintain_order=True)
-                .agg("player")
-            )
-            sides = sides.group_by("match", maintain_order=True).agg(sides="player")["sides"]
+            seats = seated(one)
+            named = seats.select("match", "side", name=index.spelt(seats["player"]))
+            teams = named.group_by("match", "side", maintain_order=True).agg("name")
+            sides = teams.group_by("match", maintain_order=True).agg(sides="name")["sides"]
             frames.append(one.matches.with_columns(sides, row=pl.col("row") + first_row).filter(sides.list.len() > 1))
     if not any(frame.height for frame in frames):
         return None

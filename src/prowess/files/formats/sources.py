@@ -54,7 +54,7 @@ def _files(path: str | os.PathLike[str], stack: ExitStack) -> list[InputFile]:
     """The shell of Windows leaves * and ? to the program."""
     name = os.path.expanduser(path)
     found = sorted(glob(name)) if re.search("[*?]", name) and not os.path.exists(name) else []
-    return [InputFile.named(one, stack) for one in found or [path]]
+    return [InputFile.named(one, stack) for one in found or [os.fspath(path)]]
 
 
 def _is_table(source: object) -> bool:

@@ -46,7 +46,7 @@ def match_candidate(finder: EndingFinder, ending: Ending) -> Candidate:
         may_mirror=lineup.family == "own" or _has_mirror_rows(first, second, roles),
         team_separator=survey.options.team_separator,
     )
-    columns = layout.as_option() | {role: [] for role, own in ending.roles.items() if not own}
+    columns: dict[str, list[str]] = layout.as_option() | {role: [] for role, own in ending.roles.items() if not own}
     answers = [{"columns": columns}]
     doubt = ending.doubt or ("" if ending.settles_sides else lineup.doubt)
     stated = ending.roles.get("winner", [])

@@ -167,7 +167,7 @@ def _judged(finder: EndingFinder, columns: list[Column], likely: bool, alone: bo
 
     `alone` says that the row has no other figures.
     """
-    by_player = defaultdict(list)
+    by_player: dict[tuple[object, ...], list[float]] = defaultdict(list)
     for side, column in zip(finder.sides, columns, strict=True):
         for *team, number in zip(*[seat.cells for seat in side], column.numbers, strict=True):
             by_player[tuple(team)] += [] if number is None else [number]

@@ -99,8 +99,8 @@ class EndingFinder:
         halves = [self.given.get(f"points_{side}") for side in "ab"]
         if halves != [None, None]:
             usual = [[column] for column in found] or [self.survey.headed([f"points{side}"]) for side in "ab"]
-            pair = [usual[side] if half is None else half for side, half in enumerate(halves)]
-            return [half[0] for half in pair] if all(pair) else []
+            chosen = [usual[side] if half is None else half for side, half in enumerate(halves)]
+            return [half[0] for half in chosen] if all(chosen) else []
         # One heading may be merged over two columns of points.
         for column in self.survey.headed(ROLE_HEADINGS["score"]) if self.two and "score" not in self.given else ():
             pair = [one for one in (column, *self.survey.under(column)) if one.kind == "number"]

@@ -39,8 +39,8 @@ def is_grouped(table: MatchTable) -> bool:
     # A few stretches from all over the history stand for the whole.
     starts = range(0, len(table), max(_STRETCH, len(table) // _STRETCHES))
     pairs = [pair for at in starts for pair in zip(a[at : at + _STRETCH], b[at : at + _STRETCH], strict=True)]
-    for side, players in enumerate((a, b)):
-        if 2 * sum(one[side] == other[side] for one, other in pairwise(pairs)) > len(pairs) and _is_in_blocks(players):
+    for at, players in enumerate((a, b)):
+        if 2 * sum(one[at] == other[at] for one, other in pairwise(pairs)) > len(pairs) and _is_in_blocks(players):
             return True
     if table.seats is not None or max(found := _runs(pairs)) <= _GROUPED:
         return False

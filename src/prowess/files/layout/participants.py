@@ -135,8 +135,12 @@ def _tell_apart(keys: list[Column], player: list[Column]) -> bool:
 def _runs(survey: Survey, used: list[Column]) -> Iterator[Column]:
     """The columns whose every value stands in one run of several rows, as a match's id does. The finest is first."""
     for column in sorted(survey.free, key=lambda column: -len(column.values)):
-        lengths = [len(list(run)) for text, run in groupby(column.cells) if text]
-        if column not in used and len(lengths) == len(column.values) > 1 and min(lengths[:-1]) > 1:
+        lengths = [len(list(run)) for _, run in groupby(filter(None, column.cells))]
+        if (
+            column not in used
+            and 1 < len(lengths) <= 1.1 * len(column.values) + 1
+            and 3 * lengths.count(1) < len(lengths)
+        ):
             yield column
 
 

@@ -86,7 +86,7 @@ def _unpooled(survey: Survey) -> Iterator[LineUp]:
     numbers = [column for column in survey.free if column.kind == "number" and not column.holds_results(0.75)]
     if len(names) == 3 and echo_share(names[2], names[:2]) > _ECHOES:
         names = names[:2]
-    pairs = [pair for pair in combinations(names[:_MOST_COLUMNS], 2) if len(names) == 2 or are_alike(*pair)]
+    pairs = [list(pair) for pair in combinations(names[:_MOST_COLUMNS], 2) if len(names) == 2 or are_alike(*pair)]
     for pair in pairs or ([numbers] if not names and len(numbers) == 2 else []):
         varied = all(len(column.cells) < 5 or 2 * len(column.values) > len(column.cells) for column in pair)
         if varied or not names:

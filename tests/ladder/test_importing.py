@@ -75,7 +75,8 @@ def test_a_void_match_stays_void_when_the_reader_comes_to_see_home_sides(ladder,
     ladder.import_matches(save("date,a,b,score", wins))
     first = logged(ladder)[0]
     ladder.void(first.id)
-    assert ladder.import_matches(save("date,a,b,score", [*wins, "2024-01-20,p1,q2,0"]), amend=True).added == 1
+    losses = [f"2024-01-{day},p1,q2,0" for day in range(20, 28)]
+    assert ladder.import_matches(save("date,a,b,score", wins + losses), amend=True).added == 8
     assert [(match.home, match.voided) for match in logged(ladder)[:2]] == [(False, True), (True, False)]
 
 
@@ -110,7 +111,7 @@ def test_whatever_is_done_to_a_file_the_ladder_can_follow_it(ladder, save, dated
     draw, rows = random.Random(6 if dated else 2), []
 
     def invented():
-        return (f"2024-01-0{draw.randint(2, 3)}" if dated else None, *draw.sample("abc", 2), draw.choice([0, 0.5, 1]))
+        return (f"2024-01-0{draw.randint(2, 3)}" if dated else None, *draw.sample("uvw", 2), draw.choice([0, 0.5, 1]))
 
     def stored(match):
         (first,), (second,) = match.sides

@@ -215,3 +215,14 @@ def test_a_file_keeps_the_zone_in_which_it_was_first_imported(ladder, tmp_path):
     assert [f"{match.date:%d %H:%M}" for match in ladder.matches().matches] == ["06 03:30", "05 19:30"]
     with pytest.raises(InvalidInputError, match="Europe/Warsaw"):
         ladder.configure(timezone="Europe/Warsow")
+
+
+def test_a_ladder_takes_only_so_many_different_stats(ladder):
+    def with_stats(first, count):
+        return duel(None, "ann", "ben", stats={"ann": {f"weapon{number}": 1 for number in range(first, first + count)}})
+
+    ladder.record(with_stats(0, 32))
+    ladder.import_matches([with_stats(32, 32)])
+    with pytest.raises(InvalidInputError, match="64 different stats"):
+        ladder.record(with_stats(60, 5))
+    assert ladder.record(with_stats(60, 4)).new

@@ -72,6 +72,8 @@ def checked_seats(store: Store, match: Match) -> list[Seat]:
         store.head.rules.system.check_field(len(match.sides))
     if match.date is not None:
         check_past(instant_of(match.date), store.now, "the match")
+    if match.stats:
+        store.head.add_figures({name for figures in match.stats.values() for name in figures})
     return seats
 
 

@@ -31,6 +31,10 @@ def amend(draft: Draft, match: Match, replaces: int | None) -> None:
     old = draft.store.log.get(match.id)
     draft.enrol({seat.key: seat.name for seat in reversed(seats)})
     players = [roster.by_key[seat.key].number for seat in seats]
+    # A match is shown with its players as merged. A seat that stays keeps its own id, so that `unmerge` gives it back.
+    roster.load_numbers(old.players)
+    as_reported = {roster.account(number).number: number for number in set(old.players) - set(players)}
+    players = [number if number in old.players else as_reported.get(number, number) for number in players]
     new = StoredMatch.of(match, seats, players, old.date, old.flags & (HOME | STAMPED | UNDATED))
     if new.repeats(old):
         return

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from math import inf
 from typing import Any, TypedDict
 
 from prowess.ladder.checks import MAX_REASON_LENGTH
@@ -122,7 +123,10 @@ class Draft:
 
     def learn_of(self, match: StoredMatch) -> None:
         """Notes what the ladder keeps about all its matches."""
-        self.contexts.add(match.read_details().get("context") or "")
+        details = match.read_details()
+        self.contexts.add(details.get("context") or "")
+        if details.get("stats"):
+            self.store.head.add_figures(details["stats"], most=inf)
         self.most_sides, self.latest = max(self.most_sides, len(match.ranks) // 8), max(self.latest, match.date)
 
     def enrol(self, names: Mapping[str, str]) -> None:
@@ -175,6 +179,7 @@ class Draft:
         store.roster.save_identities(self.edits.players.values())
         store.log.replace(list(self.edits.matches.values()))
         store.labels.add(CONTEXT, self.contexts)
+        head.add_figures(json.loads(self.store.head.figures), most=inf)
         head.most_sides, head.latest = max(head.most_sides, self.most_sides), max(head.latest, self.latest)
         if self.new_numbers:
             store.events.publish_matches(self.new_numbers[0], self.new_numbers[-1])

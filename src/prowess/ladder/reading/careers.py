@@ -46,8 +46,7 @@ class Careers:
 
     def rivals(self, member: Member, limit: int) -> list[Rival]:
         steps, roster = self._rated_steps(member.number), self._store.roster
-        # In a duel that nobody left, the opponent was rated too, so the step tells all.
-        plain = (steps["opponent"] > 0) & (steps["verdict"] < PENALISED) & (steps["result"] < MANY_SIDES)
+        plain = _plain_duels(steps)
         others, records = steps["number"][~plain & (steps["number"] > 0)][::-1], self._duel_records(steps, plain, limit)
         latest = list(self._latest_matches(others))
         for opponent, result in self._opponents(member, latest):
@@ -101,7 +100,11 @@ class Careers:
 
     def _met(self, member: Member, other: int) -> tuple[Array, Array]:
         """The member's steps in which they met another player, and their result against that player in each."""
-        ours, theirs = self._rated_steps(member.number), self._rated_steps(other)
+        ours = self._rated_steps(member.number)
+        if (_plain_duels(ours) | (ours["number"] == 0)).all():
+            met = ours[ours["opponent"] == other]
+            return met, met["result"]
+        theirs = self._rated_steps(other)
         ours, theirs = (
             one[np.isin(one["number"], two["number"]) & (one["number"] > 0)]
             for one, two in ((ours, theirs), (theirs, ours))
@@ -121,3 +124,9 @@ class Careers:
             rated = steps["verdict"] <= PENALISED
             self._read[player] = steps if rated.all() else steps[rated]
         return self._read[player]
+
+
+def _plain_duels(steps: Array) -> Array:
+    """The duels that the player did not leave. The opponent was rated too, so the step tells all."""
+    plain: Array = (steps["opponent"] > 0) & (steps["verdict"] < PENALISED)
+    return plain

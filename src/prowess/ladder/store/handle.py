@@ -1,10 +1,10 @@
 """One ladder in a database, and the transactions in which it is read and written."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from threading import Lock
-from time import sleep
+from time import monotonic, sleep
 
 from prowess.ladder.instants import SECOND
 from prowess.ladder.records import StoredMatch
@@ -60,6 +60,7 @@ class Handle:
         self._bounds: BoundsCache = {}
         # Waiting here is prompt, and leaves the pool's connections to readers.
         self._turn = Lock()
+        self._last_turn = 0.0
 
     def head(self) -> Head:
         return peek_head(self.storage, self.name)
@@ -87,15 +88,13 @@ class Handle:
     @contextmanager
     def writing_in_turn(self) -> Iterator[Store]:
         """One of the many short writes of a long job, which lets any waiting report go first."""
-        sleep(_GAP_SECONDS)
-        with self.writing() as store:
+        with self._after_a_gap(), self.writing() as store:
             yield store
 
     @contextmanager
     def writing_aside(self) -> Iterator[Sql]:
         """A short write to rows that no reader sees, which needs no lock on the ladder."""
-        sleep(_GAP_SECONDS if self.storage.path else 0)
-        with self.storage.writing() as sql:
+        with self._after_a_gap() if self.storage.path else nullcontext(), self.storage.writing() as sql:
             yield sql
 
     @contextmanager
@@ -103,3 +102,9 @@ class Handle:
         """Keeps other corrections, on any host, waiting. Reports go on."""
         with self.storage.exclusively(self.head().id, wait):
             yield
+
+    @contextmanager
+    def _after_a_gap(self) -> Iterator[None]:
+        sleep(max(0.0, self._last_turn + _GAP_SECONDS - monotonic()))
+        yield
+        self._last_turn = monotonic()

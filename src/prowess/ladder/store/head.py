@@ -1,7 +1,7 @@
 """A ladder's own row, which every write locks first and changes last."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from functools import lru_cache
 from operator import attrgetter
@@ -12,8 +12,11 @@ from prowess.ladder.settings import Settings, parse_settings
 from prowess.ladder.store.connections import Storage
 from prowess.ladder.store.schema import columns_of
 from prowess.ladder.store.sql import Sql
-from prowess.model.errors import ConflictError, NotFoundError
+from prowess.model.errors import ConflictError, InvalidInputError, NotFoundError
 from prowess.queries.results import LadderInfo
+
+MAX_FIGURES = 64
+"""Rating many matches at once takes a column for each stat that any of them has."""
 
 UNFINISHED, SUPERSEDED, UNPURGED = 1, 2, 4
 """The bits of `Head.chores`.
@@ -72,6 +75,8 @@ class Head:
     turn: int = 0
     """Counts clean-ups, by which a correction that has lost its lock finds out that its rows are gone."""
     most_sides: int = 0
+    figures: str = "[]"
+    """As JSON, the names of all the stats that its matches have had."""
 
     @property
     def rules(self) -> Settings:
@@ -84,6 +89,16 @@ class Head:
     @property
     def outdated(self) -> bool:
         return self.rules.outdated or not self.history
+
+    def add_figures(self, names: Iterable[str], most: float = MAX_FIGURES) -> None:
+        known = json.loads(self.figures)
+        if new := sorted(set(names).difference(known)):
+            if len(known) + len(new) > most:
+                raise InvalidInputError(
+                    f"a ladder's matches may have {MAX_FIGURES} different stats in all, and {new[-1]!r} is one too "
+                    "many: keep figures that do not tell of skill in `metadata`"
+                )
+            self.figures = json.dumps(known + new)
 
     def info(self) -> LadderInfo:
         rules = self.rules

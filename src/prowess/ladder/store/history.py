@@ -6,6 +6,7 @@ player's last run in the segment, or before a new season, has the state. Rating 
 """
 
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from math import isnan
@@ -75,9 +76,7 @@ Checkpoint = tuple[int, int, bytes]
 Spot = tuple[int, int]
 """The numbers of a player and of a match."""
 
-_RUNS_BEFORE = (
-    "FROM history WHERE owner = w.column1 AND (date, number) < (w.column2, w.column3) ORDER BY date DESC, number DESC"
-)
+_BEFORE_KEY = "owner = w.column1 AND (date, number) < (w.column2, w.column3) ORDER BY date DESC, number DESC"
 
 
 class Histories:
@@ -97,7 +96,8 @@ class Histories:
                 found[player, position[1]] = step
             else:
                 keys.append((self.segment_at(position).id << NUMBER_BITS | player, position[0], position[1] + 1))
-        columns = f"w.column1 & {NUMBER_MASK}, w.column2, w.column3 - 1, (SELECT steps {_RUNS_BEFORE} LIMIT 1)"
+        run = f"SELECT steps FROM history WHERE {_BEFORE_KEY} LIMIT 1"
+        columns = f"w.column1 & {NUMBER_MASK}, w.column2, w.column3 - 1, ({run})"
         for player, date, number, steps in self._sql.evaluate(columns, keys):
             if step := _find(steps or b"", (date, number)):
                 found[player, number], self._last_read[player] = step, steps
@@ -107,15 +107,19 @@ class Histories:
         """Up to so many of each player's last steps before a position, newest first."""
         found: dict[int, list[Step]] = {player: [] for player in players}
         for segment in self._backwards(end):
-            runs = count if segment is self.segments[-1] else count // RUN_LENGTH + 2
-            keys = [(segment.id << NUMBER_BITS | player, *end) for player, steps in found.items() if len(steps) < count]
-            where = f"history.owner = w.column1 AND (date, number) IN (SELECT date, number {_RUNS_BEFORE} LIMIT {runs})"
-            rows = self._sql.lookup(f"owner & {NUMBER_MASK}, date, number, steps", "history", where, keys)
-            for player, _, _, packed in sorted(rows, reverse=True):
-                stop, steps = _count_before(packed, end), found[player]
-                start = max(0, stop - count + len(steps))
-                steps += reversed(_unpacked(packed, start, stop))
-                self._last_read.setdefault(player, packed)
+            runs = count if segment is self.segments[-1] else count // RUN_LENGTH + 1
+            ends = {player: end for player, steps in found.items() if len(steps) < count}
+            while ends:
+                keys = [(segment.id << NUMBER_BITS | player, *position) for player, position in ends.items()]
+                columns, selection = f"owner & {NUMBER_MASK}, date, number, steps", f"{_BEFORE_KEY} LIMIT {runs}"
+                rows = sorted(self._sql.lookup_first(columns, "history", selection, keys), reverse=True)
+                for player, date, number, packed in rows:
+                    stop, steps, ends[player] = _count_before(packed, end), found[player], (date, number)
+                    steps += reversed(_unpacked(packed, max(0, stop - count + len(steps)), stop))
+                    self._last_read.setdefault(player, packed)
+                # Runs can be short, so a player may have more in this segment than was asked for.
+                more = [player for player, read in Counter([row[0] for row in rows]).items() if read == runs]
+                ends = {player: ends[player] for player in more if len(found[player]) < count}
         return found
 
     def whole(self, player: int) -> bytes:
@@ -135,7 +139,10 @@ class Histories:
     def states_before(self, players: Iterable[int], position: Position) -> dict[int, bytes]:
         """The states at a point that rating can go back to, of those who had one."""
         found: dict[int, bytes] = {}
-        columns, wanted = f"w.column1 & {NUMBER_MASK}, (SELECT state {_RUNS_BEFORE} LIMIT 1)", sorted(players)
+        columns, wanted = (
+            f"w.column1 & {NUMBER_MASK}, (SELECT state FROM history WHERE {_BEFORE_KEY} LIMIT 1)",
+            sorted(players),
+        )
         for segment in self._backwards(position):
             keys = [(segment.id << NUMBER_BITS | player, *position) for player in wanted if player not in found]
             found.update(row for row in self._sql.evaluate(columns, keys) if row[1] is not None)

@@ -100,6 +100,9 @@ class Postgres(Sql):
         each = f"SELECT {columns} FROM {table} WHERE {where} OFFSET 0"
         return self._over(keys, f"SELECT found.* FROM {{}}, LATERAL ({each}) found")
 
+    def lookup_first(self, columns: str, table: str, selection: str, keys: Sequence[Values]) -> list[Any]:
+        return self.lookup(columns, table, selection, keys)
+
     def evaluate(self, expressions: str, keys: Sequence[Values]) -> list[Any]:
         return self._over(keys, f"SELECT {expressions} FROM {{}}")
 

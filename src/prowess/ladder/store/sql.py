@@ -68,6 +68,10 @@ class Sql(ABC):
         """Selects once for each key, whose parts `where` calls w.column1, w.column2 and so on."""
 
     @abstractmethod
+    def lookup_first(self, columns: str, table: str, selection: str, keys: Sequence[Values]) -> list[Any]:
+        """As `lookup`, but the `selection` is a condition that goes on with ORDER BY and LIMIT."""
+
+    @abstractmethod
     def evaluate(self, expressions: str, keys: Sequence[Values]) -> list[Any]:
         """A row for each key, whose parts the expressions name as in `lookup`."""
 

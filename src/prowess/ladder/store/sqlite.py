@@ -81,6 +81,9 @@ class Sqlite(Sql):
     def lookup(self, columns: str, table: str, where: str, keys: Sequence[Values]) -> list[Any]:
         return self._over(keys, f"SELECT {columns} FROM (VALUES {{}}) w CROSS JOIN {table} WHERE {where}")
 
+    def lookup_first(self, columns: str, table: str, selection: str, keys: Sequence[Values]) -> list[Any]:
+        return self.lookup(columns, table, f"{table}.rowid IN (SELECT rowid FROM {table} WHERE {selection})", keys)
+
     def evaluate(self, expressions: str, keys: Sequence[Values]) -> list[Any]:
         return self._over(keys, f"SELECT {expressions} FROM (VALUES {{}}) w")
 

@@ -16,7 +16,7 @@ from prowess.ladder.records import HOME, IMPORTED, UNDATED
 from prowess.ladder.store.handle import Handle, Store
 from prowess.ladder.transfer.ids import derived_ids
 from prowess.model.errors import InvalidInputError
-from prowess.model.match import MAX_STATS, MAX_WEIGHT, Match
+from prowess.model.match import MAX_WEIGHT, Match
 from prowess.model.numbers import number
 from prowess.queries import checks
 from prowess.replays import read_options
@@ -119,8 +119,8 @@ def check_table(store: Store, table: MatchTable, columns: Columns) -> None:
             checks.text(text, "a name, id or context")
     if "weight" in table.matches:
         number(table.matches["weight"].max(), "a match's weight", 0, MAX_WEIGHT)
-    if "stats" in given and len(given["stats"].struct.fields) > MAX_STATS:
-        raise InvalidInputError(f"a ladder's matches may have {MAX_STATS} different stats")
+    if "stats" in given:
+        store.head.add_figures(given["stats"].struct.fields)
     last = int(matches["date"].arg_max() or 0)
     names = table.players["name"].gather(given.filter(pl.col("match") == last)["player"].head(2))
     if not matches["flags"][last] & UNDATED:

@@ -30,8 +30,8 @@ AT_ONCE = 20_000
 
 
 def upgrade() -> None:
-    for table in ("history", "checkpoints", "fences"):
-        op.drop_table(table)
+    drop_histories()
+    op.drop_table("fences")
     for index in ("matches_by_id", "players_by_key", "players_by_place", "players_by_recheck"):
         op.drop_index(index)
     for table in ("matches", "players"):
@@ -39,7 +39,7 @@ def upgrade() -> None:
     extend_ladders()
     create_log()
     create_derived_tables()
-    if op.get_bind().dialect.name == "postgresql":
+    if not is_sqlite():
         tune_postgres()
     for (ladder,) in run("SELECT id FROM ladders ORDER BY id"):
         copy_players(ladder)
@@ -50,9 +50,24 @@ def upgrade() -> None:
     create_tables()
 
 
+def is_sqlite() -> bool:
+    return op.get_bind().dialect.name == "sqlite"
+
+
+def drop_histories() -> None:
+    # They are most of a database and hold no names, so SQLite need not overwrite them.
+    if is_sqlite():
+        run("PRAGMA secure_delete = FAST")
+    op.drop_table("history")
+    op.drop_table("checkpoints")
+    if is_sqlite():
+        run("PRAGMA secure_delete = ON")
+
+
 def extend_ladders() -> None:
     op.execute("ALTER TABLE ladders RENAME COLUMN fenced TO reshaped")
-    op.add_column("ladders", sa.Column("segments", Text, nullable=False, server_default="[]"))
+    for name in ("segments", "figures"):
+        op.add_column("ladders", sa.Column(name, Text, nullable=False, server_default="[]"))
     for name in (
         "generation", "recent", "last_match", "last_player", "labels", "changes", "next_match",
         "staged_from", "staged_to", "chores", "turn", "most_sides",
@@ -255,7 +270,10 @@ def run(statement: str, **values: Any) -> list[Any]:
 
 
 def insert(table: str, columns: str, rows: list[Any]) -> None:
-    if rows:
-        mark = "?" if op.get_bind().dialect.name == "sqlite" else "%s"
-        marks = ", ".join([mark] * len(rows[0]))
-        op.get_bind().exec_driver_sql(f"INSERT INTO {table} ({columns}) VALUES ({marks})", rows)
+    cursor: Any = op.get_bind().connection.cursor()
+    if is_sqlite():
+        cursor.executemany(f"INSERT INTO {table} ({columns}) VALUES (?{', ?' * columns.count(',')})", rows)
+        return
+    with cursor.copy(f"COPY {table} ({columns}) FROM STDIN") as copy:
+        for row in rows:
+            copy.write_row(row)

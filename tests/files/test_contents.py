@@ -189,3 +189,7 @@ def season(order):
 def test_an_undated_file_is_in_playing_order_unless_it_is_grouped(reads, order, ordered):
     reading = reads(season(order))
     assert (reading.table.ordered, "held still" not in notes(reading)) == (ordered, ordered)
+
+
+def test_players_may_be_called_as_the_columns_are(reads):
+    assert len(reads("a,b,score / c,a,0 / c,b,1 / a,b,1 / c,b,1 / a,b,0.5 / c,a,0.5 / b,a,0").table) == 7

@@ -36,12 +36,11 @@ def group_notes(table: MatchTable) -> list[str]:
 def components(count: int, first: pl.Series, second: pl.Series) -> pl.Series:
     """For each of `count` nodes, the lowest node that the edges link it to.
 
-    A sample of the edges links most nodes, and a larger one often all, which spares reading the rest.
+    A sample of three edges for each node links nearly all of them, which leaves little to do for the other edges.
     """
-    root, stride = positions(count), len(first) // (count + 1)
-    while stride > 3 and root.max():
+    root = positions(count)
+    if (stride := len(first) // (3 * count + 1)) > 1:
         root = _linked(root, first.gather_every(stride), second.gather_every(stride))
-        stride //= 8
     return _linked(root, first, second) if root.max() else root
 
 

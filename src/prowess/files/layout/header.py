@@ -48,24 +48,27 @@ def _usual_header(rows: list[list[str]], expected: Collection[str]) -> int | Non
         known = [at for at, cell in enumerate(row) if is_known(cell) or (cell in expected and not cell.isdigit())]
         if len(known) <= most or (number and any(len(cell) > 7 and _is_data(cell) for cell in row)):
             continue
-        # Home and W could be headings, but not where they come again further down the same column.
+        # Home and W are no headings if they come again further down their columns, unless the row stands over figures.
         others = [other for other in rows if other != row]
-        once = sum(sum(other[at : at + 1] == [row[at]] for other in others) < 2 for at in known)
-        if (likeness := once - sum(map(_is_data, row))) > most:
+        once = [at for at in known if sum(other[at : at + 1] == [row[at]] for other in others) < 2]
+        headings = known if len(once) < len(known) and _words_over_figures(row, others[number:]) else once
+        if (likeness := len(headings) - sum(map(_is_data, row))) > most:
             top, most = number, likeness
     return top
 
 
 def _differs_from_the_rest(first: list[str], rest: list[list[str]]) -> bool:
     """Whether a row of unknown words is a header: it has words over figures, or nothing that the other rows have."""
-    columns = zip(first, zip_longest(*rest, fillvalue=""), strict=False)
-    over_figures = sum(
-        cell[:1].isalpha() and any(below) and all(map(_is_data, filter(None, below))) for cell, below in columns
-    )
     seen = {cell for row in rest if row != first for cell in row}
     if len(first) == 2 and len(seen) == 2 * len(rest) and not any(map(is_known, first)):
         return False  # In a list of pairings where no name comes twice, the first row is one more.
-    return over_figures > 1 or not any(cell in seen or _is_data(cell) for cell in first if cell)
+    return _words_over_figures(first, rest) > 1 or not any(cell in seen or _is_data(cell) for cell in first if cell)
+
+
+def _words_over_figures(row: list[str], rest: list[list[str]]) -> int:
+    """In how many columns the row has a word, and the rows below have only numbers, dates or scores."""
+    columns = zip(row, zip_longest(*rest, fillvalue=""), strict=False)
+    return sum(cell[:1].isalpha() and any(below) and all(map(_is_data, filter(None, below))) for cell, below in columns)
 
 
 def _stacked(upper: list[str], lower: list[str]) -> list[str] | None:

@@ -26,7 +26,7 @@ def filled_in(site, ladder):
             given = {"path": {}, "query": {}}
             for parameter in operation.get("parameters", ()):
                 examples = [each["value"] for each in parameter.get("examples", {}).values()]
-                examples += parameter["schema"].get("examples", [])
+                examples += [parameter["schema"]["example"]] if "example" in parameter["schema"] else []
                 assert examples or not parameter["required"], (path, parameter["name"])
                 if examples:
                     given[parameter["in"]][parameter["name"]] = examples[0]
@@ -35,7 +35,7 @@ def filled_in(site, ladder):
             if schema := content.get("application/json", {}).get("schema"):
                 name = schema.get("anyOf", [schema])[0]["$ref"].rpartition("/")[2]
                 request["json"] = description["components"]["schemas"][name]["examples"][0]
-            elif content:
+            elif content:  # A file has no example: whoever tries it must choose one.
                 request["content"] = "winner,loser\nann,ben\n"
             yield method, path.format_map(given["path"] | {"name": ladder.name}), request
 

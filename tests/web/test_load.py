@@ -111,7 +111,9 @@ async def test_waiting_reports_share_a_transaction_and_readers_do_not_wait(app, 
 
 
 async def test_pages_are_shared_only_among_holders_of_one_key(api):
-    cookie = {"Cookie": f"prowess_key={api.headers['authorization'].split()[1]}"}
+    signed_in = await api.post("http://127.0.0.1/sign-in", data={"key": api.headers["authorization"].split()[1]})
+    cookie = {"Cookie": signed_in.headers["set-cookie"].partition(";")[0]}
+    api.cookies.clear()
     asked = [api.get("http://127.0.0.1/ladders/chess", headers=headers) for headers in [cookie, {}] * 5]
     assert [response.status_code for response in await asyncio.gather(*asked)] == [200, 404] * 5
 

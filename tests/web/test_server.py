@@ -197,7 +197,7 @@ def test_head_is_answered_as_get_without_the_body(site):
 
 
 @pytest.mark.parametrize("site", ["sqlite"], indirect=True)
-def test_the_interactive_docs_need_no_other_host(site):
+def test_the_interactive_docs_need_no_other_host_and_only_preview_a_correction(site):
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         outside = []
@@ -211,6 +211,12 @@ def test_the_interactive_docs_need_no_other_host(site):
         with page.expect_response(re.compile("/healthz")) as answer:
             page.get_by_role("button", name="Execute").click()
         assert answer.value.json() == {"status": "ok"}
+        ban = page.locator('[id$="-ban_player"]')
+        ban.get_by_text("/players/{player}/ban").click()
+        ban.get_by_role("button", name="Try it out").click()
+        with page.expect_request(re.compile("/ban")) as sent:
+            ban.get_by_role("button", name="Execute").click()
+        assert "/ladders/chess/players/ann/ban?dry_run=true" in sent.value.url
         assert outside == []
 
 

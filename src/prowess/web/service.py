@@ -21,7 +21,6 @@ T = TypeVar("T")
 
 Lane = Literal["key", "read", "page", "past", "monitor"]
 """A kind of reading. Each has threads of its own, so that slow kinds, such as past standings, delay no other."""
-_THREADS: dict[Lane, int] = {"key": 4, "read": 4, "page": 4, "past": 2, "monitor": 2}
 
 
 class Service:
@@ -36,7 +35,11 @@ class Service:
         self.jobs = Jobs(location, self.queue)
         self.database.start_upkeep = self.jobs.start_upkeep
         self.recorder = Recorder(self.jobs, self.queue, self.metrics)
-        self._threads = {lane: ThreadPoolExecutor(count) for lane, count in _THREADS.items()}
+        # Threads that compete pass Python's lock around at every statement, which can double a page's cost.
+        # More than one pays only while they wait for a database server.
+        pages = 1 if self.database.path else 2
+        counts: dict[Lane, int] = {"key": 4, "read": 4, "page": pages, "past": 2, "monitor": 2}
+        self._threads = {lane: ThreadPoolExecutor(count) for lane, count in counts.items()}
         self._questions = Batcher(self._answer_once)
         self._players = Batcher(self._find_players)
 

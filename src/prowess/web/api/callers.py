@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Path, Query, Request
+from fastapi.openapi.models import Example
 from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
 from starlette.responses import Response
@@ -20,16 +21,19 @@ LADDER = API + "/ladders/{name:segment}"
 PLAYER = "/players/{player:text}"
 MATCH = "/matches/{id:text}"
 
-PlayerId = Annotated[str, Path(description="A player's id.", examples=["ann"])]
-MatchId = Annotated[str, Path(description="A match's id.", examples=["g1"])]
+
+def filled_in(value: Any) -> dict[str, Example]:
+    """The `openapi_examples` that make /docs fill in this value for a parameter."""
+    return {"example": {"value": value}}
+
+
+PlayerId = Annotated[str, Path(description="A player's id.", openapi_examples=filled_in("ann"))]
+MatchId = Annotated[str, Path(description="A match's id.", openapi_examples=filled_in("g1"))]
+# Only an example inside the schema takes the place of a default in /docs.
 DryRun = Annotated[
-    bool,
-    Query(
-        description="Show what would happen, and change nothing.",
-        openapi_examples={"preview": {"value": True}, "apply": {"value": False}},
-    ),
+    bool, Query(description="Show what would happen, and change nothing.", json_schema_extra={"example": True})
 ]
-_LadderName = Annotated[str, Path(description="The ladder.", examples=["chess"])]
+LadderName = Annotated[str, Path(description="The ladder.", openapi_examples=filled_in("chess"))]
 
 
 def service_of(request: Request) -> Service:
@@ -37,7 +41,7 @@ def service_of(request: Request) -> Service:
     return service
 
 
-def _secret_of(request: Request) -> str | None:
+def secret_of(request: Request) -> str | None:
     if (header := request.headers.get("authorization")) is None:
         return None
     scheme, _, secret = header.partition(" ")
@@ -55,12 +59,12 @@ class _Bearer(HTTPBearer):
 
 class _Secret(_Bearer):
     async def __call__(self, request: Request) -> str | None:  # type: ignore[override]
-        return _secret_of(request)
+        return secret_of(request)
 
 
 class _Credentials(_Bearer):
-    async def __call__(self, request: Request, name: _LadderName) -> Credentials:  # type: ignore[override]
-        return Credentials(_secret_of(request), name)
+    async def __call__(self, request: Request, name: LadderName) -> Credentials:  # type: ignore[override]
+        return Credentials(secret_of(request), name)
 
 
 async def _service(request: Request) -> Service:

@@ -11,7 +11,7 @@ from prowess.queries.results import Opponent, Player, Standing, Standings
 from prowess.web.access import Visit
 from prowess.web.api.answers import Json, encode
 from prowess.web.api.bodies import Limit, Text
-from prowess.web.api.callers import MATCH, PLAYER, Asking, MatchId, PlayerId, Reader, router_for, service_of
+from prowess.web.api.callers import MATCH, PLAYER, Asking, MatchId, PlayerId, Reader, filled_in, router_for, service_of
 from prowess.web.limits import MAX_PAGE
 from prowess.web.service import Lane
 
@@ -64,7 +64,9 @@ def get_distribution(visit: Reader, buckets: Few = 30) -> list[results.Bucket]:
 
 @router.get("/movement")
 def get_movement(
-    visit: Reader, player: Annotated[list[Text], Query(max_length=MAX_PAGE, examples=[["ann"]])], games: Few = 10
+    visit: Reader,
+    player: Annotated[list[Text], Query(max_length=MAX_PAGE, openapi_examples=filled_in(["ann"]))],
+    games: Few = 10,
 ) -> dict[str, float]:
     """How far each of these players' ratings moved over their last games."""
     return visit.ladder.movement(player, games)
@@ -73,8 +75,8 @@ def get_movement(
 @router.get("/head-to-head")
 def get_head_to_head(
     visit: Reader,
-    first: Annotated[Text, Query(examples=["ann"])],
-    second: Annotated[Text, Query(examples=["ben"])],
+    first: Annotated[Text, Query(openapi_examples=filled_in("ann"))],
+    second: Annotated[Text, Query(openapi_examples=filled_in("ben"))],
     limit: Limit = 20,
 ) -> results.HeadToHead:
     return visit.ladder.head_to_head(first, second, limit)
@@ -93,7 +95,9 @@ def get_match(visit: Reader, id: MatchId) -> results.RatedMatch:
 
 
 @router.get("/players", response_model=list[Player])
-def search_players(visit: Reader, search: Annotated[Text, Query(examples=["ann"])], limit: Limit = 20) -> Json:
+def search_players(
+    visit: Reader, search: Annotated[Text, Query(openapi_examples=filled_in("ann"))], limit: Limit = 20
+) -> Json:
     """The players whose id or display name holds some text. Only an admin finds banned ones."""
     return Json(encode(list[Player], visit.ladder.search(search, limit, banned=visit.admin), visit.admin))
 

@@ -10,9 +10,10 @@ from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler, WrapV
 from prowess.model.errors import ProwessError
 from prowess.model.match import Match
 from prowess.queries.results import Recorded
+from prowess.web.access import Credentials
 from prowess.web.api.answers import Json, encode
 from prowess.web.api.bodies import Body, Name, Result, example
-from prowess.web.api.callers import Asking, router_for, service_of
+from prowess.web.api.callers import LadderName, router_for, secret_of, service_of
 from prowess.web.limits import MAX_BATCH
 from prowess.web.problems import Problem, Refusal
 from prowess.web.recorder import tally
@@ -67,8 +68,8 @@ class Tally:
 def body_schemas() -> dict[str, Any]:
     """The schemas of the two bodies, for the OpenAPI description.
 
-    The routes below parse their own bodies, and not through FastAPI. So they check the key before
-    they read one, accept it under any Content-Type, and parse a large one outside the event loop.
+    The routes below read their own keys and bodies, and not through FastAPI. So they check the key before
+    they read a body, accept it under any Content-Type, and parse a large one outside the event loop.
     """
     batch = Batch.model_json_schema(ref_template="#/components/schemas/{model}")
     return {**batch.pop("$defs"), "Batch": batch}
@@ -76,7 +77,8 @@ def body_schemas() -> dict[str, Any]:
 
 def _taking(body: type[Body]) -> dict[str, Any]:
     schema = {"$ref": f"#/components/schemas/{body.__name__}"}
-    return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
+    content = {"application/json": {"schema": schema}}
+    return {"security": [{"key": []}], "requestBody": {"required": True, "content": content}}
 
 
 @router.post(
@@ -87,10 +89,10 @@ def _taking(body: type[Body]) -> dict[str, Any]:
     response_description="Committed.",
     responses={200: {"model": Recorded, "description": "A repeat of a stored match, which changed nothing."}},
 )
-async def record_match(request: Request, credentials: Asking) -> Json:
+async def record_match(request: Request, name: LadderName) -> Json:
     """Rates a match, and answers once it is committed. The same id with other content gets 409."""
     service = service_of(request)
-    visit = await service.visit(credentials, "report")
+    visit = await service.visit(Credentials(secret_of(request), name), "report")
     report = Report.model_validate_json(await request.body())
     outcome = await service.recorder.record(visit, report.to_match(report.id))
     return Json(encode(Recorded, outcome), 201 if outcome.new else 200)
@@ -103,10 +105,10 @@ async def record_match(request: Request, credentials: Asking) -> Json:
     response_description="Every match is stored.",
     responses={207: {"model": Tally, "description": "Some matches were refused, and the rest are stored."}},
 )
-async def record_batch(request: Request, credentials: Asking) -> Json:
+async def record_batch(request: Request, name: LadderName) -> Json:
     """Rates many matches in one transaction. A bad one fails alone, unless `atomic` is set."""
     service = service_of(request)
-    visit = await service.visit(credentials, "report")
+    visit = await service.visit(Credentials(secret_of(request), name), "report")
     batch, checked = await run_in_threadpool(_parse_batch, await request.body())
     matches = [match for match in checked if isinstance(match, Match)]
     if batch.atomic and (bad := _refused(checked)):

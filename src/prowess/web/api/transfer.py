@@ -28,7 +28,10 @@ class Upload(BaseModel):
     filename: str = Field("upload.csv", pattern=r"^[A-Za-z0-9_-][A-Za-z0-9_. -]{0,99}$")
     amend: bool = Field(False, description="Amend the stored matches whose rows have changed.")
     reason: str = ""
-    dry_run: bool = Field(False, description="Show what would happen, and change nothing.", examples=[True])
+    dry_run: bool = Field(
+        False, description="Show what would happen, and change nothing.", json_schema_extra={"example": True}
+    )
+    add_all: bool = Field(False, description="Also add the rows that look like matches which were reported singly.")
     column: list[Annotated[str, Field(pattern="=")]] = Field([], description="`ROLE=NAME[,NAME]`.")
     date_format: str | None = None
     sheet: str | None = None
@@ -71,7 +74,9 @@ async def import_file(
     service: Running, visit: Admin, request: Request, upload: Annotated[Upload, Query()], folder: Folder
 ) -> Imported:
     """Adds the new matches of a results file or an export, all or nothing. The body is the file."""
-    options = upload.model_dump(exclude={"filename", "column", "stats"}, exclude_none=True)
+    options = upload.model_dump(exclude={"filename", "column", "stats", "add_all"}, exclude_none=True)
+    if upload.add_all:
+        options["same_games"] = ()
     if upload.stats:
         options["stats"] = ",".join(upload.stats).split(",")
     options["columns"] = {role: names.split(",") for role, names in (each.split("=", 1) for each in upload.column)}

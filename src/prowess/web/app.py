@@ -15,6 +15,7 @@ from starlette.responses import Response
 
 from prowess.files import PathName
 from prowess.web.api import changes, corrections, forecasts, ladders, monitoring, ranked, reads, reports, transfer
+from prowess.web.api.progress import JSON_LINES
 from prowess.web.middleware import LoadLimits
 from prowess.web.pages import routes as pages
 from prowess.web.problems import EXPECTED, Problem, problem_response
@@ -86,4 +87,7 @@ def _completed(description: dict[str, Any]) -> dict[str, Any]:
     schemas |= reports.body_schemas()
     for name in ("Player", "Standing"):
         schemas[name]["required"].remove("bombs")
+    for operation in (each for path in description["paths"].values() for each in path.values()):
+        if any(parameter["name"] == "progress" for parameter in operation.get("parameters", ())):
+            operation["responses"]["200"]["content"][JSON_LINES] = {}
     return description

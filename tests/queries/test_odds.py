@@ -103,6 +103,4 @@ def test_commands_and_pages_show_the_same_decimal_places(system, decimals, tmp_p
     assert shown in run("rate", tmp_path / "games.csv", "--system", system).stdout.split()
     with Ladder.create(tmp_path / "club.db", "club", system) as ladder:
         ladder.import_matches(tmp_path / "games.csv")
-    assert (
-        shown in run("ladder", "player", "club", "ann", "--db", tmp_path / "club.db").stdout.replace(",", " ").split()
-    )
+    assert shown in run("ladder", "standings", "club", "--db", tmp_path / "club.db").stdout.split()

@@ -119,7 +119,7 @@ class Columns(NamedTuple):
 
     def table(self, players: pl.DataFrame, exact_names: bool) -> MatchTable:
         """The matches for the engine. Their seats must hold positions in `players`."""
-        of_matches, of_seats = self._details()
+        of_matches, of_seats = self.details()
         matches = self.matches.select(
             *{"id", "metadata"}.intersection(self.matches.columns),
             date=pl.when((pl.col("flags") & UNDATED) == 0).then("date").cast(UTC_TIME),
@@ -141,7 +141,7 @@ class Columns(NamedTuple):
         series = [pl.Series(name, np.ascontiguousarray(values), nan_to_null=True) for name, values in duels.items()]
         return MatchTable(players, matches.hstack(series), None, exact_names)
 
-    def _details(self) -> tuple[list[pl.Series], list[pl.Series]]:
+    def details(self) -> tuple[list[pl.Series], list[pl.Series]]:
         """The columns of a `MatchTable` that the details set: those of its matches, and those of its seats."""
         texts = self.matches["details"]
         if texts.null_count() == len(texts):

@@ -472,7 +472,7 @@ class Ladder:
 
         with self._handle.reading() as store:
             for part in exporting.parts(store):
-                yield from (f"{line}\n" for line in part[:-1].split("\n"))
+                yield from (line.decode() for line in part.splitlines(keepends=True))
 
     def backup(self, path: PathName) -> None:
         """Copies the whole database, with its other ladders and its keys, to a SQLite file."""

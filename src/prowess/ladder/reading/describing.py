@@ -59,6 +59,8 @@ def steps_in(store: Store, matches: Sequence[StoredMatch], known: Mapping[Spot, 
     """Loads the matches' players, and gives their steps."""
     rated, account = {number for _, number in known}, store.roster.account
     seated = [(player, match.position) for match in matches if match.number not in rated for player in match.players]
+    if not seated:
+        return dict(known)
     store.roster.load_numbers([player for player, _ in seated])
     wanted = {(account(player).number, position) for player, position in seated}
     return {**known, **store.history.steps_at(wanted if store.history.segments else ())}

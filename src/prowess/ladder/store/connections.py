@@ -202,6 +202,7 @@ class Storage:
             )
         if self.path:
             if not tables:
+                self.query("PRAGMA page_size = 8192")  # Runs of history leave less of a larger page unused.
                 self.query("PRAGMA auto_vacuum = INCREMENTAL")
             # In this mode readers and a writer do not wait for each other. Some ways of copying a file lose it.
             self.query("PRAGMA journal_mode = WAL")

@@ -22,7 +22,7 @@ from prowess.rating import Odds
 from prowess.systems.conduct import PENALISED
 
 RUN_LENGTH = 68
-"""So many steps fit a page of the database."""
+"""Two runs of so many steps fill a page of the database."""
 
 QUIT, NO_DATE, FIRST_SIDE = 1, 2, 4
 """A step's marks."""

@@ -120,7 +120,8 @@ class Labels:
 
     def add(self, kind: str, texts: Iterable[str]) -> dict[str, int]:
         """The numbers of the texts, of which the new ones are stored."""
-        wanted = sorted(set(texts) - {""})
+        if not (wanted := sorted(set(texts) - {""})):
+            return {}
         where = f"label = w.column1 AND ladder = {self._head.id} AND kind = '{kind}'"
         numbers = dict(self._sql.lookup(f"label, id & {NUMBER_MASK}", "labels", where, [(text,) for text in wanted]))
         new = {text: number for number, text in enumerate(sorted(wanted - numbers.keys()), self._head.labels + 1)}

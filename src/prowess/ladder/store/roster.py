@@ -182,6 +182,8 @@ class Roster:
     def save_ratings(self, members: Iterable[Member], rescheduled: bool = True) -> None:
         """Without `rescheduled`, nobody's time to recheck has changed, and that index is left alone."""
         base, head, ordered = self._rating_base, self._head, sorted(members, key=attrgetter("number"))
+        if not ordered:
+            return
         columns = ("earliest", "state", "place", "recheck")[: 4 if rescheduled else 3]
         values = attrgetter(*columns)
         self._sql.update("ratings", columns, [(base + one.number, *values(one)) for one in ordered if one.joined])

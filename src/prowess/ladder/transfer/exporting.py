@@ -5,10 +5,11 @@ import json
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from io import BytesIO
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from prowess.files import PathName, whole_file
@@ -23,18 +24,18 @@ from prowess.model import codec
 from prowess.model.errors import FileError
 from prowess.systems.conduct import GUEST, LEFT
 
-_MATCHES_AT_ONCE = 50_000
+_MATCHES_AT_ONCE = 25_000
 
 
-def write(path: PathName, parts: Iterable[str]) -> None:
+def write(path: PathName, parts: Iterable[bytes]) -> None:
     if os.path.isfile(path) and os.path.getsize(path) and not export_in(os.path.abspath(path)):
         raise FileError(f"{path} is not an earlier export, and would be lost: write to another file")
     opener: Any = partial(gzip.open, compresslevel=1) if os.fspath(path).endswith(".gz") else open
-    with whole_file(path) as draft, opener(draft, "wt", encoding="utf-8", newline="") as file:
+    with whole_file(path) as draft, opener(draft, "wb") as file:
         file.writelines(parts)
 
 
-def parts(store: Store) -> Iterator[str]:
+def parts(store: Store) -> Iterator[bytes]:
     """The export in pieces, each of one or more whole lines."""
     head, rules = store.head, store.head.rules
     seasons = [{"name": name, "start": iso(start), "keep": keep} for name, start, keep in rules.resets]
@@ -43,10 +44,8 @@ def parts(store: Store) -> Iterator[str]:
         | {"revision": rules.revision, "exact_names": rules.exact_names, **rules.options, "seasons": seasons}
     )
     players = sorted([member for member in store.roster.everyone() if member.joined], key=lambda member: member.number)
-    yield from map(_player_line, players)
-    authors = store.labels.every(AUTHOR)
-    for rows in filter(None, store.log.pages(FIRST, LAST, _MATCHES_AT_ONCE)):
-        yield _match_lines(rows, authors)
+    yield from [_player_lines(players)] if players else ()
+    yield from _match_parts(store)
     refunds = defaultdict(list)
     for player, number, before, after in store.events.every_refund():
         refunds[number].append({"player": player, "before": before, "after": after})
@@ -59,26 +58,45 @@ def parts(store: Store) -> Iterator[str]:
     yield _line({"type": "end", "players": head.players, "matches": head.matches, "events": head.events})
 
 
-def _line(record: dict[str, Any]) -> str:
-    return compact_json(record) + "\n"
+def _line(record: dict[str, Any]) -> bytes:
+    return f"{compact_json(record)}\n".encode()
 
 
-def _player_line(member: Member) -> str:
-    record: dict[str, Any] = {"type": "player", "number": member.number, "id": member.name}
-    if member.display or member.merged_into or member.start:
-        record |= {"name": member.display, "merged_into": member.merged_into}
-        record["start"] = member.start and json.loads(member.start)
-    if (since := member.banned_since) is not None:
-        record |= {"banned": True, "banned_since": None if since == BEGINNING else iso(since)}
-        record["all_matches"] = bool(member.banned_wholly)
-    if member.suspended_until is not None:
-        record["suspended_until"] = iso(member.suspended_until)
-    return _line(record)
+def _player_lines(players: list[Member]) -> bytes:
+    def times(instants: list[int | None]) -> pl.Series:
+        return _iso(pl.Series([None if each == BEGINNING else each for each in instants], dtype=pl.Int64))
+
+    frame = pl.DataFrame(
+        {
+            "type": ["player"] * len(players),
+            "number": [member.number for member in players],
+            "id": [member.name for member in players],
+            "name": pl.Series([member.display for member in players], dtype=pl.String),
+            "merged_into": pl.Series([member.merged_into for member in players], dtype=pl.Int64),
+            "banned": [member.banned_since is not None for member in players],
+            "banned_since": times([member.banned_since for member in players]),
+            "all_matches": [bool(member.banned_wholly) for member in players],
+            "suspended_until": times([member.suspended_until for member in players]),
+        }
+    )
+    return _lines(frame, {at: f',"start":{member.start or "null"}' for at, member in enumerate(players)})
 
 
-def _match_lines(rows: list[Any], authors: dict[int, str]) -> str:
-    """Polars writes what every match has. The details and metadata, where there are any, are added to its lines."""
-    columns, flags = Columns.from_rows(rows), pl.col("flags")
+def _match_parts(store: Store) -> Iterator[bytes]:
+    """Polars formats one page, outside Python's lock, while the next is read."""
+    authors, pending = store.labels.every(AUTHOR), []
+    with ThreadPoolExecutor(1) as thread:
+        for rows in filter(None, store.log.pages(FIRST, LAST, _MATCHES_AT_ONCE)):
+            pending.append(thread.submit(_match_lines, rows, Columns.from_rows(rows), authors))
+            if len(pending) > 1:
+                yield pending.pop(0).result()
+        yield from (page.result() for page in pending)
+
+
+def _match_lines(rows: list[Any], columns: Columns, authors: dict[int, str]) -> bytes:
+    """The fields that name players in their keys, and the metadata, are left out where a match has none."""
+    flags = pl.col("flags")
+    of_matches, of_seats = columns.details()
     seats = columns.seats.with_columns(match=columns.match_of_seat, team=columns.leaders.cumsum())
     sides = seats.group_by(pl.col("team").set_sorted(), maintain_order=True).agg(
         "player", pl.col("match", "rank", "points").first()
@@ -88,37 +106,43 @@ def _match_lines(rows: list[Any], authors: dict[int, str]) -> str:
     )
     frame = columns.matches.hstack(results).with_columns(
         type=pl.lit("match"),
-        date=_iso(columns.column("date")),
+        date=_iso(columns.matches["date"]),
         points=pl.when("scored").then("points"),
         home=flags & HOME > 0,
         dating=(flags & (STAMPED | UNDATED)).replace_strict({flag: name for name, flag in DATINGS.items()}),
         voided=flags & VOIDED > 0,
         imported=flags & IMPORTED > 0,
+        amended=pl.col("version") > 1,
+        **{name: pl.lit(default) for name, default in codec.MATCH_DETAILS.items()}
+        | {one.name: one for one in of_matches},
         by=pl.col("author").replace_strict(authors, default=None, return_dtype=pl.String),
     )
     for name, mark in (("leavers", LEFT), ("guests", GUEST)):
         marked = seats.filter(pl.col("marks") & mark > 0).group_by("match").agg(pl.col("player").alias(name))
         frame = frame.join(marked, "match", how="left", maintain_order="left").with_columns(pl.col(name).fill_null([]))
-    text = frame.select(
-        "type", "id", "number", "date", "sides", "ranks", "points", "leavers", "guests", "home", "dating",
-        "voided", "imported", "version", "by",
-    ).write_ndjson()  # fmt: skip
-    detailed = frame.select(pl.col("details").is_not_null() | pl.col("metadata").is_not_null()).to_series()
-    if not detailed.any():
-        return text
-    lines = text.split("\n")
-    written: dict[str | None, str] = {}
-    for at in detailed.arg_true().to_list():
+    more = {}
+    detailed = frame.select(pl.col("metadata").is_not_null() | pl.col("details").is_not_null() & bool(of_seats))
+    for at in detailed.to_series().arg_true().to_list():
         match = StoredMatch._make(rows[at])
-        if (more := written.get(match.details)) is None:
-            fields = codec.detail_fields(match.read_details(), match.players)
-            more = f",{compact_json(fields)[1:-1]}" if fields else ""
-            # Details that name no player read the same in every match that has them.
-            if fields.keys() <= codec.MATCH_DETAILS.keys():
-                written[match.details] = more
-        lines[at] = lines[at][:-1] + more + (f',"metadata":{match.metadata}}}' if match.metadata else "}")
-    return "\n".join(lines)
+        fields = codec.detail_fields(match.read_details(), match.players) | {"metadata": match.read_metadata()}
+        more[at] = "," + compact_json({name: fields[name] for name in fields if name not in codec.MATCH_DETAILS})[1:-1]
+    plain = frame.select(
+        "type", "id", "number", "date", "sides", "ranks", "points", "leavers", "guests", "home", *codec.MATCH_DETAILS,
+        "dating", "voided", "amended", "version", "imported", "by",
+    )  # fmt: skip
+    return _lines(plain, more)
 
 
-def _iso(instants: np.ndarray[Any, Any]) -> pl.Series:
-    return pl.Series(instants).cast(pl.Datetime("us")).dt.to_string("%Y-%m-%dT%H:%M:%S%.f+00:00")
+def _lines(frame: pl.DataFrame, more: dict[int, str]) -> bytes:
+    """A line of JSON for each row. `more` gives, by row, further fields that Polars cannot write."""
+    frame.write_ndjson(buffer := BytesIO())
+    if not more:
+        return buffer.getvalue()
+    lines = buffer.getvalue().split(b"\n")
+    for at, fields in more.items():
+        lines[at] = lines[at][:-1] + fields.encode() + b"}"
+    return b"\n".join(lines)
+
+
+def _iso(instants: pl.Series) -> pl.Series:
+    return instants.cast(pl.Datetime("us")).dt.to_string("%Y-%m-%dT%H:%M:%S%.f+00:00")

@@ -1,0 +1,135 @@
+"""The two ways to run a driver, plain on lists or compiled on arrays, and the choice between them.
+
+Work is counted in participants of Elo duels, each of which takes plain Python about 3 microseconds.
+"""
+
+import subprocess
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from math import nan
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from prowess.engine.drivers import Column
+from prowess.systems import SYSTEMS, System
+
+_WORTH_LOADING = 150_000
+"""The work that plain Python does in the time that loading Numba and cached machine code takes."""
+_WORTH_WAITING = {"duels": 1_500_000, "seats": 3_500_000}
+"""The same for the time that compiling takes. Leavers, guests and details make that about three times as long."""
+
+_work_done: Counter[Any] = Counter()
+
+
+class Job(NamedTuple):
+    """A kind of replay, each of which has its own machine code."""
+
+    system: str
+    layout: str
+    has_extras: bool
+
+
+_postponed: ContextVar[set[Job] | None] = ContextVar("postponed", default=None)
+
+
+class PlainRunner:
+    def __init__(self, system: System, driver: Any) -> None:
+        self.driver, self.p = driver, system
+
+    def call(self, *arguments: Any) -> None:
+        self.driver(self.p, *arguments)
+
+    def column(self, series: pl.Series) -> Column:
+        return series.to_list()
+
+    def vector(self, length: int) -> Column:
+        return [nan] * length
+
+    def repeated(self, row: list[float], count: int) -> Column:
+        return [row.copy() for _ in range(count)]
+
+    def matrix(self, height: int, width: int) -> Column:
+        return self.repeated([nan] * width, height)
+
+    def copy(self, rows: Column, width: int) -> Column:
+        return [list(map(float, row)) for row in (rows.rows() if isinstance(rows, pl.DataFrame) else rows)]
+
+
+class CompiledRunner(PlainRunner):
+    def __init__(self, system: System, driver: Any) -> None:
+        import numpy
+
+        from prowess.engine import jit
+
+        self.driver, self.p, self.numpy = jit.compiled(driver), jit.constants(system), numpy
+        self.work_done = _work_done[driver]
+
+    def column(self, series: pl.Series) -> Column:
+        array = series.to_numpy()
+        # Numba compiles anew for an array that differs only in this flag.
+        array.flags.writeable = False
+        return array
+
+    def vector(self, length: int) -> Column:
+        return self.numpy.empty(length)
+
+    def repeated(self, row: list[float], count: int) -> Column:
+        return self.numpy.tile(row, (count, 1))
+
+    def matrix(self, height: int, width: int) -> Column:
+        return self.numpy.empty((height, width))
+
+    def copy(self, rows: Column, width: int) -> Column:
+        return self.numpy.array(rows, dtype=float, order="C").reshape(len(rows), width)
+
+
+def runner_for(system: System, driver: Any, work: int, compiled: bool | None) -> PlainRunner:
+    """`compiled` is None to choose by the work."""
+    if compiled is None:
+        # Work adds up, so that many small runs, as in tuning, also come to be compiled.
+        _work_done[driver] += work
+        compiled = _work_done[driver] > _WORTH_LOADING
+    if compiled:
+        from prowess.engine import jit
+
+        if not jit.IS_DISABLED:
+            return CompiledRunner(system, driver)
+    return PlainRunner(system, driver)
+
+
+@contextmanager
+def compiling_afterwards() -> Iterator[None]:
+    """For a command that ends soon: a replay that is quicker in plain Python than compiling would be runs plain.
+
+    On leaving, a process of its own compiles that replay into the cache for later commands, and then ends.
+    """
+    jobs: set[Job] = set()
+    token = _postponed.set(jobs)
+    try:
+        yield
+    finally:
+        _postponed.reset(token)
+    for system, layout, has_extras in jobs:
+        command = [sys.executable, "-P", "-m", "prowess.engine.precompile", system, layout, "extras" * has_extras]
+        silent = subprocess.DEVNULL
+        # Where no process can be started, later commands run plain too.
+        with suppress(OSError):
+            subprocess.Popen(command, stdin=silent, stdout=silent, stderr=silent, start_new_session=True)
+
+
+def postpones(runner: PlainRunner, job: Job, no_matches: tuple[Any, ...]) -> bool:
+    """Whether to run plain after all. `no_matches` are the driver's arguments, with an empty span."""
+    jobs = _postponed.get()
+    if jobs is None or not isinstance(runner, CompiledRunner) or job.system not in SYSTEMS:
+        return False
+    if runner.work_done > _WORTH_WAITING[job.layout] * (3 if job.has_extras else 1):
+        return False
+    if runner.driver.call_if_ready(runner.p, *no_matches):
+        return False
+    if runner.driver.can_be_kept:
+        jobs.add(job)
+    return True

@@ -46,6 +46,13 @@ def test_compiling_keeps_stores_into_rows_beside_a_comprehension():
     ]
 
 
+def test_compiling_leaves_numba_as_it_is_for_others():
+    from numba.core import ir, ir_utils
+
+    replayed(last_place)
+    assert ir.SetItem not in ir_utils.alias_analysis_extensions
+
+
 def test_a_kernel_that_cannot_be_compiled_gets_a_short_error():
     def unsupported(p, learnt, teams, outcome, setting):
         teams[0][0][VALUE] = random.Random(1).random()

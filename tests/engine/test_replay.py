@@ -1,4 +1,6 @@
 import math
+import random
+from dataclasses import replace
 from datetime import timedelta
 
 import polars as pl
@@ -7,11 +9,10 @@ from polars.testing import assert_frame_equal
 from pytest import approx
 
 import prowess
-from prowess.engine.live import run_match
+from prowess.engine.live import rate_match
 from prowess.engine.result import Replay
 from prowess.engine.table import MatchTable
 from prowess.systems import SYSTEMS
-from prowess.systems.conduct import GUEST, LEFT
 from tests.support import NEW_YEAR, invented_matches
 
 each_system = pytest.mark.parametrize("name", SYSTEMS)
@@ -46,19 +47,43 @@ def as_frame(duels):
 DUELS = [match for match in invented_matches(300, shapes=[(1, 1)]) if not match.guests]
 
 
+def detailed_matches(count):
+    """Invented matches with weights, partial play, parties and statistics too."""
+    draw = random.Random(1)
+    for match in invented_matches(count):
+        names = [name for side in match.sides for name in side]
+        figures = draw.sample(["kills", "deaths", "*"], draw.randrange(4))
+        yield replace(
+            match,
+            weight=draw.choice([1, 1, 1, 0, 0.5, 3]),
+            played={names[0]: draw.choice([1, 1, 0, 0.3])},
+            parties=[side for side in match.sides if draw.random() < 0.5],
+            stats={name: {figure: int(name[1:]) + draw.random() for figure in figures} for name in names[1:]},
+        )
+
+
+def assert_compiles_alike(system, table):
+    plain, compiled = (Replay(system, table, compiled=choice) for choice in (False, True))
+    assert_same(plain, compiled)
+    assert plain.system.learnt == approx(compiled.system.learnt, abs=1e-9)
+
+
 @each_system
 def test_plain_and_compiled_runs_agree(name):
-    crowd = prowess.Match(sides=[f"p{i}" for i in range(300)], ranks=[i // 3 for i in range(300)], leavers=["p4"])
-    tables = [
-        MatchTable.from_matches([*invented_matches(300), crowd]),
-        prowess.replay(as_frame(DUELS), name).table,
-    ]
-    for rule in ("forfeit", "bombs"):
-        system = prowess.system(name, leaver_rule=rule, min_duration=30)
-        for table in tables:
-            plain, compiled = (Replay(system, table, compiled=choice) for choice in (False, True))
-            assert_same(plain, compiled)
-            assert plain.system.learnt == approx(compiled.system.learnt, abs=1e-9)
+    crowd = prowess.Match(sides=[f"p{i}" for i in range(300)], ranks=[i // 3 for i in range(300)])
+    matches = [replace(match, leavers=(), guests=()) for match in invented_matches(300)]
+    assert_compiles_alike(prowess.system(name), MatchTable.from_matches([*matches, crowd]))
+    assert_compiles_alike(prowess.system(name), prowess.replay(as_frame(DUELS).drop("quit_a", "quit_b"), "elo").table)
+
+
+@each_rule
+def test_plain_and_compiled_runs_agree_on_leavers_and_details(rule):
+    """All systems share the referee, which is slow to compile, so one kernel of each kind stands for the rest."""
+    rules = {"leaver_rule": rule, "min_duration": 30, "leaver_penalty": 3, "leaver_relief": 0.5}
+    assert_compiles_alike(prowess.Adaptive(**rules), MatchTable.from_matches(detailed_matches(300)))
+    duels = prowess.replay(as_frame(DUELS), "elo").table
+    weights = pl.Series("weight", [(1, 0.5, 3)[number % 3] for number in range(len(duels))], pl.Float64)
+    assert_compiles_alike(prowess.Glicko2(**rules), replace(duels, matches=duels.matches.with_columns(weights)))
 
 
 @each_system
@@ -73,7 +98,7 @@ def test_both_layouts_agree(name, rule):
 def test_a_replay_equals_single_calls(name, rule):
     system, matches = (
         prowess.system(name, leaver_rule=rule, min_duration=30, advantage=3),
-        list(invented_matches(200)),
+        list(detailed_matches(200)),
     )
     result, ratings, odds = prowess.replay(matches, system), {}, {}
     for match in matches:
@@ -83,7 +108,10 @@ def test_a_replay_equals_single_calls(name, rule):
         if len(sides) == 2 and not match.guests:
             odds[match.id] = system.predict(*sides, **when)
         leavers = [names.index(player) for player in match.leavers]
-        after = system.rate(sides, match.ranks, points=match.points, leavers=leavers, duration=match.duration, **when)
+        details = {"weight": match.weight, "played": [seat.played for seat in match.seats()], **when}
+        after = system.rate(
+            sides, match.ranks, points=match.points, leavers=leavers, duration=match.duration, **details
+        )
         ratings |= {p: rating for p, rating in zip(names, sum(after, []), strict=True) if rating}  # noqa: RUF017
     for player, rating in ratings.items():
         assert result.rating(player).to_dict() == approx(rating.to_dict(), abs=1e-9)
@@ -94,17 +122,13 @@ def test_a_replay_equals_single_calls(name, rule):
 
 @each_system
 def test_one_match_at_a_time_equals_a_replay(name):
-    system, matches = prowess.system(name, min_duration=30), list(invented_matches(150))
+    system, matches = prowess.system(name, min_duration=30), list(detailed_matches(150))
     learnt, rows = list(system.learnt), {}
     for match in matches:
         seats = match.seats()
-        run_match(
-            system, learnt, [rows.setdefault(seat.key, system.rating_type.blank_row()) for seat in seats],
-            [seat.side for seat in seats], match.ranks, marks=[LEFT * seat.quit + GUEST * seat.guest for seat in seats],
-            points=match.points, time=match.date.timestamp(), home=match.home, context=match.context,
-            duration=match.duration,
-        )  # fmt: skip
-    result = prowess.replay(matches, system)
+        seated = [rows.setdefault(seat.key, system.rating_type.blank_row()) for seat in seats]
+        rate_match(system, learnt, seated, match, seats, match.date.timestamp(), match.home)
+    result = Replay(system, MatchTable.from_matches(matches), compiled=False)
     for player, row in rows.items():
         assert result.rating(player).to_row() == approx(row, abs=1e-9, nan_ok=True)
 

@@ -21,7 +21,7 @@ MARGIN_SCALE, MARGINS = 15, 16
 CORRECTIONS, CLUES = 17, 9
 """Where the weights of the forecast's clues start, in units of their prior deviations, and how many there are."""
 FIRST_MARGINS, OPENING = 35, 9
-"""Where the first margins are kept, widest first, and how many. Their median gives margins their first scale."""
+"""Where the first margins are kept, widest first, and how many. They give margins their first scale."""
 CONTEXTS_MET, CONTEXT_WORDS = 44, 8
 PARTY = 52
 """What each member of a party of two gains by it."""

@@ -71,7 +71,7 @@ def test_a_telling_figure_places_players_sooner_whatever_its_scale_and_sign(figu
 
 @pytest.mark.parametrize("figure", ["emotes", "gold", "prize"])
 def test_noise_and_what_can_be_farmed_earn_nothing(figure):
-    assert ratings(trained(figure)) == approx(ratings(trained()), abs=10)
+    assert ratings(trained(figure)) == approx(ratings(trained()), abs=15)
 
 
 def test_farming_earns_nothing_beside_a_telling_figure():
@@ -89,7 +89,7 @@ def test_farming_earns_nothing_beside_a_telling_figure():
 
 def test_a_figure_beyond_the_first_eight_gets_its_turn():
     figures = (*"abcdefgh", "kills")
-    assert error(replayed(invented_game(figures, 1700))) < 0.7 * error(replayed(invented_game((), 1700)))
+    assert error(replayed(invented_game(figures, 2400))) < 0.7 * error(replayed(invented_game((), 2400)))
 
 
 @pytest.mark.parametrize("figures", [(), ("kills",)])

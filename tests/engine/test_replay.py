@@ -115,7 +115,7 @@ def test_a_replay_equals_single_calls(name, rule):
         ratings |= {p: rating for p, rating in zip(names, sum(after, []), strict=True) if rating}  # noqa: RUF017
     for player, rating in ratings.items():
         assert result.rating(player).to_dict() == approx(rating.to_dict(), abs=1e-9)
-    forecasts = {match: chances for match, *chances in result.forecasts.rows()}
+    forecasts = {match: chances for match, *chances in result.forecasts.select("match", "win", "draw", "loss").rows()}
     for match, chances in odds.items():
         assert forecasts[match] == approx(list(chances), abs=1e-9)
 

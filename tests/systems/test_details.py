@@ -48,6 +48,8 @@ def test_a_weight_of_one_and_full_play_change_nothing_at_all(system, match):
     seated = seat(system, sides)
     detailed = system.rate(seated, ranks, points=points, weight=1, played=[1] * sum(map(len, sides)))
     assert detailed == system.rate(seated, ranks, points=points)
+    a, b = seated[0][0], seated[1][0]
+    assert system.duel(a, b, 0.7, weight=1, played=[1, 1]) == system.duel(a, b, 0.7)
 
 
 @systems()

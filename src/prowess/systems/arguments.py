@@ -58,6 +58,11 @@ def checked_details(
     return Details(weight, shares, party_numbers(sides, parties), *flat_stats(figures))
 
 
+def is_ordinary(details: Details) -> bool:
+    """Whether the details of a duel say nothing that a bare result does not."""
+    return details.weight == 1.0 and min(details.played) == 1.0 and not details.figures
+
+
 def party_numbers(sides: list[int], parties: Parties | None) -> list[float]:
     """Each player's party as a number, or NaN for one who came alone."""
     numbers: dict[int, float] = {}

@@ -18,6 +18,7 @@ from prowess.systems.arguments import (
     Shares,
     Stats,
     checked_details,
+    is_ordinary,
     party_numbers,
     positions,
     setting_of,
@@ -215,6 +216,7 @@ class System:
         kind = self.rating_type
         left = leavers is not _NOBODY and positions(leavers, 2, "leavers")
         detailed = weight is not None or played is not None or parties is not None or stats is not None
+        detailed = detailed and not is_ordinary(checked_details([0, 1], weight, played, parties, stats))
         too_short = duration is not None and number(duration, "a duration", 0) < self.min_duration
         if left or detailed or too_short or type(a) is not kind or type(b) is not kind:
             if (left or detailed) and score not in (0.0, 0.5, 1.0):

@@ -12,7 +12,7 @@ from prowess.kernel import Details, bounded
 from prowess.rating import DEVIATION, GAMES, Row
 from prowess.systems.adaptive import game
 from prowess.systems.adaptive.game import BY_LEAD, BY_PARTY, CODE, FIGURE_WIDTH, FIGURES, FIRST_FIGURE, TAKEN_AT, WORTH
-from prowess.systems.adaptive.player import FIRST_EXCESS, PARTY_HABIT, strength
+from prowess.systems.adaptive.player import FIRST_EXCESS, PARTY_HABIT, USUAL_BOND, strength
 
 _LEAST_PLAYED = 0.9
 """The figures of someone who missed more of the match than this cannot be compared with the others'."""
@@ -25,8 +25,8 @@ _MOST_EXPLAINED = 0.8
 _DOUBTFUL_DEVIATIONS = 2.0
 """A worth within so many deviations of nothing counts for nothing. From one deviation more, it counts in full."""
 _TRIAL_MATCHES = 1000.0
-"""A figure that is worth nothing after so many matches gives up its slot to one that has none."""
-_LEAD_DRIFT, _PARTY_DRIFT = 1e-5**2, 0.001**2
+"""A figure whose worth is within one deviation of nothing after so many matches gives way to one that waits."""
+_LEAD_DRIFT, _PARTY_DRIFT = 1e-5**2, 0.0001**2
 
 
 def slot_at(index: int) -> int:
@@ -59,13 +59,13 @@ def usable_figures(details: Details) -> list[int]:
 def follow_new(learnt: Row, codes: list[float]) -> None:
     """Counts a match with these figures, and finds slots for those that have none."""
     learnt[game.READINGS] += 1.0
-    taken = worths(learnt)
-    followed = [learnt[slot_at(index) + CODE] for index in range(len(taken))]
+    followed = [learnt[slot_at(index) + CODE] for index in range(FIGURES)]
     waiting = [code for code in codes if code not in followed]
     for index in range(FIGURES):
         slot = slot_at(index)
-        is_spent = learnt[game.READINGS] - learnt[slot + TAKEN_AT] > _TRIAL_MATCHES
-        if len(waiting) > 0 and (index >= len(taken) or (is_spent and taken[index] == 0.0)):
+        is_tried = learnt[game.READINGS] - learnt[slot + TAKEN_AT] > _TRIAL_MATCHES
+        is_useless = is_tried and learnt[slot + WORTH] ** 2 < learnt[slot + WORTH + 1]
+        if len(waiting) > 0 and (followed[index] == 0.0 or is_useless):
             # The choice goes round, so that every figure gets its turn.
             turn = int(learnt[game.READINGS] / _TRIAL_MATCHES) * FIGURES
             for column in range(slot, slot + FIGURE_WIDTH):
@@ -77,10 +77,10 @@ def read_figures(
     learnt: Row, rows: list[Row], details: Details, bonds: list[float], worth: list[float], weight: float
 ) -> list[float]:
     """Each player's change in strength, from 0 for one without figures. `weight` is how much the game learns."""
-    readings, leads = [nan] * len(rows), [strength(row) for row in rows]
+    readings = [nan] * len(rows)
     gains = [_gain(row, details.weight) for row in rows]
     for index in range(len(worth)):
-        excesses = _excesses(learnt, slot_at(index), details, leads, bonds, weight)
+        excesses = _excesses(learnt, slot_at(index), details, rows, bonds, weight)
         for seat, excess in enumerate(excesses):
             if not isnan(excess):
                 rows[seat][FIRST_EXCESS + index] += gains[seat] * (excess - rows[seat][FIRST_EXCESS + index])
@@ -89,6 +89,7 @@ def read_figures(
     squares = [reading * reading for reading in readings if not isnan(reading)]
     for seat, row in enumerate(rows):
         if not isnan(readings[seat]):
+            row[USUAL_BOND] += gains[seat] * (bonds[seat] - row[USUAL_BOND])
             _settle(row, gains[seat], learnt[game.READING_VARIANCE])
     if len(squares) > 0:
         learnt[game.READING_VARIANCE] += 0.02 * weight * (sum(squares) / len(squares) - learnt[game.READING_VARIANCE])
@@ -110,7 +111,7 @@ def _settle(row: Row, gain: float, reading_variance: float) -> None:
 
 
 def _excesses(
-    learnt: Row, slot: int, details: Details, strengths: list[float], bonds: list[float], weight: float
+    learnt: Row, slot: int, details: Details, rows: list[Row], bonds: list[float], weight: float
 ) -> list[float]:
     """How far each player's figure stood above what their lead and party would give; NaN where they have none."""
     excesses, width = [nan] * len(bonds), len(details.figures)
@@ -126,7 +127,9 @@ def _excesses(
     if len(seats) < 2 or min(values) == max(values):
         return excesses
     values = _centred(values)
-    leads, together = _centred([strengths[seat] for seat in seats]), _centred([bonds[seat] for seat in seats])
+    leads, together = _centred([strength(rows[seat]) for seat in seats]), _centred([bonds[seat] for seat in seats])
+    # What a party does is learnt by comparing players with themselves: those who have friends differ in other ways too.
+    unusual = _centred([bonds[seat] - rows[seat][USUAL_BOND] for seat in seats])
     spread = sqrt(sum([value * value for value in values]) / (len(seats) - 1)) + 1e-150
     lead_push = lead_information = party_push = party_information = 0.0
     for position, seat in enumerate(seats):
@@ -136,8 +139,8 @@ def _excesses(
         excesses[seat] = excess = bounded(excess, -_LARGEST_SCORE, _LARGEST_SCORE)
         lead_push += weight * lead * excess
         lead_information += weight * lead * lead
-        party_push += weight * bond * excess
-        party_information += weight * bond * bond
+        party_push += weight * unusual[position] * excess
+        party_information += weight * unusual[position] * unusual[position]
     game.refine(learnt, slot + BY_LEAD, 1.0, (lead_push, lead_information, 2.0 * weight), _LEAD_DRIFT)
     game.refine(learnt, slot + BY_PARTY, 1.0, (party_push, party_information, 2.0 * weight), _PARTY_DRIFT)
     return excesses

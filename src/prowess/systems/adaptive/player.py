@@ -22,11 +22,12 @@ if TYPE_CHECKING:
 
 CONTEXTS = 4
 HELD, FORM, FORM_SHARE, FORM_VARIANCE, PACE, TREND, OPPOSITION, ACTIVITY, CAREER, PRACTICE = range(OWN, OWN + 10)
-FIRST_SLOT = OWN + 10
+CLIMB, AHEAD, MEETING, REMATCHES, FIRST_SLOT = range(OWN + 10, OWN + 15)
 _OFFSET, _KNOWN, _SLOT_WIDTH = 1, 2, 3
 """A context's slot holds its code, the player's offset there, and the share of the doubt that is gone."""
 _END = FIRST_SLOT + CONTEXTS * _SLOT_WIDTH
-CLIMB, AHEAD, MEETING, REMATCHES, PARTY_HABIT, CREDITED, FIRST_EXCESS = range(_END, _END + 7)
+# The columns that most games leave at zero come last, where a ladder need not store them.
+PARTY_HABIT, CREDITED, USUAL_BOND, FIRST_EXCESS = range(_END, _END + 4)
 
 Terms = tuple[float, float, float, float, float]
 """What is the same for everyone in a match: its context; its weight, up to 1; the days that it stands for if it has no
@@ -60,8 +61,9 @@ class AdaptiveRating(Rating):
     __slots__ = ()
     own = (
         "held", "form", "form_share", "form_variance", "pace", "trend", "opposition", "activity", "career", "practice",
+        "climb", "ahead", "meeting", "rematches",
         *(f"context_{slot + 1}{part}" for slot in range(CONTEXTS) for part in ("", "_offset", "_known")),
-        "climb", "ahead", "meeting", "rematches", "party_habit", "credited",
+        "party_habit", "credited", "usual_bond",
         *(f"figure_{slot + 1}_excess" for slot in range(game.FIGURES)),
     )  # fmt: skip
 
@@ -97,6 +99,8 @@ class AdaptiveRating(Rating):
     """How much of a party's bonus the results would have put into the strength, were parties not allowed for."""
     credited: float
     """What statistics and parties had added to the strength at the last match, by what they were then worth."""
+    usual_bond: float
+    """How much of a party's bonus the player has usually had in matches with statistics."""
 
 
 def debut(p: Adaptive, learnt: Row, row: Row) -> None:

@@ -104,7 +104,8 @@ def measure(location, orm_url, matches, players):
         player = wrk(f"{url}/players/", "player", players, key)
         yield Figure("a player with rank", player.rate, "/s", "bare endpoint", bare.rate, at_least=1 / 3)
         yield Figure("the leaderboard page", wrk(pages, "get", 0, seconds=1).rate, "/s")
-        yield Figure("players' pages", wrk(f"{pages}/player?id=", "player", players).rate, "/s")
+        profiles, before = wrk(f"{pages}/player?id=", "player", players), 109 if "://" in location else 149
+        yield Figure("players' pages", profiles.rate, "/s", "0.1.0, as published", before, at_least=3)
 
         client.post("/game/players/p0/ban?dry_run=true").raise_for_status()  # This starts the process for long jobs.
         yield from reports_during(client, "game", "a ban from the first day", "/players/p1/ban", {})

@@ -57,9 +57,7 @@ def create(
     confirm: Annotated[
         bool, typer.Option("--confirm", help="A member's result waits for the opponent's word.")
     ] = False,
-    ranked: Annotated[
-        bool, typer.Option("--ranked", help="Give players tiers; `ladder tiers` shows and changes them.")
-    ] = False,
+    ranked: Annotated[bool, typer.Option("--ranked", help="Give players tiers; `ladder ranked` changes them.")] = False,
     by: By = "",
     db: DbOption = DEFAULT_DB,
 ) -> None:

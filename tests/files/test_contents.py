@@ -193,3 +193,13 @@ def test_an_undated_file_is_in_playing_order_unless_it_is_grouped(reads, order, 
 
 def test_players_may_be_called_as_the_columns_are(reads):
     assert len(reads("a,b,score / c,a,0 / c,b,1 / a,b,1 / c,b,1 / a,b,0.5 / c,a,0.5 / b,a,0").table) == 7
+
+
+def test_totals_of_many_matches_are_not_taken_for_one(reads):
+    with pytest.raises(FileError, match="may count many matches"):
+        reads("Agent A,Agent B,Wins A,Wins B,Draws / ann,ben,197,34,195 / ben,cy,34,100,286")
+
+
+def test_a_column_for_each_player_is_not_read_in_part(reads):
+    with pytest.raises(FileError, match="Cy, Dee may be players too"):
+        reads("winner,Ann,Ben,Cy,Dee,Eve / elf,elf,orc,imp,, / cat,bat,rat,,fox,cat / orc,owl,orc,ant,,")

@@ -49,6 +49,8 @@ def match_candidate(finder: EndingFinder, ending: Ending) -> Candidate:
     columns: dict[str, list[str]] = layout.as_option() | {role: [] for role, own in ending.roles.items() if not own}
     answers = [{"columns": columns}]
     doubt = ending.doubt or ("" if ending.settles_sides else lineup.doubt)
+    if "points" not in survey.given and _count_matches(points := ending.roles.get("points", [])):
+        doubt = f"{names_of(points)} may count many matches, and ratings need a row for each match"
     stated = ending.roles.get("winner", [])
     if stated and "winner" not in survey.given:
         said = {None if text in finder.names else named_side(text, finder.side_words) for text in stated[0].values}
@@ -66,6 +68,11 @@ def match_candidate(finder: EndingFinder, ending: Ending) -> Candidate:
     ):
         answers.append({"columns": columns | {"a": columns["b"], "b": columns["a"]}})
     return Candidate(layout, Evidence.DOUBTFUL if doubt else ending.evidence, answers, doubt)
+
+
+def _count_matches(points: list[Column]) -> bool:
+    """Whether the columns hold more wins than the games or frames of any one match come to."""
+    return any("wins" in column.words and (number or 0) > 20 for column in points for number in column.numbers)
 
 
 def _quits(finder: EndingFinder) -> dict[int, Column]:

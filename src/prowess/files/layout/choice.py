@@ -12,7 +12,7 @@ from prowess.files.layout.lineups import LineUp, given_lineups, holds_numbers, n
 from prowess.files.layout.marks import MarkedColumns
 from prowess.files.layout.model import Layout, Question
 from prowess.files.layout.participants import named_participants, participants_by_contents, refuse_standings
-from prowess.files.layout.pools import divisions, pooled_lineups, pools, unseated
+from prowess.files.layout.pools import divisions, pooled_lineups, pools, skipped_between, unseated
 from prowess.files.layout.survey import Column, Survey, columns_of, names_of
 from prowess.files.layout.teams import with_cells_spread, with_saved_lists_spread
 from prowess.files.options import ReadOptions
@@ -151,6 +151,9 @@ class _Proposer:
             ]
             too_short = len(lineup.seats[0].cells) < 5
             endings = proving or [replace(one, evidence=Evidence.DOUBTFUL) for one in endings if too_short]
+        if endings and (skipped := skipped_between(self.survey, lineup, columns_of(endings[0].roles))):
+            doubt = f"{names_of(skipped)} may be players too, or each heading may be the name of a player"
+            endings = [replace(one, doubt=doubt) for one in endings]
         return [match_candidate(finder, one) for one in endings]
 
     def _matches(self, lineup: LineUp, by_contents: bool, is_given: bool) -> list[Candidate]:

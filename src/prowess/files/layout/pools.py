@@ -73,6 +73,15 @@ def unseated(survey: Survey, lineup: LineUp, used: list[Column]) -> list[Column]
     return list(filter(plays, others))
 
 
+def skipped_between(survey: Survey, lineup: LineUp, used: list[Column]) -> list[Column]:
+    """Columns of names among three or more seats, where the headings are so unlike that they may be the players."""
+    seats = sorted(lineup.seats, key=lambda seat: seat.position)
+    if len(seats) < 3 or any(are_alike(*pair) for pair in combinations(seats, 2)) or is_known(seats[0].name):
+        return []
+    between = survey.columns[seats[0].position : seats[-1].position]
+    return [one for one in between if one not in seats + used and one.kind == "name" and not is_known(one.name)]
+
+
 def pooled_lineups(survey: Survey) -> list[LineUp]:
     found = pools(survey)
     # Beside decks or characters, the pool whose headings speak of players or teams is the one to rate.

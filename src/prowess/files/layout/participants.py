@@ -86,7 +86,7 @@ def _finish(survey: Survey, player: list[Column]) -> Roles:
         used = player + points + rank
         worded = [one for one in survey.free if one.says("result") and one not in used and _holds_wins_and_losses(one)]
         score = survey.find("score", used, Column.holds_results) or survey.find("winner", used, is_own_result)
-        score = score or ([] if rank or "score" in given else worded[:1])
+        score = score or ([] if rank or "score" in given else list(filter(is_own_result, worded))[:1])
     if rank and score:
         # A rank or position that the winners do not head is a league's, or a place on the field.
         places = [

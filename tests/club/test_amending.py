@@ -142,7 +142,7 @@ def test_a_winner_against_the_points_is_questioned(page, club):
 
 
 def test_amending_a_merged_player_s_match_leaves_the_merge_undoable(page, club):
-    club.ladder.merge(BEN, ANN)
+    club.ladder.merge(BEN, DEE)
     amend(page, club)
     fill(page, {"Points of player 1": "4"})
     preview_and_confirm(page)

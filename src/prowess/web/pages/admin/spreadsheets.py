@@ -81,6 +81,7 @@ def safe_name(name: str) -> str:
 
 def for_organiser(message: str) -> str:
     """A message of the reader's, with the page's fields in the place of the command line's options."""
+    message = re.sub(r"\nGive the columns.*", "\nIf it has them, name them under “Columns” below.", message)
     message = re.sub(r"(=[\w,]+) --column ", r"\1 and ", message)
     for option, label in _ON_THE_PAGE.items():
         message = message.replace(option, label)

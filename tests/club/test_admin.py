@@ -122,8 +122,8 @@ def test_season_settings_system_and_tiers(page, club):
 
     manage(page, club, "Tiers")
     page.get_by_label("Show tiers").check()
-    fill(page, {"Tier 7": "Legend", "Start of tier 7": "99.5", "Placement games": "3"})
-    assert "Master from 98%, Legend from 99.5%" in preview_and_confirm(page, club)
+    fill(page, {"Tier 7": "Legend", "Start of tier 7": "2200", "Placement games": "3"})
+    assert "Master from 2000, Legend from 2200" in preview_and_confirm(page, club)
     assert club.ladder.info().ranked["placement_games"] == 3
     assert not any(sign in text(page) for sign in ("{", "[", "None", "→"))
 

@@ -112,3 +112,13 @@ def test_the_organiser_names_the_columns_where_the_reader_has_them_wrong(page, c
     press(page, "Preview")
     press(page, "Import")
     assert [(match.sides, match.ranks) for match in club.added()] == [([[CY], [ANN]], [1, 2])]
+
+
+def test_a_list_of_ratings_is_loaded_as_starting_ratings(page, club):
+    club.open(page, "admin", "/import")
+    upload(page, "player,rating\nZoe,1900\nYan,1400\n")
+    follow(page, "Load it as starting ratings")
+    press(page, "Preview")
+    press(page, "Confirm")
+    assert club.ladder.player("Zoe").rating == 1900
+    assert "Sam loaded starting ratings for 2 players." in text(page)

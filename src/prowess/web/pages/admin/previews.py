@@ -7,7 +7,7 @@ from fastapi.responses import Response
 from starlette.datastructures import FormData
 
 from prowess.ladder import Ladder
-from prowess.model.errors import ConflictError, InvalidInputError, NotFoundError
+from prowess.model.errors import ConflictError, FileError, InvalidInputError, NotFoundError
 from prowess.web.pages.admin.tasks import TASKS
 from prowess.web.pages.admin.tasks.base import Task
 from prowess.web.pages.admin.tasks.players import PlayerTask
@@ -43,7 +43,7 @@ def preview_or_confirm(visitor: Visiting, name: str, kind: str, form: SignedForm
         done = visitor.jobs.call(name, plan.action, dry_run="confirmed" not in form, **why)
     except UnansweredError:
         return _form_page(task, kind, form, questions, status=422)
-    except (InvalidInputError, ConflictError) as error:
+    except (InvalidInputError, ConflictError, FileError) as error:
         return _form_page(task, kind, form, questions, error, 409 if isinstance(error, ConflictError) else 422)
     if "confirmed" in form:
         return redirect(task.onward)

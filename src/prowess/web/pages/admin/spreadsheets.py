@@ -11,11 +11,12 @@ from typing import Any
 from prowess.ladder import Ladder
 from prowess.ladder.transfer.export_file import export_in
 from prowess.model.errors import FileError, InvalidInputError, ProwessError
-from prowess.queries.results import Imported
+from prowess.queries.results import Correction, Imported
 
 _LONGEST_NAME = 60
 _ON_THE_PAGE = {
     " (--exact-names keeps them apart)": "",
+    "Give it as --start": "Load it as starting ratings",
     "--amend": "“Apply edits”",
     "--team-separator": "“Between team-mates”",
     "--skip-bad-rows": "“Skip rows that cannot be read”",
@@ -72,6 +73,11 @@ def import_upload(ladder: Ladder, name: str, content: bytes, keywords: dict[str,
         done = ladder.import_matches(path, **choices, **reading)
     done.notes[:] = [note.replace(str(path), name) for note in done.notes]
     return done
+
+
+def seed_upload(ladder: Ladder, name: str, content: bytes, **why: Any) -> Correction:
+    with _on_disk(name, content) as path:
+        return ladder.seed(path, **why)
 
 
 def safe_name(name: str) -> str:

@@ -71,7 +71,7 @@ def _places(match: Match) -> list[str]:
 def _finishes(match: Match, names: Names) -> dict[str, str]:
     finishes: dict[str, str] = {}
     for at, (side, place) in enumerate(zip(match.sides, _places(match), strict=True)):
-        label, told = listed(side, names), place + (f", {plain(match.points[at])} points" if match.points else "")
+        label, told = listed(side, names), place + (f", scoring {plain(match.points[at])}" if match.points else "")
         # Guests may share a name.
         finishes[label] = f"{finishes[label]}; {told}" if label in finishes else told
     return finishes

@@ -16,6 +16,7 @@ TASKS: dict[str, type[Task]] = {
     "unmerge": players.Unmerge,
     "erase": players.Erase,
     "season": settings.StartSeason,
+    "seed": settings.LoadStartingRatings,
     "settings": settings.Configure,
     "system": settings.SwitchSystem,
     "tiers": tiers.SetTiers,

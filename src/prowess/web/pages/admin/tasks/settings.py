@@ -1,4 +1,4 @@
-"""Changing a ladder as a whole: its options, its rating system and its season."""
+"""Changing a ladder as a whole: its options, its rating system, its starting ratings and its season."""
 
 from datetime import datetime, time
 from functools import cache, partial
@@ -9,8 +9,10 @@ from zoneinfo import available_timezones
 from starlette.datastructures import FormData
 
 from prowess.ladder import Ladder
+from prowess.ladder.club.uploads import find_upload
 from prowess.model.errors import InvalidInputError
 from prowess.systems import SYSTEMS, System
+from prowess.web.pages.admin.spreadsheets import seed_upload
 from prowess.web.pages.admin.tasks.base import Plan, Task
 from prowess.web.pages.admin.wording import describe_options, describe_system, setting_text
 from prowess.web.pages.fields import field, to_day, to_number, to_whole
@@ -88,6 +90,17 @@ class SwitchSystem(Task):
             )
         after = System.from_dict(before | edited if name == before["system"] else {"system": name}).to_dict()
         return Plan(partial(Ladder.switch, **after), describe_system(before, after))
+
+
+class LoadStartingRatings(Task):
+    """Its `id` is that of an uploaded file."""
+
+    heading = "Load starting ratings"
+    explanation = "The file needs the columns player and rating. These ratings stand before all of a player’s matches."
+
+    def plan(self, form: FormData, questions: Questions) -> Plan:
+        name, content = find_upload(self.visitor.database, self.ladder.name, self.id)
+        return Plan(partial(seed_upload, name=name, content=content))
 
 
 class StartSeason(Task):

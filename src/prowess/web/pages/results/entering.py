@@ -84,7 +84,9 @@ def _save(results: ClubResults, site: Site, match: Match, questions: Questions) 
 
     if from_this_form and from_this_form.waiting and not results.rights.plays_in(from_this_form):
         from_this_form = None
-    if earlier := results.recent_repeat(match) or from_this_form:
+    # A double tap sends two requests at once, and the other may take this id at any point from here on.
+    earlier = results.recent_repeat(match) or from_this_form
+    if earlier and earlier.id != id:
         answer = _ask_about_repeat(results, site, earlier, match, questions)
         questions.require_answers()
         if answer == "same":
@@ -95,7 +97,6 @@ def _save(results: ClubResults, site: Site, match: Match, questions: Questions) 
     try:
         results.enter(replace(match, id=id))
     except ConflictError:
-        # A double tap sends two requests at once, and the other one got there first.
         if (other := results.find(id)) and _says_the_same(other, match, site):
             return id, "again"
         raise

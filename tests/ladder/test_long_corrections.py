@@ -136,6 +136,21 @@ def test_reports_and_reads_go_on_and_see_the_old_state_until_the_correction_retu
     assert (refund.kind, refund.before, refund.after) == ("ban", pytest.approx(before["p8"]), after["p8"])
 
 
+def test_a_flood_of_reports_during_a_correction(club):
+    flood = [duel(f"flood{number}", f"new{number % 4}", f"p{number % 3}", day=100 + number) for number in range(50)]
+    waiting = flood.copy()
+
+    def meanwhile(done, total):
+        if done < total:
+            club.record_batch(waiting[:8], defer=True)
+            del waiting[:8]
+
+    moves = club.void("g0", progress=meanwhile).moves
+    assert waiting == []
+    assert_equals_a_replay(club, GAMES[1:] + flood)
+    assert {move.player: move.before for move in moves} == replayed(GAMES + flood, "adaptive")
+
+
 def test_a_preview_writes_nothing_and_takes_no_lock(database, club):
     with Database(database) as store, store.writing() as sql:
         sql.run(f"SELECT 1 FROM ladders{sql.lock_row}")

@@ -43,7 +43,7 @@ if TYPE_CHECKING:
 
 _MOST_OVERDUE = 200
 """A reader who had to judge more places than this stores them, if no writer is in the way."""
-_UPKEEP_SECONDS, _POLL_SECONDS = 5, 0.05
+_UPKEEP_SECONDS, _POLL_SECONDS = 1, 0.05
 
 
 class Ladder:

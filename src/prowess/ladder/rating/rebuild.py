@@ -22,6 +22,7 @@ from prowess.ladder.rating.eligibility import Eligibility, save_places
 from prowess.ladder.rating.moves import Moves
 from prowess.ladder.rating.rater import Rater
 from prowess.ladder.rating.stretches import Stretch, work_of
+from prowess.ladder.records import StoredMatch
 from prowess.ladder.settings import Settings, pack_floats
 from prowess.ladder.store import generations
 from prowess.ladder.store.handle import Edits, Handle, Store
@@ -41,6 +42,7 @@ ROUND = 1000
 """The work of one round of catching up, beyond keeping pace with new reports."""
 
 _RECENT_SECONDS = 60
+_MOST_PASSES = 4
 _BYTES_AT_ONCE, _PLAYERS_AT_ONCE = 2 * 2**20, 5000
 _DERIVED = ("settings", "players", "learnt", "counts", "reshaped", "recheck", "generation", "segments", "recent")
 """The fields of the ladder's row that belong to a generation."""
@@ -78,7 +80,7 @@ class _Generation:
     def __init__(self, handle: Handle, job: Job, tail: int) -> None:
         self.handle, self.job, self.tail, self.backlog = handle, job, tail, True
         with handle.reading() as live:
-            self.seen = live.head.last_match
+            self.seen, self.seats_seen = live.head.last_match, live.head.recent
             self.segments, self.first, seats = _kept_segments(live, job.cut)
             self.head = replace(live.head, settings=job.settings.text)
             store = live.seeing(self.head, job.edits)
@@ -91,8 +93,11 @@ class _Generation:
 
     def build(self) -> Moves:
         self._advance(0)
-        for columns, end in self._stretches():
-            self._write_segment(columns, end)
+        for passes in range(1, _MOST_PASSES + 1):
+            for columns, end in self._stretches():
+                self._write_segment(columns, end)
+            if passes == _MOST_PASSES or not self._take_in_backlog():
+                break
         self._write_players()
         frontier: Position | None = self.first
         while frontier:
@@ -159,6 +164,28 @@ class _Generation:
             add_checkpoints(sql, id, rater.checkpoints)
         rater.runs, rater.checkpoints, self.first = [], [], end
 
+    def _take_in_backlog(self) -> bool:
+        """If a flood of reports has come meanwhile, prepares to rate them as columns too, and says so."""
+        with self.handle.reading() as live:
+            if live.head.recent - self.seats_seen <= stretches.MOST_WORK:
+                return False
+            self._arrivals(live)
+            self.seats_seen = live.head.recent
+            present = live.seeing(live.head, self.job.edits).roster.everyone()
+        known = self.rater.roster.by_number
+        new = [replace(member, state=None) for member in present if member.number not in known]
+        self.rater.roster.adopt(new)
+        self.members += new
+        self.moves.update({known[member.number]: member.state for member in present})
+        return True
+
+    def _arrivals(self, live: Store) -> list[StoredMatch]:
+        """The matches that were reported since this was last asked."""
+        arrivals, self.seen = live.log.arrived_after(self.seen), live.head.last_match
+        if any(match.position < self.first for match in arrivals):
+            raise TooLateError
+        return arrivals
+
     def _write_players(self) -> None:
         head, now = self.head, self.handle.now()
         head.generation, head.segments = self._new_segment(0), json.dumps(self.segments)
@@ -180,10 +207,8 @@ class _Generation:
 
     def _catch_up(self, live: Store, frontier: Position) -> Position | None:
         """Rates on from the frontier, or from a match that has arrived before it. Gives the next frontier, if any."""
-        arrivals, self.seen = live.log.arrived_after(self.seen), live.head.last_match
+        arrivals = self._arrivals(live)
         cut = min([frontier, *[match.position for match in arrivals]])
-        if cut < self.first:
-            raise TooLateError
         store = live.seeing(self.head, self.job.edits)
         store.log.hidden = 0, 0
         first, learnt = frontier, self.job.settings.learnt(self.head.learnt)

@@ -13,12 +13,12 @@ import psycopg
 import pytest
 
 from prowess.ladder import Database
-from prowess.ladder.store.schema import TABLES
+from prowess.ladder.store.schema import REVISION, TABLES
 from prowess.systems import System
 from tests.ladder.model import Clock, duel
 from tests.ladder.stored.make import FOLDER, RETRIED, ROWS_WITHOUT_IDS, fill, snapshot
 
-FORMATS = [1]
+FORMATS = range(1, int(REVISION) + 1)
 
 
 def stored(number, name):
@@ -29,14 +29,15 @@ def seen(number):
     return json.loads(stored(number, "seen.json"))
 
 
-def assert_whole(ladder, expected, scratch):
+def assert_whole(ladder, number, scratch):
+    expected = seen(number)[ladder.name]
     ratings, log = snapshot(ladder)
     assert log == pytest.approx(expected[-len(log) :], abs=1e-9)
     upgrades = [event for event in ladder.audit() if event.kind == "upgrade"]
     if upgrades:
         # The formulas have changed since, so the ratings are those that the same steps give today.
         with Database(scratch / "today.db", clock=Clock()) as today:
-            expected = snapshot(fill(today.create_ladder("today", System.from_dict(ladder.info().settings))))[0]
+            expected = snapshot(fill(today.create_ladder("today", System.from_dict(ladder.info().settings)), number))[0]
         ratings, expected = (
             [re.sub("erased-.*", "", one) if isinstance(one, str) else one for one in each]
             for each in (ratings, expected)
@@ -61,7 +62,7 @@ def assert_whole(ladder, expected, scratch):
 def test_a_stored_sqlite_file(number, name, tmp_path, clock):
     (tmp_path / "old.db").write_bytes(stored(number, "db"))
     with Database(tmp_path / "old.db", clock=clock) as store:
-        assert_whole(store.ladder(name), seen(number)[name], tmp_path)
+        assert_whole(store.ladder(name), number, tmp_path)
 
 
 @pytest.mark.parametrize("number", FORMATS)
@@ -69,14 +70,14 @@ def test_a_stored_postgres_database(number, postgres_url, clock, tmp_path):
     with psycopg.connect(postgres_url) as connection:
         connection.execute(stored(number, "sql"))
     with Database(postgres_url, clock=clock) as store:
-        assert_whole(store.ladder("elo"), seen(number)["elo"], tmp_path)
+        assert_whole(store.ladder("elo"), number, tmp_path)
 
 
 @pytest.mark.parametrize("number", FORMATS)
 def test_a_stored_export(number, store, tmp_path):
     (tmp_path / "old.jsonl").write_bytes(stored(number, "jsonl"))
     store.restore_ladder("elo", tmp_path / "old.jsonl")
-    assert_whole(store.ladder("elo"), seen(number)["elo"], tmp_path)
+    assert_whole(store.ladder("elo"), number, tmp_path)
 
 
 KILLED_MIGRATION = """
@@ -103,7 +104,7 @@ def test_a_migration_that_is_killed_leaves_format_1(database, tmp_path, clock):
     assert subprocess.run([sys.executable, "-c", KILLED_MIGRATION, database]).returncode == -9
     assert contents() == before
     with Database(database, clock=clock) as store:
-        assert_whole(store.ladder("elo"), seen(1)["elo"], tmp_path)
+        assert_whole(store.ladder("elo"), 1, tmp_path)
 
 
 def test_the_migrations_make_the_tables_that_the_code_expects(postgres_url):

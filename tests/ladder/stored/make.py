@@ -10,7 +10,9 @@ import tempfile
 from itertools import chain
 from pathlib import Path
 
+from prowess import Match
 from prowess.ladder import Database
+from prowess.ladder.rating import rebuild, stretches
 from prowess.ladder.store.schema import REVISION
 from prowess.systems import SYSTEMS
 from tests.databases import Postgres
@@ -22,8 +24,8 @@ ROWS_WITHOUT_IDS = FOLDER / "rows.csv"
 RETRIED = duel("live", "p1", "李 Ó'Neil")
 
 
-def fill(ladder):
-    """Gives a ladder every kind of match and event."""
+def fill(ladder, format_number):
+    """Gives a ladder every kind of match and event that a format can hold."""
     newcomer = ladder.system.rating()
     ladder.seed({"p1": newcomer.replace(value=newcomer.value + 10, games=30)})
     ladder.record_batch(invented_matches(40, players=8))
@@ -36,6 +38,14 @@ def fill(ladder):
     ladder.rename("p2", "Zofia Łącka")
     ladder.erase("p4")
     ladder.start_season("Spring", at="2024-01-10", keep=0.75)
+    if format_number >= 2:
+        details = {"weight": 2, "played": {"p1": 0.5}, "parties": [["p1", "p2"]], "stats": {"p3": {"kills": 4}}}
+        ladder.record(
+            Match(id="rich", sides=[["p1", "p2"], ["p3"]], ranks=[1, 2], metadata={"map": 1}, **details), by="desk"
+        )
+        ladder.ban("p0", "2024-01-09")
+        ladder.suspend("p3", "2030-01-01")
+        ladder.configure(timezone="Asia/Tokyo", confirm=True, ranked=True)
     return ladder
 
 
@@ -57,13 +67,17 @@ def snapshot(ladder):
 
 
 def main():
+    stretches.MOST_WORK, rebuild.TAIL = 60, 20  # Even these few matches are then stored in packed segments.
+
     def store(name, content):
         (FOLDER / f"format_{REVISION}.{name}.gz").write_bytes(gzip.compress(content, mtime=0))
 
     with tempfile.TemporaryDirectory() as scratch, Postgres() as server:
         path, export = Path(scratch, "ladders.db"), Path(scratch, "elo.jsonl")
         with Database(path, clock=Clock()) as sqlite, Database(server.url(), clock=Clock()) as postgres:
-            seen = {name: [*chain(*snapshot(fill(sqlite.create_ladder(name, name))))] for name in SYSTEMS}
+            seen = {
+                name: [*chain(*snapshot(fill(sqlite.create_ladder(name, name), int(REVISION))))] for name in SYSTEMS
+            }
             sqlite.ladder("elo").export(export)
             postgres.restore_ladder("elo", export)
         dump = [server.programs / "pg_dump", "--inserts", "--no-owner", server.url()]

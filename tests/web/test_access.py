@@ -130,3 +130,4 @@ def test_the_key_commands(tmp_path):
     listed = run("key", "list", "--db", path).stdout
     assert re.search(rf"{key_id} +report +\(all\) +table 1 +[\d-]{{10}} +[\d-]{{10}}", listed)
     assert hidden not in listed
+    assert f'"id":"{key_id}"' in run("key", "list", "--format", "json", "--db", path).stdout.replace(" ", "")

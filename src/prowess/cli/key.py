@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from prowess.cli.options import DEFAULT_DB, DbOption
-from prowess.cli.output import note, print_table
+from prowess.cli.ladder_reads import print_rows
+from prowess.cli.options import DEFAULT_DB, DbOption, Format, FormatOption
+from prowess.cli.output import note
 
 if TYPE_CHECKING:
     from prowess.ladder.keys import Keys
@@ -40,11 +41,11 @@ def create(
 
 
 @app.command("list")
-def list_keys(db: DbOption = DEFAULT_DB) -> None:
+def list_keys(style: FormatOption = Format.TABLE, db: DbOption = DEFAULT_DB) -> None:
     """List the keys, without their secrets."""
     with _keys(db) as keys:
         rows = [(k.id, k.scope, k.ladder or "(all)", k.label, k.created, k.revoked) for k in keys.all()]
-    print_table(["id", "scope", "ladder", "label", "created", "revoked"], rows)
+    print_rows(["id", "scope", "ladder", "label", "created", "revoked"], rows, style)
 
 
 @app.command()

@@ -32,7 +32,7 @@ def list_ladders(style: FormatOption = Format.TABLE, db: DbOption = DEFAULT_DB) 
 
     with Database(db, create=False) as database:
         rows = [(one.name, one.settings["system"], one.matches, one.players, one.public) for one in database.ladders()]
-    _print_rows(["name", "system", "matches", "players", "public"], rows, style)
+    print_rows(["name", "system", "matches", "players", "public"], rows, style)
 
 
 @command
@@ -89,13 +89,13 @@ def player(
         ):
             if rows:
                 print()
-                _print_rows(headings, rows, style, decimals, zone_of(ladder))
+                print_rows(headings, rows, style, decimals, zone_of(ladder))
         print()
     steps = [
         (each.date, each.match and each.match.id, _story(each), each.drift, each.before, each.after)
         for each in history.entries
     ]
-    _print_rows(["date", "match", "what", "drift", "before", "after"], steps, style, decimals, zone_of(ladder))
+    print_rows(["date", "match", "what", "drift", "before", "after"], steps, style, decimals, zone_of(ladder))
 
 
 @command
@@ -129,7 +129,7 @@ def versus(
 def opponents(ladder: "Ladder", player: PlayerId, top: Top = None, style: FormatOption = Format.TABLE) -> None:
     """List a player's best-matched opponents."""
     rows = [(each.standing.player, each.standing.rating, *each.odds) for each in ladder.opponents(player, top or 5)]
-    _print_rows(["player", "rating", "win", "draw", "loss"], rows, style, 2)
+    print_rows(["player", "rating", "win", "draw", "loss"], rows, style, 2)
 
 
 @command
@@ -151,7 +151,7 @@ def leaves(
 def seasons(ladder: "Ladder", style: FormatOption = Format.TABLE) -> None:
     """List the seasons."""
     rows = [(each.number, each.name, each.start, each.end) for each in ladder.seasons()]
-    _print_rows(["number", "name", "start", "end"], rows, style, zone=zone_of(ladder))
+    print_rows(["number", "name", "start", "end"], rows, style, zone=zone_of(ladder))
 
 
 @command
@@ -163,7 +163,7 @@ def audit(ladder: "Ladder", top: Top = None, style: FormatOption = Format.TABLE)
         when = f"{event.date.astimezone(zone):%Y-%m-%d %H:%M:%S}" if style is Format.TABLE else event.date
         details = event.summary() if style is Format.TABLE else json.dumps(event.details, ensure_ascii=False)
         rows.append((event.number, when, event.kind, event.match, event.player, event.by, event.reason, details))
-    _print_rows(["event", "date", "kind", "match", "player", "by", "reason", "details"], rows, style)
+    print_rows(["event", "date", "kind", "match", "player", "by", "reason", "details"], rows, style)
 
 
 def _summary(found: Player, decimals: int) -> str:
@@ -195,10 +195,10 @@ def result_of(match: RatedMatch) -> str:
 
 def _print_matches(ladder: "Ladder", found: list[RatedMatch], style: Format) -> None:
     rows = [(one.id, one.date, result_of(one), one.unrated, one.version) for one in found]
-    _print_rows(["match", "date", "result", "unrated", "version"], rows, style, zone=zone_of(ladder))
+    print_rows(["match", "date", "result", "unrated", "version"], rows, style, zone=zone_of(ladder))
 
 
-def _print_rows(
+def print_rows(
     headings: list[str], rows: Sequence[Sequence[Any]], style: Format, decimals: int = 1, zone: tzinfo = UTC
 ) -> None:
     """A table gives days in the zone. CSV and JSON give exact times, in UTC."""

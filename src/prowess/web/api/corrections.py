@@ -94,7 +94,7 @@ class Amendment(Note, Result):
     )
 
 
-class Ban(Note):
+class Banning(Note):
     model_config = example({"reason": "Cheating"})
 
     since: When | None = Field(None, description="Their matches from then on stop counting; by default, all.")
@@ -103,7 +103,7 @@ class Ban(Note):
     )
 
 
-class Bans(Ban):
+class Bans(Banning):
     model_config = example({"players": ["ann", "ben"], "reason": "Cheating"})
 
     players: Names = Field(min_length=1)
@@ -188,9 +188,9 @@ async def amend_match(fix: Correcting, id: MatchId, amendment: Amendment) -> Cor
 
 
 @router.post(PLAYER + "/ban")
-async def ban_player(fix: Correcting, player: PlayerId, ban: Ban | None = None) -> Corrected:
+async def ban_player(fix: Correcting, player: PlayerId, ban: Banning | None = None) -> Corrected:
     """Takes a player off the board, and refunds exactly those who did not beat them."""
-    ban = ban or Ban.model_validate({})
+    ban = ban or Banning.model_validate({})
     return await fix.apply(ban, Ladder.ban, player, since=ban.since, all_matches=ban.all_matches)
 
 

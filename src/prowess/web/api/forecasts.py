@@ -13,7 +13,7 @@ router = router_for("Forecast")
 _HOME = "Whether the first side is at home. By default it is as in a match of this ladder."
 
 
-class LineUp(Body):
+class Predicting(Body):
     model_config = example({"sides": [["ann"], ["ben"]]})
 
     sides: Sides
@@ -32,7 +32,7 @@ class Balancing(Body):
 
 
 @router.post("/predict")
-def predict(visit: Reader, asked: LineUp) -> Prediction:
+def predict(visit: Reader, asked: Predicting) -> Prediction:
     """The odds of any line-up. The answer points out unknown players and an unknown context."""
     sides = [[str(name) for name in side] for side in asked.sides]  # type: ignore[union-attr]
     check_players(sum(map(len, sides)))

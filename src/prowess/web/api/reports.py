@@ -39,7 +39,7 @@ def _or_error(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
         return error
 
 
-class Batch(Body):
+class ReportBatch(Body):
     model_config = example({"matches": [_EXAMPLE]})
 
     matches: list[Annotated[Report, WrapValidator(_or_error)]] = Field(max_length=MAX_BATCH)
@@ -56,7 +56,7 @@ class Refused:
 
 
 @dataclass
-class Tally:
+class BatchTally:
     """What became of a batch. With `details`, `matches` lists all but the refused, in the order given."""
 
     recorded: int
@@ -71,8 +71,8 @@ def body_schemas() -> dict[str, Any]:
     The routes below read their own keys and bodies, and not through FastAPI. So they check the key before
     they read a body, accept it under any Content-Type, and parse a large one outside the event loop.
     """
-    batch = Batch.model_json_schema(ref_template="#/components/schemas/{model}")
-    return {**batch.pop("$defs"), "Batch": batch}
+    batch = ReportBatch.model_json_schema(ref_template="#/components/schemas/{model}")
+    return {**batch.pop("$defs"), "ReportBatch": batch}
 
 
 def _taking(body: type[Body]) -> dict[str, Any]:
@@ -100,10 +100,10 @@ async def record_match(request: Request, name: LadderName) -> Json:
 
 @router.post(
     "/matches/batch",
-    openapi_extra=_taking(Batch),
-    response_model=Tally,
+    openapi_extra=_taking(ReportBatch),
+    response_model=BatchTally,
     response_description="Every match is stored.",
-    responses={207: {"model": Tally, "description": "Some matches were refused, and the rest are stored."}},
+    responses={207: {"model": BatchTally, "description": "Some matches were refused, and the rest are stored."}},
 )
 async def record_batch(request: Request, name: LadderName) -> Json:
     """Rates many matches in one transaction. A bad one fails alone, unless `atomic` is set."""
@@ -117,11 +117,13 @@ async def record_batch(request: Request, name: LadderName) -> Json:
     counts, rated = tally(outcomes), iter(outcomes)
     refused = _refused([next(rated) if isinstance(match, Match) else match for match in checked])
     stored = [outcome for outcome in outcomes if isinstance(outcome, Recorded)] if batch.details else None
-    return Json(encode(Tally, Tally(counts["recorded"], counts["repeated"], refused, stored)), 207 if refused else 200)
+    return Json(
+        encode(BatchTally, BatchTally(counts["recorded"], counts["repeated"], refused, stored)), 207 if refused else 200
+    )
 
 
-def _parse_batch(body: bytes) -> tuple[Batch, list[Match | Exception]]:
-    batch = Batch.model_validate_json(body)
+def _parse_batch(body: bytes) -> tuple[ReportBatch, list[Match | Exception]]:
+    batch = ReportBatch.model_validate_json(body)
     checked = list(map(_match_or_error, batch.matches))
     batch.matches.clear()  # They would double the memory that the batch holds while it waits.
     return batch, checked

@@ -9,7 +9,7 @@ from benchmarks.harness import table_row
 from benchmarks.histories import history
 from prowess.analysis.comparison import Comparison
 
-HEADINGS = ("History", "Matches", "Elo", "Elo, tuned", "Best classic, tuned", "Adaptive", "Adaptive, tuned")
+HEADINGS = ("History", "Matches", "Elo", "Elo, tuned", "Best classic, tuned", "Adaptive")
 TWO_SIDED = (
     "tennis_atp", "football_intl", "football_england", "nfl", "go_tygem",
     "lichess_arenas", "lichess_chess960", "lol", "pugs_ta",
@@ -17,7 +17,7 @@ TWO_SIDED = (
 FREE_FOR_ALL = ("f1", "codeforces")
 CLASSICS = {"elo": "elo", "glicko": "glicko", "elo with margin": prowess.Elo(margin_rule="fivethirtyeight")}
 _LARGE = 1_000_000
-"""Participants from which only the adaptive system is tuned, and briefly."""
+"""Participants from which tuning the classics would take too long."""
 
 
 class Scores(NamedTuple):
@@ -50,11 +50,9 @@ def _scores(name: str, size: float) -> Scores:
     if "points" not in games.participants:
         classics.pop("elo with margin", None)
     plain = _figures(prowess.compare(games, ["elo", "adaptive"]))
-    tuned = _figures(
-        prowess.compare(games, classics | {"adaptive": "adaptive"}, tune=True, budget=100 if large else None)
-    )
-    best = next((label for label in tuned if label != "adaptive"), "")
-    figures = [plain["elo"], tuned.get("elo"), tuned.get(best), plain["adaptive"], tuned["adaptive"]]
+    tuned = _figures(prowess.compare(games, classics, tune=True)) if classics else {}
+    best = next(iter(tuned), "")
+    figures = [plain["elo"], tuned.get("elo"), tuned.get(best), plain["adaptive"]]
     return Scores(name, len(games), figures, best)
 
 

@@ -1,5 +1,6 @@
 """Replays, single calls and `prowess rate`, beside riix, evalica, openskill, glicko2 and trueskill."""
 
+import os
 import sys
 import tempfile
 import timeit
@@ -22,10 +23,10 @@ from riix.utils.data_utils import MatchupDataset
 
 import prowess
 from benchmarks.harness import PROWESS, SHARED, Figure, process, seconds
-from benchmarks.matches import invented_duels, named
+from benchmarks.matches import invented_duels, invented_tables, named
 from prowess.engine.result import Replay
 from prowess.engine.table import UTC_TIME, MatchTable
-from prowess.systems import DEFAULT, SYSTEMS
+from prowess.systems import DEFAULT
 
 RIIX = {"elo": Elo, "glicko": Glicko, "glicko2": Glicko2, "thurstone": TrueSkill, "weng-lin": WengLin}
 
@@ -34,9 +35,10 @@ def run(size: float) -> Iterator[Figure]:
     yield from single_calls()
     for players in (200, 100_000):
         yield from replays(int(1_000_000 * size), players)
-    yield from frame_of_names(int(1_000_000 * size))
+    yield from frame_of_names(int(300_000 * size))
     yield from command_line(size)
     yield from large_fields(size)
+    yield from first_runs(size)
 
 
 def riix_rate(model: type, duels: pl.DataFrame, players: int) -> float:
@@ -107,7 +109,7 @@ def single_calls() -> Iterator[Figure]:
     peers = {
         "weng-lin": ("openskill", openskill, openskill.rating, 2),
         "thurstone": ("trueskill", true, true.create_rating, 10),
-        DEFAULT: ("openskill", openskill, openskill.rating, None),
+        DEFAULT: ("openskill", openskill, openskill.rating, 1),
     }
     for name, (peer, model, make, target) in peers.items():
         system = prowess.system(name)
@@ -141,7 +143,7 @@ def single_calls() -> Iterator[Figure]:
 
 
 def command_line(size: float) -> Iterator[Figure]:
-    count = int(10_000_000 * size)
+    count = int(3_000_000 * size)
     with tempfile.TemporaryDirectory() as folder:
         small, large = Path(folder, "small.csv"), Path(folder, "large.csv")
         named(invented_duels(200, 12)).write_csv(small)
@@ -163,8 +165,23 @@ def command_line(size: float) -> Iterator[Figure]:
             yield Figure("… its peak memory", memory, "MB", "limit", 2000, within=1)
 
 
+def first_runs(size: float) -> Iterator[Figure]:
+    """The first command after installing. Each leaves a process that compiles for some seconds, so they come last."""
+    floor, _ = process([sys.executable, "-c", "import polars"], 5)
+    duels, teams = int(100_000 * size), int(20_000 * size)
+    histories = {
+        f"{duels:,} duels": named(invented_duels(duels, 2000)),
+        f"{teams:,} matches of 5 v 5": invented_tables(teams, 3000, 2, 5),
+    }
+    for label, games in histories.items():
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            games.write_csv(path := Path(folder, "games.csv"))
+            time, _ = process([*PROWESS, "rate", path], 1, env=os.environ | {"NUMBA_CACHE_DIR": folder})
+        yield Figure(f"The first `prowess rate`, {label}", time, "s", "import polars", floor, within=20)
+
+
 def large_fields(size: float) -> Iterator[Figure]:
     contests = SHARED / "data/codeforces.csv.gz"
-    for name in SYSTEMS if size >= 1 and contests.exists() else ():
+    for name in ("elo", DEFAULT) if size >= 1 and contests.exists() else ():
         time, memory = process([*PROWESS, "rate", contests, "--system", name], 2)
         yield Figure(f"`prowess rate`, Codeforces, {name} ({memory:,.0f} MB)", time)

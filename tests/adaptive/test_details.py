@@ -1,6 +1,7 @@
 """What the adaptive system makes of statistics, parties, smurfs and contexts, in invented games."""
 
 import random
+from dataclasses import replace
 from functools import cache
 from statistics import correlation, fmean, linear_regression
 
@@ -85,6 +86,16 @@ def test_farming_earns_nothing_beside_a_telling_figure():
 
     assert value("gold", 1e15) == value("gold", 0)
     assert 1500 < value("kills", -1e15) < value("kills", 1e15) < 1600
+
+
+def test_friends_cannot_farm_statistics_off_each_other():
+    before = trained("kills")
+    games = [prowess.Match(sides=["0", "1"], ranks=[1, 2], stats={"0": {"kills": 30}, "1": {"kills": 0}})] * 200
+    with_stats, bare = (
+        Replay(before.system, MatchTable.from_matches(each), before.end, compiled=False)
+        for each in (games, [replace(game, stats=None) for game in games])
+    )
+    assert with_stats.rating("0").value == approx(bare.rating("0").value, abs=20)
 
 
 def test_a_figure_beyond_the_first_eight_gets_its_turn():

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 import polars as pl
 
 from prowess.engine.drivers import AFTER, Column, Output, drivers_for
-from prowess.engine.runners import CompiledRunner, Job, PlainRunner, postpones, runner_for
+from prowess.engine.runners import CompiledRunner, PlainRunner, ReplayKind, postpones, runner_for
 from prowess.engine.schedule import no_extras
 from prowess.engine.table import MatchTable
 from prowess.rating import DEVIATION
@@ -79,8 +79,8 @@ def run_table(
 
     runner = runner_for(system, driver, schedule.work * cost, compiled)
     arguments = arguments_for(runner)
-    job = Job(system.name, "duels" if table.seats is None else "seats", extras is not None)
-    if compiled is None and postpones(runner, job, (*arguments, (0, 0))):
+    kind = ReplayKind(system.name, "duels" if table.seats is None else "seats", extras is not None)
+    if compiled is None and postpones(runner, kind, (*arguments, (0, 0))):
         runner = PlainRunner(system, driver)
         arguments = arguments_for(runner)
     learnt, rows, *_, out = arguments

@@ -25,7 +25,7 @@ _WORTH_WAITING = {"duels": 1_500_000, "seats": 3_500_000}
 _work_done: Counter[Any] = Counter()
 
 
-class Job(NamedTuple):
+class ReplayKind(NamedTuple):
     """A kind of replay, each of which has its own machine code."""
 
     system: str
@@ -33,7 +33,7 @@ class Job(NamedTuple):
     has_extras: bool
 
 
-_postponed: ContextVar[set[Job] | None] = ContextVar("postponed", default=None)
+_postponed: ContextVar[set[ReplayKind] | None] = ContextVar("postponed", default=None)
 
 
 class PlainRunner:
@@ -107,13 +107,13 @@ def compiling_afterwards() -> Iterator[None]:
 
     On leaving, a process of its own compiles that replay into the cache for later commands, and then ends.
     """
-    jobs: set[Job] = set()
-    token = _postponed.set(jobs)
+    kinds: set[ReplayKind] = set()
+    token = _postponed.set(kinds)
     try:
         yield
     finally:
         _postponed.reset(token)
-    for system, layout, has_extras in jobs:
+    for system, layout, has_extras in kinds:
         command = [sys.executable, "-P", "-m", "prowess.engine.precompile", system, layout, "extras" * has_extras]
         silent = subprocess.DEVNULL
         # Where no process can be started, later commands run plain too.
@@ -121,15 +121,15 @@ def compiling_afterwards() -> Iterator[None]:
             subprocess.Popen(command, stdin=silent, stdout=silent, stderr=silent, start_new_session=True)
 
 
-def postpones(runner: PlainRunner, job: Job, no_matches: tuple[Any, ...]) -> bool:
+def postpones(runner: PlainRunner, kind: ReplayKind, no_matches: tuple[Any, ...]) -> bool:
     """Whether to run plain after all. `no_matches` are the driver's arguments, with an empty span."""
-    jobs = _postponed.get()
-    if jobs is None or not isinstance(runner, CompiledRunner) or job.system not in SYSTEMS:
+    kinds = _postponed.get()
+    if kinds is None or not isinstance(runner, CompiledRunner) or kind.system not in SYSTEMS:
         return False
-    if runner.work_done > _WORTH_WAITING[job.layout] * (3 if job.has_extras else 1):
+    if runner.work_done > _WORTH_WAITING[kind.layout] * (3 if kind.has_extras else 1):
         return False
     if runner.driver.call_if_ready(runner.p, *no_matches):
         return False
     if runner.driver.can_be_kept:
-        jobs.add(job)
+        kinds.add(kind)
     return True

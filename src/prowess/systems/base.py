@@ -1,7 +1,7 @@
-"""What every system offers: settings, new ratings, single matches and forecasts."""
+"""What every system offers: new ratings, single matches and forecasts."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass
 from math import exp, inf, isnan, log, nan
 from typing import Any, ClassVar, Self, TypeVar
 from warnings import warn
@@ -24,7 +24,8 @@ from prowess.systems.arguments import (
     setting_of,
 )
 from prowess.systems.conduct import GUEST, LEFT, Scorecard, count_game, duel_margin
-from prowess.systems.parameters import Parameter, derived, parameter
+from prowess.systems.configurable import Configurable
+from prowess.systems.parameters import derived, parameter
 from prowess.systems.referee import Referee, referee_for
 
 Side = Rating | Sequence[Rating]
@@ -36,15 +37,12 @@ _BY_NAME: dict[str, type["System"]] = {}
 
 
 @dataclass(frozen=True, kw_only=True)
-class System:
+class System(Configurable):
     """A rating system with its parameters. A subclass adds a `name`, a `kernel` and parameters."""
 
-    name: ClassVar[str]
     kernel: ClassVar[Kernel]
     revision: ClassVar[int] = 1
     """Raised whenever the same parameters would give other ratings, so that ladders notice."""
-    earlier_lengths: ClassVar[tuple[int, ...]] = ()
-    """The lengths that `learnt` had in earlier revisions. A stored list of such a length is filled up."""
     rating_type: ClassVar[type[Rating]] = Rating
     duel_cost: ClassVar[int] = 1
     """About how many times longer than usual an uncompiled duel takes, so that its replays are compiled sooner."""
@@ -64,9 +62,6 @@ class System:
     min_duration: float = parameter(0.0, "In a match shorter than this many seconds, only leavers are rated.", 0)
     provisional_games: int = parameter(10, "A player with fewer games than this is provisional.", 0)
 
-    learnt: tuple[float, ...] = field(default=(), repr=False)
-    """What the system knows about the game as a whole. Replays and ladders learn it."""
-
     provisional_deviation: float = derived(inf)
     lowest: float = derived(-inf)
     highest: float = derived(inf)
@@ -81,59 +76,12 @@ class System:
         if "kernel" in vars(cls):
             cls.referee = referee_for(cls.kernel)
 
-    def __new__(cls, /, **settings: Any) -> Self:
-        known = cls.parameters()
-        for name in settings.keys() - {"learnt", *known}:
-            raise SettingsError(f"{cls.name} has no parameter {name!r}.{nearest(name, known)}")
-        return super().__new__(cls)
-
     def __post_init__(self) -> None:
-        settled = {name: known.checked(name, getattr(self, name)) for name, known in self.parameters().items()}
-        settled["learnt"] = self._checked_learnt()
-        self._fill(settled)
-        self._fill({"uses_bombs": self.leaver_rule == "bombs", **self.derive()})
-
-    def _checked_learnt(self) -> tuple[float, ...]:
-        unlearnt = type(self).learnt
-        lengths = (len(unlearnt), *self.earlier_lengths)
-        if not isinstance(self.learnt, Sequence) or (unlearnt and len(self.learnt) not in lengths):
-            raise SettingsError(f"what {self.name} has learnt is a list of {len(unlearnt)} numbers")
-        given = [number(value, "what a system has learnt", -inf, inf) for value in self.learnt]
-        return (*given, *unlearnt[len(given) :])
-
-    def _fill(self, values: Mapping[str, Any]) -> None:
-        for name, value in values.items():
-            object.__setattr__(self, name, value)
-
-    def derive(self) -> dict[str, Any]:
-        """Values for the `derived` fields. It may also refuse parameters that contradict each other."""
-        return {}
+        super().__post_init__()
+        self._fill({"uses_bombs": self.leaver_rule == "bombs"})
 
     def check_field(self, sides: int) -> None:
         """Refuses a match with more sides than the system can rate well."""
-
-    @classmethod
-    def parameters(cls) -> dict[str, Parameter]:
-        """The system's own parameters, then those common to all."""
-        declared = {each.name: each.metadata["parameter"] for each in fields(cls) if each.metadata}
-        common = {
-            "advantage",
-            "draw_rate",
-            "provisional_deviation",
-            *(each.name for each in fields(System) if each.init),
-        }
-        return dict(sorted(declared.items(), key=lambda item: item[0] in common))
-
-    def replace(self, /, **parameters: Any) -> Self:
-        """The same system with some parameters changed."""
-        current = {name: getattr(self, name) for name in ("learnt", *self.parameters())}
-        return type(self)(**current | parameters)
-
-    def knowing(self, learnt: Iterable[float]) -> Self:
-        """The same system with what a replay has learnt since."""
-        system = _new(type(self))
-        system._fill({**vars(self), "learnt": tuple(learnt)})
-        return system
 
     def with_still_skills(self) -> Self:
         """The same system for matches whose order is not that of time: skills neither drift nor have form.
@@ -145,11 +93,6 @@ class System:
     def has_seen(self, context: str, ratings: Iterable[Rating] = ()) -> bool:
         """False if contexts matter to the system, and neither its training nor these ratings ever met this one."""
         return True
-
-    def to_dict(self) -> dict[str, Any]:
-        """The name, every parameter and what was learnt, in plain JSON types."""
-        settings = {"system": self.name} | {name: getattr(self, name) for name in self.parameters()}
-        return settings | ({"learnt": list(self.learnt)} if self.learnt else {})
 
     @classmethod
     def from_dict(cls, settings: Mapping[str, Any]) -> "System":

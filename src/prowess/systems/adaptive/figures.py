@@ -35,7 +35,7 @@ def slot_at(index: int) -> int:
 
 def worths(learnt: Row) -> list[float]:
     """The rating points that a standard deviation of each followed figure counts for."""
-    found = [0.0][:0]
+    found = []
     for index in range(FIGURES):
         slot = slot_at(index)
         if learnt[slot + CODE] != 0.0:
@@ -46,7 +46,7 @@ def worths(learnt: Row) -> list[float]:
 
 def usable_figures(details: Details) -> list[int]:
     """The positions of the figures that at least two players have."""
-    width, usable = len(details.figures), [0][:0]
+    width, usable = len(details.figures), []
     for figure in range(width):
         count = 0
         for seat in range(len(details.played)):
@@ -76,9 +76,10 @@ def follow_new(learnt: Row, codes: list[float]) -> None:
 def read_figures(
     learnt: Row, rows: list[Row], details: Details, bonds: list[float], worth: list[float], weight: float
 ) -> list[float]:
-    """Each player's change in strength, from 0 for one without figures. `weight` is how much the game learns."""
+    """Each player's change in strength, which is 0 for one without figures. The game learns from their figures too."""
     readings = [nan] * len(rows)
-    gains = [_gain(row, details.weight) for row in rows]
+    gains = [_gain(row, weight) for row in rows]
+    weight = min(weight, 1.0)
     for index in range(len(worth)):
         excesses = _excesses(learnt, slot_at(index), details, rows, bonds, weight)
         for seat, excess in enumerate(excesses):

@@ -74,8 +74,10 @@ def detailed_rate(
     shares = [details.played[seat] / sides[side][2] for seat, side in enumerate(side_at)]
     from_stats = [0.0] * len(rows)
     if is_informed:
-        _learn_worths(learnt, rows, side_at, shares, bonds, lessons, worth, max(details.weight, 1.0))
-        from_stats = read_figures(learnt, rows, details, bonds, worth, min(details.weight, 1.0))
+        _, _, _, _, (_, _, freshness, _, _) = lessons[0]
+        # The lessons hold the match's weight already, and the game learns at most one match's worth.
+        _learn_worths(learnt, rows, side_at, shares, bonds, lessons, worth, freshness / max(details.weight, 1.0))
+        from_stats = read_figures(learnt, rows, details, bonds, worth, freshness * details.weight)
     for seat, row in enumerate(rows):
         learn(p, row, lessons[side_at[seat]], shares[seat], from_stats[seat])
         if is_informed:
@@ -130,7 +132,7 @@ def _learn_worths(
     bonds: list[float],
     lessons: list[Lesson],
     worth: list[float],
-    heaviness: float,
+    weight: float,
 ) -> None:
     """Regresses the result on each side's lead in parties, and in each figure's excess in earlier matches."""
     sides = len(lessons)
@@ -148,7 +150,7 @@ def _learn_worths(
         for side in range(sides):
             pushes[side] -= informations[side] * unused * leads[-1][side]
 
-    weight = field_worth(sides) / heaviness
+    weight *= field_worth(sides)
     for index, lead in enumerate(leads):
         estimate, drift = (game.PARTY, _PARTY_DRIFT) if index == 0 else (slot_at(index - 1) + game.WORTH, _WORTH_DRIFT)
         push = information = 0.0

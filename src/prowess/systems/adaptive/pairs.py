@@ -1,8 +1,8 @@
 """Matches of two sides: what is learnt from the result and the margin.
 
 When the same sides meet again and again, their games say little about anyone else, and two friends
-could agree on any score. So such rematches soon teach nothing about the game, their margins are
-passed over, and their results count for less.
+could agree on any score. So such rematches soon teach nothing about the game, their margins and
+statistics are passed over, and their results count for less.
 """
 
 from __future__ import annotations
@@ -20,7 +20,6 @@ from prowess.systems.adaptive.player import (
     MEETING,
     OPPOSITION,
     REMATCHES,
-    UNDATED_DAYS,
     Lesson,
     belief,
     learn,
@@ -139,7 +138,7 @@ def _lessons(
     counted = weight if weight < 1.0 else 1.0
     # The larger the team, the longer its results take to single out one member.
     haste = freshness * p.fast_track * ((first[2] + second[2]) / 2.0) ** 0.5
-    terms = context, counted, freshness * UNDATED_DAYS, learnt[game.PACE], haste
+    terms = context, counted, freshness, learnt[game.PACE], haste
     return (push, information, least_push, score, terms), (-push, information, least_push, 1.0 - score, terms)
 
 

@@ -30,13 +30,13 @@ _END = FIRST_SLOT + CONTEXTS * _SLOT_WIDTH
 PARTY_HABIT, CREDITED, USUAL_BOND, FIRST_EXCESS = range(_END, _END + 4)
 
 Terms = tuple[float, float, float, float, float]
-"""What is the same for everyone in a match: its context; its weight, up to 1; the days that it stands for if it has no
-date; the game's pace; and how fast a climbing newcomer's value runs ahead."""
+"""What is the same for everyone in a match: its context; its weight, up to 1; its freshness, which falls from 1 to 0
+over a run of rematches; the game's pace; and how fast a climbing newcomer's value runs ahead."""
 Lesson = tuple[float, float, float, float, Terms]
 """What a match says of one side: the push, the information and the least push to show, each per rating point of the
 side's mean; and its score."""
 
-UNDATED_DAYS = 7.0
+_UNDATED_DAYS = 7.0
 """The time taken to lie between two games of a player where there are no dates."""
 LEAST_SHOWN = 0.25
 """The share of what the bare result earns that the value shows, whatever else the match says."""
@@ -191,7 +191,7 @@ def _learn_context(p: Adaptive, row: Row, context: float, push: float, informati
 
 def learn(p: Adaptive, row: Row, lesson: Lesson, share: float, from_stats: float) -> None:
     """Takes a Kalman step. `share` is the player's weight in their side, and `from_stats` a further change."""
-    push, information, least_push, score, (context, weight, days, pace, haste) = lesson
+    push, information, least_push, score, (context, weight, freshness, pace, haste) = lesson
     push, information = share * push, share * share * information
     if context != 0.0:
         _learn_context(p, row, context, push, information)
@@ -213,7 +213,7 @@ def learn(p: Adaptive, row: Row, lesson: Lesson, share: float, from_stats: float
     variance *= doubt_left
     if games > 0.0 and isnan(row[LAST_PLAYED]):
         shown = row[VALUE]
-        variance = _let_pass(p, row, variance, days)
+        variance = _let_pass(p, row, variance, freshness * _UNDATED_DAYS)
         row[VALUE], row[HELD] = shown, row[HELD] + row[VALUE] - shown
     if variance < p.variance:
         variance += weight * p.step_variance

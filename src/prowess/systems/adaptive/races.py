@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from prowess.kernel import Outcome, Setting, Team, bounded, order
 from prowess.rating import DEVIATION, GAMES, Row
 from prowess.systems.adaptive import game
-from prowess.systems.adaptive.player import HELD, LEAST_SHOWN, PRACTICE, UNDATED_DAYS, Lesson
+from prowess.systems.adaptive.player import HELD, LEAST_SHOWN, PRACTICE, Lesson
 from prowess.systems.adaptive.sides import Side, leverage, repeated, team_traits
 from prowess.systems.field import tie_end
 
@@ -149,7 +149,7 @@ def race_lessons(
 ) -> list[Lesson]:
     """Learns what the match says about the game, and gives what it says about each side."""
     places, counted, gain = outcome.places, min(weight, 1.0), game.practice_gain(learnt)
-    terms = setting.context, counted, UNDATED_DAYS, learnt[game.PACE], 0.0
+    terms = setting.context, counted, 1.0, learnt[game.PACE], 0.0
     lever, means, variances = performances(p, learnt, sides, setting.home)
     pushes, informations = _evidence(p, means, variances, places)
     if setting.learning:

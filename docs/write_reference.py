@@ -37,7 +37,7 @@ FOR_THE_ENGINE = {
     "to_row",
     "blank_row",
     "seats",
-    "trail",
+    "steps",
     "end",
     "odds",
     "match_labels",

@@ -289,3 +289,17 @@ def test_hidden_tennis_matches(shared):
     odds = prowess.smooth(matches.filter(~hidden)).forecast(matches.filter(hidden).drop("score"))
     score, expected = matches.filter(hidden)["score"], odds["win"] + odds["draw"] / 2
     assert -(score * expected.log() + (1 - score) * (1 - expected).log()).mean() <= 0.595
+
+
+@pytest.mark.parametrize("zone", ["America/New_York", "Asia/Tokyo"])
+def test_dates_are_read_and_shown_in_the_callers_zone(zone, tmp_path):
+    days = ["2024-01-01", "2024-01-02", "2024-01-03"]
+    games = pl.DataFrame({"date": days, "white": "Ann", "black": "Ben", "result": ["1-0", "0-1", None]})
+    hindsight = prowess.smooth(games, timezone=zone)
+    assert hindsight.standings_at("2024-01-02")["games"].to_list() == [2, 2]
+    assert hindsight.standings_at("2024-01-01T23:00")["games"].to_list() == [1, 1]
+    shown = [*hindsight.curve("Ann")["date"], *hindsight.forecast()["date"]]
+    assert [f"{moment:%Y-%m-%d %H}" for moment in shown] == [f"{day} 00" for day in days]
+    assert hindsight.predict("Ann", "Ben", at=days[2], home=True).win == approx(hindsight.forecast()["win"][0])
+    hindsight.write_report(tmp_path / "careers.html")
+    assert "from 2024-01-01 to 2024-01-02" in (tmp_path / "careers.html").read_text()

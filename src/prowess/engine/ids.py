@@ -1,8 +1,12 @@
 """Inside Prowess ids are text and dates are in UTC. Results give them back as they came."""
 
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
 import polars as pl
 
 from prowess.engine.table import MatchTable
+from prowess.model.times import Moment, to_datetime
 
 
 def as_given(ids: pl.Series, kind: pl.DataType | None) -> pl.Series:
@@ -11,6 +15,12 @@ def as_given(ids: pl.Series, kind: pl.DataType | None) -> pl.Series:
         return ids
     numbers = ids.cast(kind, strict=False)
     return numbers if numbers.cast(pl.String).equals(ids) else ids
+
+
+def in_zone(moment: Moment, timezone: str) -> datetime:
+    """A moment that a caller gave, in their time zone. One that names no zone is read in it."""
+    zone = UTC if timezone == "UTC" else ZoneInfo(timezone)
+    return to_datetime(moment, zone).astimezone(zone)
 
 
 def in_callers_terms(frame: pl.DataFrame, table: MatchTable, timezone: str) -> pl.DataFrame:

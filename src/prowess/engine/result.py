@@ -7,14 +7,13 @@ from functools import cached_property, partial
 from math import isnan
 from typing import Any
 from warnings import warn
-from zoneinfo import ZoneInfo
 
 import polars as pl
 
 from prowess.engine.drivers import AFTER, BEFORE, DRIFT, VERDICT, Column
 from prowess.engine.features import features_of, fixture_figures, seat_figures, side_names
 from prowess.engine.fixtures import LineUp, chosen_fixtures, forecast_table, matches_before, unknown_notes
-from prowess.engine.ids import as_given, in_callers_terms
+from prowess.engine.ids import as_given, in_callers_terms, in_zone
 from prowess.engine.run import Progress, Run, run_table
 from prowess.engine.selection import dates_of, in_context, only
 from prowess.engine.standings import aged, standings_of
@@ -23,7 +22,7 @@ from prowess.engine.table import UTC_TIME, MatchTable
 from prowess.model.errors import InvalidInputError, NotFoundError, nearest
 from prowess.model.names import name_key
 from prowess.model.numbers import number
-from prowess.model.times import Moment, to_datetime
+from prowess.model.times import Moment
 from prowess.rating import DEVIATION, VALUE, Odds, Rating
 from prowess.systems import System
 from prowess.systems.conduct import AS_GUEST, PENALISED
@@ -62,9 +61,10 @@ class Replay:
         self.timezone = timezone
         """The zone in which dates are shown, and in which those that name none are read."""
         self._as_of = None if as_of is None else self.moment(as_of)
-        if self._as_of:
-            table = _until(table, start, self._as_of)
-        self.table = table
+        self.table = _until(table, start, self._as_of) if self._as_of else table
+        self.later_matches = len(table) - len(self.table)
+        """How many of the history's matches were left out by `as_of`."""
+        table = self.table
         self.inactive_days = _checked_inactive_days(inactive_days, table)
         """Players who have not played for more days than this are left out of the standings."""
         self._notes, self._read_fixtures = notes, read_fixtures
@@ -164,12 +164,11 @@ class Replay:
 
     def moment(self, moment: Moment) -> datetime:
         """A moment that a caller gave, in the history's time zone."""
-        zone = UTC if self.timezone == "UTC" else ZoneInfo(self.timezone)
-        return to_datetime(moment, zone).astimezone(zone)
+        return in_zone(moment, self.timezone)
 
     def as_of(self, moment: Moment) -> "Replay":
         """The replay of the matches up to that moment. A bare date is its midnight."""
-        return Replay(
+        earlier = Replay(
             self._first_system,
             self.table,
             self._start,
@@ -180,6 +179,8 @@ class Replay:
             read_fixtures=self._read_fixtures,
             compiled=self._compiled,
         )
+        earlier.later_matches += self.later_matches
+        return earlier
 
     @cached_property
     def match_labels(self) -> pl.Series:
@@ -199,7 +200,7 @@ class Replay:
         return self.table.matches.get_column("date", default=absent).dt.convert_time_zone(self.timezone)
 
     @cached_property
-    def trail(self) -> pl.DataFrame:
+    def steps(self) -> pl.DataFrame:
         """A row per row of `table.participants`: verdict (see VERDICTS), drift, before, after, deviation."""
         run = self._run_again(history="values")
         columns = {
@@ -220,7 +221,7 @@ class Replay:
             "date": self._dates.gather(seats["match"]),
             "player": as_given(self._names, self.table.id_type).gather(seats["player"]),
         }
-        return pl.DataFrame(who).hstack(self.trail).filter(pl.col("verdict") != AS_GUEST).drop("verdict")
+        return pl.DataFrame(who).hstack(self.steps).filter(pl.col("verdict") != AS_GUEST).drop("verdict")
 
     @cached_property
     def odds(self) -> pl.DataFrame:

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from prowess.engine.fixtures import chosen_fixtures, forecast_table, unknown_notes
-from prowess.engine.ids import as_given
+from prowess.engine.ids import in_callers_terms, in_zone
 from prowess.engine.result import player_id
 from prowess.engine.selection import in_context
 from prowess.engine.table import UTC_TIME, MatchTable
@@ -22,7 +22,7 @@ from prowess.fitting.whole_history.propagation import Fit
 from prowess.fitting.whole_history.unknowns import context_codes, days_of
 from prowess.model.errors import InvalidInputError, NotFoundError, nearest
 from prowess.model.names import name_key
-from prowess.model.times import DAY, Moment, to_datetime
+from prowess.model.times import DAY, Moment
 from prowess.rating import Odds
 from prowess.systems.arguments import context_code
 
@@ -35,10 +35,16 @@ class Hindsight:
     """A whole history's ratings, each of which draws on later matches as well as earlier ones."""
 
     def __init__(
-        self, table: MatchTable, fit: Fit, notes: Callable[[], list[str]], read_fixtures: Callable[[Any], pl.DataFrame]
+        self,
+        table: MatchTable,
+        fit: Fit,
+        notes: Callable[[], list[str]],
+        read_fixtures: Callable[[Any], pl.DataFrame],
+        timezone: str,
     ) -> None:
         design, unknowns = fit.design, fit.unknowns
         self.table, self._notes, self._read_fixtures = table, notes, read_fixtures
+        self._timezone = timezone
         self.converged = fit.converged
         """Whether the fit ran until the ratings stopped moving."""
         self._beliefs, self._match_day = Beliefs(fit), unknowns.match_day
@@ -48,7 +54,8 @@ class Hindsight:
         self._has_home = bool(design.home.any())
         self._players = player_column(table.players["name"], table)
         no_dates = pl.repeat(None, len(table), dtype=UTC_TIME, eager=True)
-        self._dates = table.matches.get_column("date", default=no_dates).forward_fill().backward_fill()
+        dates = table.matches.get_column("date", default=no_dates)
+        self._dates = dates.forward_fill().backward_fill().dt.convert_time_zone(timezone)
 
     @cached_property
     def notes(self) -> list[str]:
@@ -143,7 +150,7 @@ class Hindsight:
         if context is not None:
             in_context(self.table, context)
         fixture = {"sides": [sides], "date": [self._moment(at)], "home": [bool(home)], "context": [context]}
-        return Odds(*self._odds(pl.DataFrame(fixture, schema_overrides={"date": UTC_TIME}))[0].tolist())
+        return Odds(*self._odds(pl.DataFrame(fixture, schema_overrides={"date": self._dates.dtype}))[0].tolist())
 
     def forecast(self, fixtures: Any = None) -> pl.DataFrame:
         """The odds of each fixture in a file or frame at its date, or by default of the history's unplayed rows.
@@ -153,8 +160,7 @@ class Hindsight:
         chosen = chosen_fixtures(fixtures, self.table, self._read_fixtures)
         for remark in unknown_notes(chosen, self.table.players, self.table):
             warn(remark, stacklevel=2)
-        odds = forecast_table(chosen, self._odds(chosen).tolist())
-        return odds.with_columns(as_given(odds[side], self.table.id_type) for side in "ab")
+        return in_callers_terms(forecast_table(chosen, self._odds(chosen).tolist()), self.table, self._timezone)
 
     def write_report(self, path: PathName, title: str = "Ratings with hindsight", players: Sequence[str] = ()) -> None:
         """Writes a page that needs no other file. It draws the players' careers, or those with the highest peaks."""
@@ -201,7 +207,7 @@ class Hindsight:
     def _moment(self, date: Moment | None) -> datetime | None:
         if date is not None and not self.table.dated:
             raise InvalidInputError("the matches have no dates, so there are no ratings at a date")
-        return None if date is None else to_datetime(date)
+        return None if date is None else in_zone(date, self._timezone)
 
     def _repr_html_(self) -> str:
         from prowess.charts.document import notebook_table

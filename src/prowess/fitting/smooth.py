@@ -32,4 +32,5 @@ def smooth(source: Any, *, progress: Progress | None = None, **reading: Any) -> 
         notes.append("the matches have no dates, so their order stands for time: `prowess rank` ignores it")
     if not fit.converged:
         notes.append("the fit stopped before it had converged")
-    return Hindsight(table, fit, lambda: [*read.notes, *notes], partial(files.read_fixtures, options=options))
+    read_fixtures = partial(files.read_fixtures, options=options)
+    return Hindsight(table, fit, lambda: [*read.notes, *notes], read_fixtures, options.timezone or "UTC")

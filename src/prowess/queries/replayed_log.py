@@ -58,7 +58,7 @@ class ReplayedLog:
         self._names, self._name_order = names.to_numpy(), names.rank("ordinal").to_numpy()
         self._player_numbers = {name: number for number, name in enumerate(self._names.tolist())}
 
-        seats = table.participants.hstack(replay.trail).with_columns(pl.col("^points$").fill_null(nan))
+        seats = table.participants.hstack(replay.steps).with_columns(pl.col("^points$").fill_null(nan))
         self._seats = _Columns(seats, _SEAT_DEFAULTS)
         dates = pl.col("date").dt.epoch("us") / 1e6 if "date" in table.matches else pl.lit(nan)
         facts = [column for column in table.matches if column.name in ("date", *_MATCH_DEFAULTS)]

@@ -54,7 +54,7 @@ class Records:
         """
         seats, odds = self.table.participants, self._replay.odds
         first_expected = (odds["win"] + odds["draw"] / 2).gather(seats["match"])
-        seats = seats.hstack(self._replay.trail).with_columns(
+        seats = seats.hstack(self._replay.steps).with_columns(
             first_expected=first_expected,
             quit=pl.col("quit") if "quit" in seats else False,
             sides=pl.col("side").max().over("match") + 1,

@@ -2,12 +2,17 @@
 
 import io
 from itertools import permutations
+from math import log
 
+import numpy as np
 import polars as pl
 import pytest
 from pytest import approx
 
 import prowess
+from prowess.analysis.simulation.doubt import Doubt
+from prowess.analysis.simulation.league import League
+from prowess.analysis.simulation.table import LeagueRules
 from tests.support import run
 
 RUNS = 40_000
@@ -72,6 +77,69 @@ def test_a_bracket_file_lists_names_or_pairs(text, tmp_path):
     assert from_file.places.equals(prowess.simulate(games, bracket=["Ash", None, "Birch", "Cedar"], runs=500).places)
 
 
+@pytest.mark.parametrize(
+    ("text", "draw"),
+    [
+        ("Ash vs Birch\nCedar v. Dove\n", "Ash Birch Cedar Dove"),
+        ("Cup draw\n1. Ash\n2. Birch\n3. Cedar\n4. Dove\n", "Ash Birch Cedar Dove"),
+        ("Ash,Birch,Cedar,Dove\n", "Ash Birch Cedar Dove"),
+        ("round,a,b\n1,Ash,Birch\n1,Cedar,Dove\n2,,\n", "Ash Birch Cedar Dove"),
+        ("seed,player,country\n1,Ash,NO\n4,Birch,SE\n3,Cedar,DK\n2,Dove,FI\n", "Ash Birch Cedar Dove"),
+        ("team,against\nAsh,Birch\nCedar,Dove\n", "Ash Birch Cedar Dove"),
+        ("home,away\nAsh,Yew\nBirch,Oak\n", "Ash Yew Birch Oak"),
+        ("team\nYew\nAsh\nBirch\nCedar\n", "Yew Ash Birch Cedar"),
+        ("Yew,Oak\nElm,Fir\nAsh,Birch\nCedar,Dove\n", "Yew Oak Elm Fir Ash Birch Cedar Dove"),
+    ],
+)
+def test_a_bracket_file_as_people_type_it_loses_no_team(text, draw, tmp_path):
+    (tmp_path / "draw.txt").write_text(text)
+    result = rated("elo", Ash=1700, Birch=1500, Cedar=1600, Dove=1400)
+    from_file = prowess.simulate(result, bracket=tmp_path / "draw.txt", runs=200)
+    assert from_file.places.equals(prowess.simulate(result, bracket=draw.split(), runs=200).places)
+
+
+def test_teams_may_be_named_as_the_headings_are(tmp_path):
+    result = rated("elo", A=1700, B=1500, C=1600, D=1400)
+    for text in ("a,b\nA,B\nC,D\n", "A,B\nC,D\n", "A\nB\nC\nD\n"):
+        (tmp_path / "draw.csv").write_text(text)
+        assert (
+            "the first round is A v B, C v D" in prowess.simulate(result, bracket=tmp_path / "draw.csv", runs=1).notes
+        )
+
+
+def test_integer_ids_come_back_as_integers(tmp_path):
+    games = history(("2024-01-01", 1, 2, 1, 0), ("2024-01-02", 3, 4, 1, 0), ("2024-01-03", 1, 3, None, None))
+    league = prowess.simulate(games, since="2024-01-01", runs=10)
+    assert sorted(league.places["player"]) == sorted(league.points["player"]) == [1, 2, 3, 4]
+    league.write_report(tmp_path / "grid.html")
+    assert "expected" in repr(league)
+    cup = prowess.simulate(games, bracket=pl.DataFrame({"seed": [1, 2], "team_id": [4, 3]}), runs=10)
+    assert sorted(cup.places["player"]) == [3, 4]
+
+
+@pytest.mark.parametrize("draw_rate", [0, 0.5])
+def test_a_long_series_varies_as_much_as_the_deviations_say(draw_rate):
+    system = prowess.Glicko(draw_rate=draw_rate)
+    start = {name: system.rating(1500, deviation=30) for name in "AB"}
+    result = prowess.replay([prowess.Match(sides=["x", "y"], ranks=[1, 2])], system, start=start)
+    series = fixtures(*[("A", "B")] * 300)
+    rules = LeagueRules.checked([1, 0.5, 0], None, scored=False)
+    league, random = League(result, result.fixtures(series), rules, None, None, True), np.random.default_rng(0)
+    shares = [league.play(1, random).points[0] / 300 for _ in range(3000)]
+    # Near even odds a point is worth a quarter of ln 10 / 400 in expected score.
+    from_doubt, from_luck = 2 * (30 * log(10) / 1600) ** 2, (1 - draw_rate) / 4 / 300
+    assert np.var(shares) == approx(from_doubt + from_luck, rel=0.1)
+
+
+def test_the_doubt_does_not_shrink_where_forecasts_have_learnt_to_distrust_the_ratings():
+    random = np.random.default_rng(0)
+    pairs = np.array([random.permutation(30)[:2] for _ in range(1500)])
+    tosses = pl.DataFrame({"a": pairs[:, 0], "b": pairs[:, 1], "score": random.integers(2, size=len(pairs))})
+    system = prowess.replay(tosses).system
+    # One point is worth ln 10 / 1600 in expected score, and a normal curve's height at its middle is 0.399.
+    assert Doubt(system, [system.rating(deviation=50)]).at(None) == approx(50 * log(10) / 1600 / 0.399, rel=0.02)
+
+
 # Ash, Birch and Cedar have finished on six points each, out of reach of Dove and Elm, who have one match left.
 LEVEL = [
     ("2023-05-01", "Dove", "Ash", 9, 0),
@@ -104,6 +172,30 @@ def test_points_so_far_and_tie_breaks(tie_breaks, order):
     ]
 
 
+def test_only_the_fixtures_that_this_league_has_left_are_played():
+    season = history(*LEVEL).with_columns(context=pl.lit("League"))
+    others = history(("2020-03-14", "Ash", "Yew", None, None), ("2024-02-01", "Dove", "Oak", None, None))
+    everything = pl.concat([season, others.with_columns(context=pl.Series(["League", "Cup"]))], how="vertical_relaxed")
+    options = {"since": "2024-01-01", "context": "League", "runs": 200}
+    plain = prowess.simulate(season, **options)
+    assert prowess.simulate(everything, **options).points["player", "points"].equals(plain.points["player", "points"])
+    whole_list = prowess.simulate(season, everything, **options)
+    assert whole_list.points.equals(plain.points)
+    assert (
+        "fixtures left out: 2 from before 2024-01-01, 7 with a result in the history, 1 in another context"
+        in whole_list.notes
+    )
+
+
+def test_a_season_can_be_simulated_from_a_past_day():
+    season = history(*LEVEL[1:7])
+    earlier = prowess.replay(season).as_of("2024-01-04")
+    with pytest.raises(prowess.InvalidInputError, match="lack the 2 matches"):
+        prowess.simulate(earlier, since="2024-01-01")
+    points = prowess.simulate(earlier, season, since="2024-01-01", points=[2, 1, 0], runs=50).points
+    assert (points["points"].sum(), points["expected_points"].sum()) == approx((8, 12))
+
+
 def test_teams_that_nothing_parts_draw_lots():
     simulation = prowess.simulate(history(*LEVEL), since="2024-01-01", tie_breaks=["wins"], runs=RUNS)
     assert chances(simulation) == approx(
@@ -133,6 +225,7 @@ def test_the_command_is_seeded_and_its_chances_add_up(tmp_path):
         ({"points": [3, 1]}, "a win, a draw and a loss"),
         ({"tie_breaks": ["diference"]}, "Did you mean 'difference'"),
         ({"runs": 0}, "runs must be a whole number"),
+        ({"since": "2025-01-01"}, "no fixture is left"),
         ({"context": "Cup"}, "give that too"),
         ({"bracket": ["Ash", "Birch", "Cedar"]}, "write `bye`"),
         ({"bracket": ["Ash", "ash"]}, "twice"),

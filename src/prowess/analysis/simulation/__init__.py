@@ -61,9 +61,15 @@ def simulate(
             in_context(rated.table, context)
         return _knockout(rated, Bracket(rated, bracket, read_options(reading), context, doubt), play)
     rules = LeagueRules.checked((3, 1, 0) if points is None else points, tie_breaks, has_scores(rated.table))
-    remaining = rated.fixtures(fixtures)
-    league = League(rated, remaining, rules, None if since is None else rated.moment(since), context, doubt)
-    return _league(rated, league, play, unknown_notes(remaining, rated.end.players, rated.table))
+    if fixtures is None and rated.later_matches:
+        raise InvalidInputError(
+            f"the history's unplayed rows lack the {rated.later_matches:,} matches that were played after "
+            f"{rated.present:%Y-%m-%d}: give the season's fixtures"
+        )
+    league = League(
+        rated, rated.fixtures(fixtures), rules, None if since is None else rated.moment(since), context, doubt
+    )
+    return _league(rated, league, play, unknown_notes(league.fixtures, rated.end.players, rated.table))
 
 
 class _Runs:
@@ -89,12 +95,11 @@ def _league(rated: Replay, league: League, runs: _Runs, warnings: list[str]) -> 
     finishes = ["first", *(f"place_{place}" for place in range(2, teams + 1))]
     standing = {"points": league.points_so_far, "expected_points": points / runs.count}
     notes = [*rated.notes, *warnings, *league.describe()]
-    return Simulation.of(league.teams.names, finishes, places / runs.count, standing, runs.count, notes)
+    return Simulation.of(league.teams.ids, finishes, places / runs.count, standing, runs.count, notes)
 
 
 def _knockout(rated: Replay, bracket: Bracket, runs: _Runs) -> Simulation:
     ends = sum(runs.batches(bracket.play, bracket.size), np.zeros((len(bracket.teams), len(bracket.finishes))))
     warnings = newcomer_notes(filter(None, bracket.entrants), rated.end.players, rated.table.exact_names)
-    method = f"a bracket of {len(bracket.teams):,}, on neutral ground, in which a coin settles a drawn match"
-    notes = [*rated.notes, *warnings, method]
-    return Simulation.of(bracket.teams.names, bracket.finishes, ends / runs.count, {}, runs.count, notes)
+    notes = [*rated.notes, *warnings, *bracket.describe()]
+    return Simulation.of(bracket.teams.ids, bracket.finishes, ends / runs.count, {}, runs.count, notes)

@@ -1,20 +1,20 @@
 """A knockout bracket, played many times."""
 
-from collections.abc import Iterable, Sequence
 from functools import cache
-from os import PathLike
 from typing import Any
 
 import numpy as np
 
 from prowess import files
 from prowess.analysis.simulation.doubt import performances, probit
+from prowess.analysis.simulation.entrants import read_entrants
 from prowess.analysis.simulation.table import Integers
 from prowess.analysis.simulation.teams import Teams
-from prowess.engine.result import Replay, player_id
+from prowess.engine.result import Replay
 from prowess.model.errors import InvalidInputError
 
 _BYE = -1
+_PAIRS_IN_A_NOTE = 4
 _LAST_ROUNDS = {2: "final", 4: "semi_final", 8: "quarter_final"}
 
 
@@ -25,7 +25,7 @@ class Bracket:
         self, replay: Replay, source: Any, reading: files.ReadOptions, context: str | None, doubt: bool
     ) -> None:
         self.teams = Teams(replay)
-        self.entrants = _entrants(source, reading, self.teams)
+        self.entrants, self._notes = read_entrants(source, reading, self.teams.knows)
         slots = len(self.entrants)
         if slots < 2 or slots & (slots - 1):
             raise InvalidInputError(
@@ -54,6 +54,17 @@ class Bracket:
         fields = [2**round for round in range(1, len(self._draw).bit_length())]
         return ["first", *(f"lost_{_LAST_ROUNDS.get(field, f'last_{field}')}" for field in fields)]
 
+    def describe(self) -> list[str]:
+        """How the draw was read, and by which rules it is played."""
+        names = [name or "bye" for name in self.entrants]
+        pairs = [f"{first} v {second}" for first, second in zip(names[0::2], names[1::2], strict=True)]
+        more = ", …" if len(pairs) > _PAIRS_IN_A_NOTE else ""
+        return [
+            *self._notes,
+            f"a bracket of {len(self.teams):,}, on neutral ground, in which a coin settles a drawn match",
+            f"the first round is {', '.join(pairs[:_PAIRS_IN_A_NOTE])}{more}",
+        ]
+
     def play(self, runs: int, random: np.random.Generator) -> Integers:
         """For each team and each of `finishes`, the runs that ended so."""
         teams = len(self.teams)
@@ -75,38 +86,3 @@ class Bracket:
         ratings = self.teams.ratings
         odds = self._system.predict(ratings[first], ratings[second], context=self._context, at=self._at)
         return probit(1.0 - odds.expected)
-
-
-def _entrants(source: Any, reading: files.ReadOptions, teams: Teams) -> list[str | None]:
-    """The names in the order of the draw, with None for a bye."""
-    if isinstance(source, str | PathLike) or hasattr(source, "columns"):
-        cells: Iterable[Any] = _name_cells(files.read_cells(source, reading), teams)
-    elif isinstance(source, Iterable):
-        cells = [cell for each in source for cell in (each if isinstance(each, list | tuple) else [each])]
-    else:
-        raise InvalidInputError(f"a bracket is a file, a frame, or a list of names or pairs, not {source!r}")
-    names = ["" if cell is None else player_id(cell).strip() for cell in cells]
-    return [None if _is_bye(name) and not teams.knows(name) else name for name in names]
-
-
-def _is_bye(text: str) -> bool:
-    return text.strip().casefold() in ("", "-", "bye", "(bye)")
-
-
-def _name_cells(rows: Sequence[Sequence[str]], teams: Teams) -> list[str]:
-    """The cells of the one or two columns that hold known names, without any title or heading above them."""
-    rows = [row for row in rows if any(cell.strip() for cell in row)]
-    width = max(map(len, rows), default=0)
-    rows = [[*row, *[""] * (width - len(row))] for row in rows]
-    known = [sum(teams.knows(row[column]) for row in rows) for column in range(width)]
-    named = [sum(not _is_bye(row[column]) for row in rows) for column in range(width)]
-    columns = [column for column in range(width) if known[column] > 0 and 3 * known[column] >= named[column]]
-    if not 1 <= len(columns) <= 2:
-        raise InvalidInputError(
-            "a bracket lists teams of the history from top to bottom, one to a row or as first-round pairs, "
-            f"but this has {len(columns)} columns of their names"
-        )
-    names = [[row[column] for column in columns] for row in rows]
-    while not any(teams.knows(cell) or cell.casefold() == "bye" for cell in names[0]):
-        names.pop(0)
-    return [cell for row in names for cell in row]

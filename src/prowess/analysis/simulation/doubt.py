@@ -13,6 +13,7 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import NDArray
 
+from prowess.analysis.scale import untrained
 from prowess.analysis.scoring import Floats
 from prowess.kernel import bounded
 from prowess.rating import Rating
@@ -21,6 +22,7 @@ from prowess.systems.base import System
 _NORMAL = NormalDist()
 _STEP = 1.0
 """The change of rating by which a system is asked what a point is worth."""
+_MOST_DRAWS = 0.95
 
 
 def probit(chance: float) -> float:
@@ -34,8 +36,13 @@ class Doubt:
         self._system, self._team = system, team
         certain = [player.replace(deviation=0) for player in team]
         stronger = [player.replace(value=player.value + _STEP) for player in certain]
-        expected = bounded(system.predict(stronger, certain).expected, 0.5, 1.0 - 1e-12)
-        self._per_point = probit(expected) / _STEP
+        # The doubt is about true strength, so a point is taken at its face value. A trained system's forecasts may
+        # trust a gap in ratings less than that, which is no reason to doubt the ratings less.
+        expected = bounded(untrained(system).predict(stronger, certain).expected, 0.5, 1.0 - 1e-12)
+        # A shift in performance changes the result only of matches at the edge of a draw. The wider the band of
+        # draws, the fewer lie at its edges, and the larger the shift that earns the same expected score.
+        edge = probit(0.5 + min(system.predict(team, team).draw, _MOST_DRAWS) / 2)
+        self._per_point = (expected - 0.5) / _NORMAL.pdf(edge) / _STEP
         self._logits_per_point = log(expected / (1.0 - expected)) / _STEP
 
     def at(self, date: datetime | None) -> float:

@@ -9,6 +9,7 @@ import polars as pl
 
 from prowess.analysis.scoring import Floats
 from prowess.analysis.simulation.doubt import performances, probit
+from prowess.analysis.simulation.remaining import still_to_play
 from prowess.analysis.simulation.table import Integers, LeagueRules, Results, finishing_order, league_points
 from prowess.analysis.simulation.teams import TeamKey, Teams
 from prowess.engine.fixtures import LineUp
@@ -42,9 +43,12 @@ class League:
         doubt: bool,
     ) -> None:
         self.rules, self.teams, self._since = rules, Teams(replay), since
+        so_far = _two_sided(replay.table, _positions_since(replay.table, since, competition))
+        fixtures, self._left_out = still_to_play(fixtures, so_far, self.teams, since, competition)
+        self.fixtures = fixtures
         pairs = [[self.teams.number(side) for side in sides] for sides in fixtures["sides"].to_list()]
         self._first, self._second = np.array(pairs, np.int64).reshape(-1, 2).T
-        self.played = _played(replay.table, self.teams, since, competition)
+        self.played = _played(so_far, self.teams)
         self.points_so_far = league_points(rules, [self.played], len(self.teams))[0]
         self._scorelines = _scorelines(replay.table)
 
@@ -73,6 +77,7 @@ class League:
         if self._since:
             so_far = f"points so far come from {len(self.played.first):,} matches since {self._since:%Y-%m-%d}"
         return [
+            *self._left_out,
             f"a league of {len(self.teams):,} with {len(self._first):,} matches to play; {so_far}",
             f"a win earns {rules.win:g}, a draw {rules.draw:g} and a loss {rules.loss:g}; "
             f"teams level on points are parted by {', then '.join([*rules.tie_breaks, 'lot'])}",
@@ -121,13 +126,14 @@ def _scorelines(table: MatchTable) -> Scorelines:
 
 
 def _two_sided(table: MatchTable, positions: pl.Series) -> pl.DataFrame:
-    """Of the matches at those positions, the ones with two sides: their players' names, the score and the goals."""
+    """Of the matches at those positions, the ones with two sides: their players' names, score, goals and date."""
     seats = table.participants.filter(pl.col("match").is_in(positions.cast(pl.UInt32).implode()))
     seats = seats.with_columns(name=table.players["name"].gather(seats["player"]))
     goals = pl.col("points") if "points" in seats else pl.lit(None, pl.Float64)
     side, rank = pl.col("side"), pl.col("rank")
+    dates = table.matches["date"].gather(seats["match"]) if "date" in table.matches else None
     return (
-        seats.with_columns(goals=goals)
+        seats.with_columns(goals=goals, date=dates)
         .filter(side.max().over("match") == 1)
         .group_by("match", maintain_order=True)
         .agg(
@@ -136,13 +142,14 @@ def _two_sided(table: MatchTable, positions: pl.Series) -> pl.DataFrame:
             score=(rank.last() - rank.first()).sign() / 2 + 0.5,
             first_goals=pl.col("goals").first(),
             second_goals=pl.col("goals").last(),
+            date=pl.col("date").first(),
         )
     )
 
 
-def _played(table: MatchTable, teams: Teams, since: datetime | None, competition: str | None) -> Results:
+def _played(so_far: pl.DataFrame, teams: Teams) -> Results:
     """The league's matches so far. A team that has no fixture left belongs to it through those whom it has met."""
-    rows = _two_sided(table, _positions_since(table, since, competition)).drop("match").rows()
+    rows = so_far.drop("match", "date").rows()
     rivals: dict[TeamKey, list[list[str]]] = defaultdict(list)
     for first, second, *_ in rows:
         rivals[teams.key(first)].append(second)

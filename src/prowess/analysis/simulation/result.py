@@ -28,7 +28,7 @@ class Simulation:
     @classmethod
     def of(
         cls,
-        names: list[str],
+        names: pl.Series,
         finishes: list[str],
         chances: Floats,
         points: dict[str, Floats],
@@ -51,7 +51,7 @@ class Simulation:
         headings = ["player", *(["points", "expected"] if "points" in self.points else [])]
         headings += map(finish_heading, self.places.columns[1:])
         rows = [
-            [name, *([f"{points[0]:g}", f"{points[1]:.1f}"] if points else []), *map(percent, chances)]
+            [str(name), *([f"{points[0]:g}", f"{points[1]:.1f}"] if points else []), *map(percent, chances)]
             for (name, *points), (_, *chances) in zip(self.points.rows(), self.places.rows(), strict=True)
         ]
         return text_table(headings, rows, "<" + ">" * (len(headings) - 1))

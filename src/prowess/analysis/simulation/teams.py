@@ -2,8 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
+import polars as pl
+
 from prowess.analysis.simulation.doubt import Doubt
 from prowess.engine.fixtures import TEAM_JOINER
+from prowess.engine.ids import as_given
 from prowess.engine.result import Replay
 from prowess.model.errors import InvalidInputError
 from prowess.model.names import name_key
@@ -28,6 +31,11 @@ class Teams:
 
     def __len__(self) -> int:
         return len(self.names)
+
+    @property
+    def ids(self) -> pl.Series:
+        """The names, as integers where the history's frame gave them so."""
+        return as_given(pl.Series(self.names, dtype=pl.String), self._replay.table.id_type)
 
     def key(self, side: Iterable[str]) -> TeamKey:
         return tuple(sorted(name_key(name, self._replay.table.exact_names) for name in side))

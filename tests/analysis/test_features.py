@@ -56,6 +56,13 @@ def test_a_winner_and_loser_file_gives_the_same_row_whoever_won(system, team_siz
     assert_frame_equal(last_row(rows[-1]), last_row((day, *players[team_size:], *players[:team_size])))
 
 
+def test_match_objects_that_list_the_winner_first_do_not_give_it_away():
+    matches = [prowess.Match(sides=sides, ranks=[1, 2]) for sides in (["Ben", "Ann"], ["Ann", "Cy"], ["Cy", "Ben"])]
+    features = prowess.replay(matches, "elo").features
+    assert features["a", "b"].rows() == [("Ann", "Ben"), ("Ann", "Cy"), ("Ben", "Cy")]
+    assert features["rating_a"].to_list() == [1500, 1484, 1516]
+
+
 def test_a_row_per_participant_stays_a_row_per_participant():
     rows = [
         (f"r{race}", START + timedelta(days=race), name, place)

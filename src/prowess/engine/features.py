@@ -51,7 +51,7 @@ def features_of(
     features = _per_match(seats, matches).with_columns(row=rows)
     if unplayed is not None:
         features = pl.concat([features, unplayed.select(features.columns)], how="vertical_relaxed")
-    return _lined_up(_sides_by_name(features) if table.sides_by_result else features, table)
+    return _lined_up(_sides_by_name(features) if _winner_stands_first(table) else features, table)
 
 
 def fixture_figures(line_ups: list[LineUp]) -> pl.DataFrame:
@@ -78,6 +78,14 @@ def side_names(seats: pl.DataFrame, side: int) -> pl.Series:
 
 def _by_participant(table: MatchTable) -> bool:
     return table.seats is not None and "row" in table.seats
+
+
+def _winner_stands_first(table: MatchTable) -> bool:
+    """The reader judges files and frames. `Match` objects are often listed from first place down, with no home side."""
+    if table.sides_by_result or table.seats is None or table.matches["home"].any():
+        return table.sides_by_result
+    behind = table.seats["rank"].diff().filter((table.seats["side"] == 1) & (table.seats["side"].shift() == 0))
+    return (behind > 0).any() and not (behind < 0).any()
 
 
 def _per_match(seats: pl.DataFrame, matches: pl.DataFrame) -> pl.DataFrame:

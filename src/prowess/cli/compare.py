@@ -1,4 +1,3 @@
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -6,6 +5,7 @@ import typer
 from prowess import files
 from prowess.cli.options import Files, Format, FormatOption, reads_files
 from prowess.cli.output import note, print_frame, progress
+from prowess.cli.reports import ReportOption, write_report
 from prowess.cli.tune import BudgetOption, SchedulerOption, SeedOption
 
 app = typer.Typer()
@@ -21,7 +21,7 @@ def compare(
         typer.Option("--system", metavar="NAME|FILE.toml", help="Compare these and not all. Repeatable."),
     ] = None,
     tune: Annotated[bool, typer.Option("--tune", help="First tune each system on the earlier matches.")] = False,
-    report: Annotated[Path | None, typer.Option(metavar="OUT.html", help="Write a page with plots.")] = None,
+    report: ReportOption = None,
     holdout: Annotated[float, typer.Option(metavar="SHARE", help="The last part, on which to judge.")] = 0.3,
     seed: SeedOption = 0,
     budget: BudgetOption = None,
@@ -52,7 +52,4 @@ def compare(
     else:
         print_frame(comparison.table, style)
         note(comparison.verdict)
-    if report:
-        names = ", ".join(Path(source).name for source in sources[:3]) + ", …" * (len(sources) > 3)
-        comparison.write_report(report, "Rating systems compared" + f" on {names}" * (sources != ["-"]))
-        note(f"The report is in {report}")
+    write_report(comparison.write_report, report, "Rating systems compared", sources)

@@ -5,6 +5,7 @@ import typer
 from prowess import files
 from prowess.cli.options import Files, Format, FormatOption, SetOption, SystemOption, chosen_system, reads_files
 from prowess.cli.output import note, print_frame, print_table, progress
+from prowess.engine.runners import compiling_afterwards
 from prowess.model.errors import InvalidInputError
 
 app = typer.Typer()
@@ -16,6 +17,7 @@ FixturesOption = Annotated[
 
 @app.command()
 @reads_files
+@compiling_afterwards()
 def forecast(
     sources: Files,
     *,

@@ -1,4 +1,3 @@
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -6,17 +5,11 @@ import typer
 from prowess import files
 from prowess.cli.options import Files, Format, FormatOption, pairs, reads_files
 from prowess.cli.output import note, print_standings, progress
+from prowess.cli.rate import TopOption
+from prowess.cli.reports import ReportOption, write_report
 from prowess.model.errors import InvalidInputError
 
 app = typer.Typer()
-
-ReportOption = Annotated[Path | None, typer.Option(metavar="OUT.html", help="Write a page with plots.")]
-TopOption = Annotated[int | None, typer.Option(min=0, metavar="N", help="Show this many players.")]
-
-
-def report_title(what: str, sources: list[str]) -> str:
-    names = ", ".join(Path(source).name for source in sources[:3]) + ", …" * (len(sources) > 3)
-    return what if sources == ["-"] else f"{what}: {names}"
 
 
 @app.command()
@@ -50,7 +43,5 @@ def rank(
     with progress("Fitting") as step:
         ranking = rank(sources, cluster=cluster, covariates=covariates, home=home, progress=step, **vars(reading))
     note(*ranking.notes, *ranking.covariate_lines())
-    if report:
-        ranking.write_report(report, report_title("Order-free ratings", sources))
-        note(f"The report is in {report}")
+    write_report(ranking.write_report, report, "Order-free ratings", sources)
     print_standings(ranking.standings, style, top)

@@ -14,11 +14,14 @@ from prowess.cli.options import (
     reads_files,
 )
 from prowess.cli.output import note, print_standings, progress
+from prowess.engine.runners import compiling_afterwards
 from prowess.model.errors import InvalidInputError
 from prowess.queries.standings import decimal_places
 from prowess.replays import replay
 
 app = typer.Typer()
+
+TopOption = Annotated[int | None, typer.Option(min=0, metavar="N", help="Show this many players.")]
 
 
 def _output(what: str) -> typer.models.OptionInfo:
@@ -27,6 +30,7 @@ def _output(what: str) -> typer.models.OptionInfo:
 
 @app.command()
 @reads_files
+@compiling_afterwards()
 def rate(
     sources: Files,
     *,
@@ -40,7 +44,7 @@ def rate(
     context: Annotated[
         str | None, typer.Option(metavar="NAME", help="Give the standings on one surface, map or time control.")
     ] = None,
-    top: Annotated[int | None, typer.Option(min=0, metavar="N", help="Show this many players.")] = None,
+    top: TopOption = None,
     style: FormatOption = Format.TABLE,
     standings: Annotated[Path | None, _output("the whole standings")] = None,
     history: Annotated[Path | None, _output("every rating change")] = None,
@@ -60,6 +64,8 @@ def rate(
     if len({path.resolve() for path in outputs.values()}) < len(outputs):
         raise InvalidInputError("--standings, --history, --forecasts and --features each need a file of their own")
 
+    if title is not None and not site:
+        raise InvalidInputError("--title names a site: give --site too")
     if context is not None and site:
         raise InvalidInputError("a site shows the overall standings: give --context and --site in separate runs")
 

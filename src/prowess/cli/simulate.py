@@ -1,4 +1,3 @@
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -7,6 +6,8 @@ from prowess import files
 from prowess.cli.forecast import FixturesOption
 from prowess.cli.options import Files, Format, FormatOption, SetOption, SystemOption, chosen_system, reads_files
 from prowess.cli.output import note, print_frame, progress
+from prowess.cli.reports import ReportOption, write_report
+from prowess.engine.runners import compiling_afterwards
 from prowess.model.errors import InvalidInputError
 
 app = typer.Typer()
@@ -14,6 +15,7 @@ app = typer.Typer()
 
 @app.command()
 @reads_files
+@compiling_afterwards()
 def simulate(
     sources: Files,
     *,
@@ -37,7 +39,7 @@ def simulate(
     fixed_odds: Annotated[bool, typer.Option("--fixed-odds", help="Take the ratings as exact.")] = False,
     system: SystemOption = None,
     settings: SetOption = None,
-    report: Annotated[Path | None, typer.Option(metavar="OUT.html", help="Write a page with the grid.")] = None,
+    report: ReportOption = None,
     style: FormatOption = Format.TABLE,
     reading: files.ReadOptions,
 ) -> None:
@@ -67,9 +69,7 @@ def simulate(
         print(simulation)
     else:
         print_frame(simulation.places, style)
-    if report:
-        simulation.write_report(report)
-        note(f"The report is in {report}")
+    write_report(simulation.write_report, report, "How it may end", sources)
 
 
 def _points_rule(text: str) -> list[float]:

@@ -6,7 +6,8 @@ import typer
 from prowess import files
 from prowess.cli.options import Files, Format, FormatOption, reads_files
 from prowess.cli.output import note, print_standings, progress
-from prowess.cli.rank import ReportOption, TopOption, report_title
+from prowess.cli.rate import TopOption
+from prowess.cli.reports import ReportOption, write_report
 from prowess.model.errors import InvalidInputError
 from prowess.model.times import to_datetime
 
@@ -49,7 +50,5 @@ def smooth(
     shown = hindsight.peaks if peaks else hindsight.standings_at(as_of, context=context)
     if curves:
         files.write_frame(hindsight.curves, curves, sources)
-    if report:
-        hindsight.write_report(report, report_title("Ratings with hindsight", sources))
-        note(f"The report is in {report}")
+    write_report(hindsight.write_report, report, "Ratings with hindsight", sources)
     print_standings(shown, style, top)

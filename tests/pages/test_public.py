@@ -124,9 +124,21 @@ def test_a_past_season_is_searched_as_it_ended_and_a_new_one_has_no_trend_yet(pa
     assert column(page, "#found .rank") == ["1"]
 
 
+def test_a_club_that_held_one_race_keeps_its_draws_and_losses(page, create, visit):
+    duels = [game("Ann", "Ben"), game("Ben", "Ann"), game("Ann", "Dee", ranks=[1, 1]), game("Ben", "Dee")]
+    visit(create([*duels, game("Cy", "Ann", "Ben", day=1)]))
+    records = dict(zip(column(page, ".standings bdi"), column(page, ".standings .tally"), strict=True))
+    assert records == {"Ann": "1 / 1 / 2", "Ben": "2 / 0 / 2", "Cy": "1 / 0 / 0", "Dee": "0 / 1 / 1"}
+    for player, shown in {"Ann": ["1 / 1 / 1", "0 won"], "Cy": ["1 won"], "Dee": ["0 / 1 / 1"]}.items():
+        follow(page, player)
+        assert column(page, ".figures .tally") == shown
+        page.go_back()
+
+
 def test_races_have_names_and_a_podium_is_no_loss(page, create, visit):
     field = ["Max", "Lewis", "Ann", "Ben", "Cy"]
     visit(create([game(*field, id="Monaco 2024"), game(*field[:2], "Ben", "Cy", "Ann", day=7, context="Spa")]))
+    assert column(page, ".standings .tally") == ["2 won"] + ["0 won"] * 4
     follow(page, "Lewis")
     assert column(page, ".figures .tally") == ["0 won"]
     assert column(page, ".steps small") == ["8 Jan 2024 · Spa", "1 Jan 2024 · Monaco 2024"]
@@ -181,6 +193,30 @@ def test_a_match_shows_who_entered_it_and_all_that_was_reported(page, create, vi
     follow(page, "1 Jan 2024")
     assert re.search(r"weight 2\s.*Entered by Cy", page.locator("main").inner_text())
     assert column(page, ".seats small") == ["played 40% · queued with Cy", "queued with Ann", "<i>kills 12", ""]
+
+
+def test_only_an_admin_learns_which_key_entered_a_match(service, create, tmp_path):
+    (database, server), ladder = service, create([])
+
+    def ask(method, path, secret=None, **content):
+        with server.client(secret, "") as client:
+            return client.request(method, path, **content).raise_for_status().text
+
+    secret, key = Keys(database).create("report", ladder.name, "back office")
+    admin, _ = Keys(database).create("admin", ladder.name)
+    api = f"/api/v1/ladders/{ladder.name}"
+    report = {"id": "m1", "sides": [["Ann"], ["Ben"]], "ranks": [1, 2]}
+    public = [ask("POST", f"{api}/matches", secret, json=report)]
+    ladder.record(game("Ann", "Ben", id="m2", date=None), by="Ben")
+    ladder.rename("Ben", "Ben Okoro")
+    for path in ("matches", "matches/m1", "players/Ann/history", "head-to-head?first=Ann&second=Ben", "changes"):
+        public.append(ask("GET", f"{api}/{path}"))
+        assert ('"entered_by":"Ben Okoro"' in public[-1]) == (path != "matches/m1")
+        assert key.signature in ask("GET", f"{api}/{path}", admin)
+    public.append(ask("GET", f"/ladders/{ladder.name}/match?id=m1"))
+    public += [file.read_text() for file in write_ladder_site(ladder, tmp_path).parent.rglob("*.*")]
+    assert sum("Only organisers see who entered it" in text for text in public) == 2
+    assert not [text for text in public if key.id in text or key.label in text]
 
 
 def test_badges_show_each_player_s_tier(page, create, visit):

@@ -71,6 +71,11 @@ def test_every_question_has_one_answer(sources, system):
     for query, arguments, options in questions:
         answers = [comparable(query(source, *arguments, **options)) for source in (replayed, stored)]
         assert answers[0] == answers[1], (query.__name__, arguments, options)
+    assert replayed.side_counts(50) == stored.side_counts(50) == [len(match.sides) for match in played[:-51:-1]]
+    for player in everyone:
+        entries = [entry for entry in histories.history(stored, player, None).entries if entry.score is not None]
+        scores = [entry.score if len(entry.match.sides) == 2 else None for entry in entries]
+        assert replayed.formats(player) == stored.formats(player) == tuple(map(scores.count, (1, 0.5, 0, None)))
 
 
 def test_scores_add_up_to_each_record(sources):

@@ -12,7 +12,7 @@ from prowess.model.errors import InvalidInputError
 from prowess.model.names import name_key, search_key
 from prowess.queries.replayed_log import ReplayedLog
 from prowess.queries.results import LadderInfo, RatedMatch, Refund, Rival, Season
-from prowess.queries.source import Account, Curve, HistoryStep, Meetings, Place, Position
+from prowess.queries.source import Account, Curve, Formats, HistoryStep, Meetings, Place, Position
 
 
 class ReplayedTable:
@@ -123,6 +123,9 @@ class Replayed:
         end = self._number(before)
         return list(map(str, reversed(range(max(0, end - limit), end))))
 
+    def side_counts(self, limit: int, /) -> list[int]:
+        return self._log.side_counts(limit)
+
     def matches_at(self, positions: Sequence[Position], /) -> Iterator[RatedMatch]:
         return self._log.matches(list(map(int, positions)))
 
@@ -131,6 +134,9 @@ class Replayed:
 
     def curve(self, player: str, points: int | None, /) -> Curve:
         return self._log.curve(player, points)
+
+    def formats(self, player: str, /) -> Formats:
+        return self._log.formats(player)
 
     def rivals(self, player: str, limit: int, /) -> list[Rival]:
         return self._log.rivals(player, limit)

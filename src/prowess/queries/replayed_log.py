@@ -16,7 +16,7 @@ from prowess.model.times import from_seconds
 from prowess.queries.curves import curve_of
 from prowess.queries.matches import Participant, rated_match
 from prowess.queries.results import RatedMatch, Rival
-from prowess.queries.source import Curve, HistoryStep, Meetings
+from prowess.queries.source import Curve, Formats, HistoryStep, Meetings
 from prowess.rating import Odds
 from prowess.systems.conduct import AS_GUEST, PENALISED
 
@@ -113,6 +113,20 @@ class ReplayedLog:
         seats = self._games_of(player)
         times = self._matches["date"][self._match[seats]]
         return curve_of(times, self._seats["after"][seats], self._seats["deviation"][seats], points)
+
+    def side_counts(self, limit: int) -> list[int]:
+        last_seats = self._first_seats[:0:-1][:limit] - 1
+        counts: list[int] = (self._side[last_seats] + 1).tolist()
+        return counts
+
+    def formats(self, player: str) -> Formats:
+        games, ranks = self._games_of(player), self._seats["rank"]
+        first, last = self._first_seats[self._match[games]], self._first_seats[self._match[games] + 1] - 1
+        theirs = ranks[np.where(self._side[games] == 0, last, first)]
+        ours = np.where(self._seats["verdict"][games] == PENALISED, np.inf, ranks[games])
+        two_sided = self._side[last] == 1
+        wins, draws, losses = (int((two_sided & each).sum()) for each in (ours < theirs, ours == theirs, ours > theirs))
+        return Formats(wins, draws, losses, int((~two_sided).sum()))
 
     def rivals(self, player: str, limit: int) -> list[Rival]:
         games = self._games_of(player)[::-1]

@@ -88,6 +88,19 @@ class Meetings(NamedTuple):
     latest: list[Position]
 
 
+class Formats(NamedTuple):
+    """A player's record in matches of two sides, and how many of their rated matches had more sides."""
+
+    wins: int
+    draws: int
+    losses: int
+    free_for_alls: int
+
+    @property
+    def two_sided(self) -> int:
+        return self.wins + self.draws + self.losses
+
+
 class RatingTable(Protocol):
     """Everyone's ratings at one moment, with those in the standings sorted by their `Place`."""
 
@@ -153,6 +166,9 @@ class Source(Protocol):
     def log(self, limit: int, before: Position | None, /) -> list[Position]:
         """The latest matches before a position, newest first, with those that do not count."""
 
+    def side_counts(self, limit: int, /) -> list[int]:
+        """How many sides each of the latest matches had."""
+
     def matches_at(self, positions: Sequence[Position], /) -> Iterator[RatedMatch]:
         """The matches in the order asked, each made by `rated_match`. The caller may stop early."""
 
@@ -164,6 +180,9 @@ class Source(Protocol):
 
     def curve(self, player: str, points: int | None, /) -> Curve:
         """A player's curve. Given `points`, it may be thinned to about so many, but keeps its ends and its peak."""
+
+    def formats(self, player: str, /) -> Formats:
+        """A player's rated matches by kind. One in which they were penalised for leaving is lost."""
 
     def rivals(self, player: str, limit: int, /) -> list[Rival]:
         """The opponents whom the player has met most often (see `Meetings`), with ties in order of id.

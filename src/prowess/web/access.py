@@ -1,5 +1,6 @@
 """Who may do what to which ladder."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from typing import NamedTuple
 from prowess.ladder import Database, Ladder
 from prowess.ladder.keys import Key, Keys, Scope
 from prowess.model.errors import NotFoundError
+from prowess.queries.results import RatedMatch
 from prowess.web.problems import Refusal
 
 
@@ -32,6 +34,12 @@ class Visit:
     def signature(self) -> str:
         """How the audit trail names the caller."""
         return self.key.signature if self.key else ""
+
+    def hide_reporters(self, matches: Iterable[RatedMatch]) -> None:
+        """Takes out of the matches of an answer what only an admin may know about who entered them."""
+        if not self.admin:
+            for match in matches:
+                match.entered_by = match.public_reporter
 
 
 class Access:

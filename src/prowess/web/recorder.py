@@ -64,13 +64,15 @@ class Recorder:
         self._threads.shutdown(cancel_futures=True)
 
     async def _submit(self, group: _Group, visit: Visit, matches: list[Match]) -> Outcomes:
-        # Every reader sees who entered a match, so it is the key's id and not its label, which only admins see.
-        request = _Request(matches, f"key {visit.key.id}" if visit.key else "")
+        request = _Request(matches, visit.signature)
         with self._queue.place():
             try:
-                return await self._batcher.submit(group, request, len(matches))
+                outcomes = await self._batcher.submit(group, request, len(matches))
             except SlowReportError:
-                return await self._batcher.submit(group._replace(slow=True), request, len(matches))
+                outcomes = await self._batcher.submit(group._replace(slow=True), request, len(matches))
+        # The answer to a repeat is the stored match, which somebody else may have entered.
+        visit.hide_reporters(outcome for outcome in outcomes if isinstance(outcome, Recorded))
+        return outcomes
 
     async def _commit(self, group: _Group, requests: list[_Request]) -> Sequence[Outcomes | Exception]:
         ladder, arguments = group.ladder, (requests, group.details, group.atomic is not None, not group.slow)

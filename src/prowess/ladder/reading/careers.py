@@ -15,7 +15,7 @@ from prowess.ladder.store.history import DREW, FIRST_SIDE, LOST, MANY_SIDES, NO_
 from prowess.ladder.store.roster import Member
 from prowess.queries.curves import curve_of
 from prowess.queries.results import Rival
-from prowess.queries.source import Curve, Meetings
+from prowess.queries.source import Curve, Formats, Meetings
 from prowess.systems.conduct import GUEST, PENALISED
 
 Array = NDArray[Any]
@@ -37,6 +37,13 @@ class Careers:
         steps = self._rated_steps(member.number)
         times = np.where(steps["marks"] & NO_DATE, np.nan, steps["date"] / SECOND)
         return curve_of(times, steps["after"], steps["deviation"], points)
+
+    def formats(self, member: Member) -> Formats:
+        steps = self._rated_steps(member.number)
+        games = steps[steps["number"] > 0]
+        left = (games["verdict"] == PENALISED) & (games["result"] != MANY_SIDES)
+        losses, draws, wins, races = np.bincount(np.where(left, LOST, games["result"]), minlength=4).tolist()
+        return Formats(wins, draws, losses, races)
 
     def meetings(self, first: Member, second: Member, limit: int) -> Meetings:
         steps, results = self._met(first, second.number)

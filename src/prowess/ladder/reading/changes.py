@@ -61,7 +61,7 @@ def leaves(store: Store, player: str, games: int) -> Leaves:
 
 
 def _match_entry(cursor: str, result: RatedMatch, admin: bool) -> FeedEntry:
-    result = result if admin else replace(result, entered_by=None)
+    result = result if admin else replace(result, entered_by=result.public_reporter)
     return FeedEntry(cursor, "match", result.date, result.id, None, result, result.entered_by, None, None)
 
 

@@ -12,7 +12,7 @@ from prowess.ladder.store.handle import Store
 from prowess.ladder.store.history import Step
 from prowess.ladder.store.log import CONTEXT
 from prowess.queries.results import LadderInfo, RatedMatch, Refund, Rival, Season
-from prowess.queries.source import Account, Curve, HistoryStep, Meetings, RatingTable
+from prowess.queries.source import Account, Curve, Formats, HistoryStep, Meetings, RatingTable
 
 if TYPE_CHECKING:
     from prowess.ladder.reading.careers import Careers
@@ -58,6 +58,9 @@ class StoredSource:
     def log(self, limit: int, before: str | None, /) -> list[str]:
         return list(map(cursor_of, self.store.log.positions_before(position_of(before), limit)))
 
+    def side_counts(self, limit: int, /) -> list[int]:
+        return self.store.log.side_counts(limit)
+
     def matches_at(self, positions: Sequence[str], /) -> Iterator[RatedMatch]:
         numbers = [position_of(position)[1] for position in positions]
         stored = self.store.log.numbered(set(numbers))
@@ -70,6 +73,9 @@ class StoredSource:
 
     def curve(self, player: str, points: int | None, /) -> Curve:
         return self._careers.curve(self.store.roster.get(player), points)
+
+    def formats(self, player: str, /) -> Formats:
+        return self._careers.formats(self.store.roster.get(player))
 
     def rivals(self, player: str, limit: int, /) -> list[Rival]:
         return self._careers.rivals(self.store.roster.get(player), limit)

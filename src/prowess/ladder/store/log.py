@@ -91,6 +91,11 @@ class Log:
             self._ladder, *self.hidden, *end, limit,
         )  # fmt: skip
 
+    def side_counts(self, limit: int) -> list[int]:
+        """How many sides each of the latest matches has. A side's rank takes eight bytes."""
+        statement = f"SELECT length(ranks) / 8 {_IN_VIEW} ORDER BY date DESC, number DESC LIMIT ?"
+        return [count for (count,) in self._sql.run(statement, self._ladder, *self.hidden, limit)]
+
     def with_metadata(self) -> Iterator[StoredMatch]:
         statement = f"SELECT {_COLUMNS} FROM matches WHERE key BETWEEN ? AND ? AND metadata IS NOT NULL"
         return map(StoredMatch._make, self._sql.stream(statement, *key_span(self._ladder)))

@@ -70,6 +70,14 @@ class RatedMatch:
         """What the match did to the player with this id."""
         return next(change for change in self.players if change.player == player)
 
+    @property
+    def public_reporter(self) -> str | None:
+        """The name of whoever entered it, if that was one of its players.
+
+        Anything else in `entered_by`, such as a key's label or the login name on a server, is for admins only.
+        """
+        return next((seat.name for seat in self.players if self.entered_by in (seat.player, seat.name)), None)
+
 
 @dataclass(slots=True)
 class Recorded(RatedMatch):

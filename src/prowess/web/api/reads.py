@@ -79,19 +79,25 @@ def get_head_to_head(
     second: Annotated[Text, Query(openapi_examples=filled_in("ben"))],
     limit: Limit = 20,
 ) -> results.HeadToHead:
-    return visit.ladder.head_to_head(first, second, limit)
+    record = visit.ladder.head_to_head(first, second, limit)
+    visit.hide_reporters(record.matches)
+    return record
 
 
 @router.get("/matches")
 def list_matches(visit: Reader, limit: Limit = 50, before: Before = None) -> results.Matches:
     """Matches, newest first."""
-    return visit.ladder.matches(limit, before=before)
+    page = visit.ladder.matches(limit, before=before)
+    visit.hide_reporters(page.matches)
+    return page
 
 
 @router.get(MATCH)
 def get_match(visit: Reader, id: MatchId) -> results.RatedMatch:
     """A match, the odds beforehand and who gained what."""
-    return visit.ladder.match(id)
+    match = visit.ladder.match(id)
+    visit.hide_reporters([match])
+    return match
 
 
 @router.get("/players", response_model=list[Player])
@@ -105,7 +111,9 @@ def search_players(
 @router.get(PLAYER + "/history")
 def get_history(visit: Reader, player: PlayerId, limit: Limit = 50, before: Before = None) -> results.History:
     """Every change to a player's rating, newest first."""
-    return visit.ladder.history(player, limit, before=before)
+    page = visit.ladder.history(player, limit, before=before)
+    visit.hide_reporters(entry.match for entry in page.entries if entry.match)
+    return page
 
 
 @router.get(PLAYER + "/career")

@@ -28,6 +28,8 @@ _LATEST = 6
 _CLIMBERS = 5
 _LATELY = timedelta(days=60)
 _BARS = 30
+_MATCHES_FOR_FORMAT = 200
+_FEW_TWO_SIDED = 0.1
 
 
 def standings(site: Site, source: Source, page: int = 1, season: int | None = None) -> Context:
@@ -45,6 +47,7 @@ def standings(site: Site, source: Source, page: int = 1, season: int | None = No
         "season": season,
         "seasons": source.seasons(),
         "trends": trends,
+        "racing": site.info.free_for_all and _mostly_races(source),
         "recent_games": RECENT_GAMES,
         "climbers": _climbers(table.players, trends),
         "latest": list(map(site.sheet, latest)),
@@ -79,6 +82,7 @@ def player(site: Site, source: Source, id: str, rows: Histories | None = None) -
         "rivals": source.rivals(found.player, histories.RIVALS),
         "refunds": source.refunds(found.player, histories.REFUNDS),
         "ranked": source.table.ranked,
+        "formats": source.formats(found.player) if site.info.free_for_all else None,
         "form": [row for row in context["steps"] if row.game][:RECENT_GAMES][::-1],
         "chart": rating_chart(site, found, curve),
     }
@@ -149,6 +153,12 @@ def past_season(source: Source, number: int | None) -> Season | None:
     """The season with that number, unless it is still being played."""
     season = None if number is None else tables.find_season(source, number)
     return season if season and season.end else None
+
+
+def _mostly_races(source: Source) -> bool:
+    """Whether so few of the latest matches had two sides that a column of losses would mislead."""
+    sides = source.side_counts(_MATCHES_FOR_FORMAT)
+    return sides.count(2) < _FEW_TWO_SIDED * len(sides)
 
 
 def _climbers(rows: list[Standing], trends: dict[str, float]) -> list[Standing]:

@@ -36,6 +36,7 @@ class Reading:
     kept: pl.DataFrame = field(default_factory=pl.DataFrame)
     """The columns that `keep` asked for, with a row per match."""
     _remarks: list[str] | None = None
+    _timezone: str | None = None
 
     @cached_property
     def notes(self) -> list[str]:
@@ -43,7 +44,8 @@ class Reading:
         if self._remarks is None:
             return []
         alike = [] if self.table.exact_names else lookalikes(self.table.players)
-        return [printable(note) for note in (*self._remarks, *alike, *group_notes(self.table), _summary(self.table))]
+        summary = _summary(self.table, self._timezone or "UTC")
+        return [printable(note) for note in (*self._remarks, *alike, *group_notes(self.table), summary)]
 
 
 def read(
@@ -55,15 +57,16 @@ def read(
     """
     if isinstance(source, MatchTable):
         return Reading(source)
+    options = options or ReadOptions()
     with inputs(source) as items:
-        trial = _asking(items, options or ReadOptions(), keep=keep, fractional=fractional)
+        trial = _asking(items, options, keep=keep, fractional=fractional)
     if not len(trial.table) and any(isinstance(item, InputFile) for item in items):
         raise FileError("\n".join(["there are no matches to rate", *map(printable, trial.notes)]))
     matches = trial.table.matches
     if "kept" not in matches:
-        return Reading(trial.table, _remarks=trial.notes)
+        return Reading(trial.table, _remarks=trial.notes, _timezone=options.timezone)
     kept = pl.DataFrame(dict(zip(keep, matches["kept"].struct.unnest(), strict=True)))
-    return Reading(replace(trial.table, matches=matches.drop("kept")), kept, trial.notes)
+    return Reading(replace(trial.table, matches=matches.drop("kept")), kept, trial.notes, options.timezone)
 
 
 def read_fixtures(source: Source, options: ReadOptions | None = None) -> pl.DataFrame:
@@ -83,6 +86,8 @@ def read_cells(source: Source, options: ReadOptions | None = None) -> list[list[
             if isinstance(raw := next(iter(one.values())) if isinstance(one, dict) else one, list):
                 return [[str(cell).strip()] for cell in raw]
             grid = raw if isinstance(raw, Grid) else raw.table(0, labelled([""] * max(map(len, raw.rows), default=0)))
+            if not grid.head:
+                continue
             frame = grid.load(dict.fromkeys(grid.head, pl.String))
             columns = [as_text(frame[name]).fill_null("").str.strip_chars() for name in grid.head]
             # With no other delimiter in the file, a space stands inside a name.
@@ -180,11 +185,11 @@ def _part_of_matches(matches: list[Any], index: PlayerIndex) -> Part:
     return Part(table.matches.with_row_index("row"), seats.with_columns(player=names.players), row_count=len(table))
 
 
-def _summary(table: MatchTable) -> str:
+def _summary(table: MatchTable, zone: str) -> str:
     summary = f"{counted(len(table), 'match', 'matches')} among {counted(table.players.height, 'player')}"
     if not table.dated:
         return f"{summary}, undated{' and in the order given' * table.ordered}"
     dates = table.matches["date"].drop_nulls()
-    first, last = dates.gather([0, -1]).dt.strftime("%Y-%m-%d")
+    first, last = dates.gather([0, -1]).dt.convert_time_zone(zone).dt.strftime("%Y-%m-%d")
     undated = f", {len(table) - len(dates):,} of them undated" if len(dates) < len(table) else ""
     return f"{summary}, from {first} to {last}{undated}"

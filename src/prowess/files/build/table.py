@@ -46,7 +46,7 @@ def _with_home_judged(table: MatchTable, layouts: list[Layout], notes: list[str]
     if all(layout.has("venue", "at_home") for layout in layouts) or not winner_stands_first(wins, losses, named):
         but = f", in {at_home:,} of the matches" if at_home < len(table) else ""
         notes += [f"the first side is at home, or White{but}"] if at_home else []
-        return replace(table, sides_by_result=any(one.family == "winner" and not one.has("venue") for one in layouts))
+        return replace(table, sides_by_result=any(one.family == "winner" for one in layouts))
     if table.seats is None or at_home:
         how = "never loses" if not losses else f"wins {wins / (wins + losses):.0%} of the decided matches"
         notes.append(f"the first side {how}, so the order of the sides is not taken as home and away")

@@ -125,7 +125,8 @@ def _too_deep(name: str) -> FileError:
 
 def read_records(name: str, records: list[Any], lines: Sequence[int] | None = None) -> Grid | RawGrid | list[Match]:
     """Records may be objects with any fields, rows of cells, or matches as the HTTP API takes them."""
-    if records and all(isinstance(record, list) for record in records):
+    if records and all(isinstance(record, list | str) for record in records):
+        records = list(map(_listed, records))
         width = len(_paths(name, records, ()))
         cells = {str(at): _cells(records, (at,)) for at in range(width)}
         return raw_frame_grid(name, pl.DataFrame(cells, dict.fromkeys(cells, pl.String)), "record")

@@ -15,7 +15,7 @@ FORMULA_START = r"^('*[=+\-@\t\r])"
 """Text that a spreadsheet would run as a formula. In CSV it is written after an apostrophe."""
 
 _CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
-_ISO = "%Y-%m-%dT%H:%M:%S%.fZ"
+_ISO = "%Y-%m-%dT%H:%M:%S%.f%:z"
 _SHEET_ROWS = 1_048_575
 
 
@@ -53,7 +53,9 @@ def _writer(path: PathName) -> Callable[[pl.DataFrame, Path], object]:
 
 
 def _iso_dates(frame: pl.DataFrame) -> pl.DataFrame:
-    return frame.with_columns(cs.datetime().dt.strftime(_ISO))
+    """Each time with the offset of its zone. A time that has no zone is in UTC."""
+    zoned = frame.with_columns(cs.datetime(time_zone=None).dt.replace_time_zone("UTC"))
+    return zoned.with_columns(cs.datetime().dt.strftime(_ISO).str.replace(r"\+00:00$", "Z"))
 
 
 def _for_csv(frame: pl.DataFrame) -> pl.DataFrame:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property, lru_cache
-from struct import pack, unpack
+from struct import Struct, pack, unpack
 from typing import Any, NamedTuple, Self, TypedDict
 
 from prowess.analysis.tiers import RankedLike, TierPolicy
@@ -102,9 +102,13 @@ class Settings:
     def text(self) -> str:
         return json.dumps(asdict(self))
 
+    @cached_property
+    def _row(self) -> Struct:
+        return Struct(f"<{len(self.columns)}d")
+
     def row(self, state: bytes) -> Row:
         """A player's stored state as a row of the system."""
-        return unpack_floats(state, len(self.columns))
+        return list(self._row.unpack(state.ljust(self._row.size, b"\0")))
 
     def learnt(self, packed: bytes) -> Row:
         return unpack_floats(packed, len(self.system.learnt))

@@ -43,7 +43,7 @@ ROUND = 1000
 
 _RECENT_SECONDS = 60
 _MOST_PASSES = 4
-_BYTES_AT_ONCE, _PLAYERS_AT_ONCE = 2 * 2**20, 5000
+_BYTES_AT_ONCE, _PLAYERS_AT_ONCE = 2 * 2**20, 10_000
 _DERIVED = ("settings", "players", "learnt", "counts", "reshaped", "recheck", "generation", "segments", "recent")
 """The fields of the ladder's row that belong to a generation."""
 

@@ -22,9 +22,10 @@ def unused_ids(sql: Sql, head: Head) -> list[int]:
 def delete_some(sql: Sql, id: int) -> bool:
     """Deletes a few of the rows under an id, and says whether any may be left."""
     with sql.without_wiping():  # A history holds no names.
-        if _delete_first(sql, "history", "owner", id):
+        if _delete_first(sql, "history", "owner", id, _ROWS_AT_ONCE):
             return True
-    if _delete_first(sql, "ratings", "id", id):
+    # Ratings are small, and each commit rewrites most of their indexes, so more of them go at once.
+    if _delete_first(sql, "ratings", "id", id, 5 * _ROWS_AT_ONCE):
         return True
     sql.run("DELETE FROM checkpoints WHERE segment = ?", id)
     sql.run("DELETE FROM rank_blocks WHERE generation = ?", id)
@@ -34,9 +35,9 @@ def delete_some(sql: Sql, id: int) -> bool:
     return False
 
 
-def _delete_first(sql: Sql, table: str, key: str, id: int) -> bool:
+def _delete_first(sql: Sql, table: str, key: str, id: int, count: int) -> bool:
     low, high = key_span(id)
     within = f"FROM {table} WHERE {key} BETWEEN ? AND ?"
-    last = sql.run(f"SELECT {key} {within} ORDER BY {key} LIMIT 1 OFFSET ?", low, high, _ROWS_AT_ONCE)
+    last = sql.run(f"SELECT {key} {within} ORDER BY {key} LIMIT 1 OFFSET ?", low, high, count)
     sql.run(f"DELETE {within}", low, last[0][0] if last else high)
     return bool(last)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import lru_cache
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from prowess.ladder.instants import BEGINNING, END, Position, datetime_of
 from prowess.ladder.settings import Settings, parse_settings
 from prowess.ladder.store.connections import Storage
-from prowess.ladder.store.schema import columns_of
+from prowess.ladder.store.schema import TABLES, columns_of
 from prowess.ladder.store.sql import Sql
 from prowess.model.errors import ConflictError, InvalidInputError, NotFoundError
 from prowess.queries.results import LadderInfo
@@ -77,6 +77,8 @@ class Head:
     most_sides: int = 0
     figures: str = "[]"
     """As JSON, the names of all the stats that its matches have had."""
+    stored: tuple[Any, ...] = ()
+    """The row as the database has it, so that only what differs need be sent."""
 
     @property
     def rules(self) -> Settings:
@@ -109,13 +111,12 @@ class Head:
 
 
 _SELECT = f"SELECT {columns_of('ladders')} FROM ladders"
-_NAMES = [field.name for field in fields(Head)]
-_SAVE = f"UPDATE ladders SET {', '.join(f'{name} = ?' for name in _NAMES[2:])} WHERE id = ?"
-_SAVED = attrgetter(*_NAMES[2:], "id")
+_NAMES = list(TABLES["ladders"])
+_row_of = attrgetter(*_NAMES)
 
 
 def every_head(storage: Storage) -> list[Head]:
-    return sorted([Head(*row) for row in storage.query(_SELECT)], key=attrgetter("name"))
+    return sorted([_head_of(row) for row in storage.query(_SELECT)], key=attrgetter("name"))
 
 
 def peek_head(storage: Storage, name: str) -> Head:
@@ -128,7 +129,12 @@ def read_head(sql: Sql, name: str, lock: str = "") -> Head:
 
 
 def save_head(sql: Sql, head: Head) -> None:
-    sql.change("ladders", _SAVE, *_SAVED(head))
+    row = _row_of(head)
+    if changed := {name: new for name, new, old in zip(_NAMES, row, head.stored, strict=True) if new != old}:
+        sql.change(
+            "ladders", f"UPDATE ladders SET {' = ?, '.join(changed)} = ? WHERE id = ?", *changed.values(), head.id
+        )
+    head.stored = row
 
 
 def insert_head(sql: Sql, name: str, settings: Settings) -> Head:
@@ -136,14 +142,21 @@ def insert_head(sql: Sql, name: str, settings: Settings) -> Head:
     if sql.run("SELECT 1 FROM ladders WHERE name = ?", name):
         raise ConflictError(f"there is already a ladder {name!r}")
     head = Head((sql.run("SELECT max(id) FROM ladders")[0][0] or 0) + 1, name, settings.text)
-    sql.insert("ladders", [attrgetter(*_NAMES)(head)])
+    head.stored = _row_of(head)
+    sql.insert("ladders", [head.stored])
     return head
 
 
 def _only(rows: list[tuple[object, ...]], name: str) -> Head:
     if not rows:
         raise NotFoundError(f"there is no ladder {name!r}")
-    return Head(*rows[0])  # type: ignore[arg-type]
+    return _head_of(rows[0])
+
+
+def _head_of(row: tuple[Any, ...]) -> Head:
+    head = Head(*row)
+    head.stored = row
+    return head
 
 
 @lru_cache(maxsize=1024)

@@ -14,7 +14,7 @@ from prowess.systems.base import System
 
 
 class Showing(NamedTuple):
-    """One system's showing."""
+    """How well one system forecast the later matches."""
 
     system: System
     measures: dict[str, float]

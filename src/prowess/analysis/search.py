@@ -20,7 +20,7 @@ _GENERATIONS = 150
 Costs = Callable[[list[System]], list[float]]
 
 
-class Axis(NamedTuple):
+class SearchAxis(NamedTuple):
     """A parameter's range, which is searched by ratios if it is all positive."""
 
     name: str
@@ -28,7 +28,7 @@ class Axis(NamedTuple):
     high: float
 
     @classmethod
-    def of(cls, system: System, name: str, searched: tuple[float, float]) -> "Axis":
+    def of(cls, system: System, name: str, searched: tuple[float, float]) -> "SearchAxis":
         """The declared range, stretched to hold the system's own value."""
         (low, high), value = searched, getattr(system, name)
         return cls(name, low if low > 0 >= value else min(low, value), max(high, value))
@@ -50,7 +50,7 @@ class Axis(NamedTuple):
 class Space:
     """The systems that differ from one along some axes."""
 
-    def __init__(self, system: System, axes: list[Axis], costs: Costs) -> None:
+    def __init__(self, system: System, axes: list[SearchAxis], costs: Costs) -> None:
         self.system, self.axes, self._costs = system, axes, costs
         self.start = np.array([axis.position(getattr(system, axis.name)) for axis in axes])
 
@@ -72,7 +72,7 @@ class Space:
 
     def informed(self) -> "Space":
         """The space without the axes along which the cost never changes, as a margin's without points."""
-        # Away from the start, where one parameter at zero may switch another off.
+        # The test is made a little away from the start, since a parameter that is zero there may switch another off.
         base = 0.8 * self.start + 0.1
         [usual], idle = self.costs([base]), list(range(len(self.axes)))
         for end in (1.0, 0.0):
@@ -86,12 +86,13 @@ class Space:
         from cmaes import CMA  # type: ignore[import-untyped]
 
         def penalised(points: list[Floats]) -> list[float]:
-            # The ends of a range are mirrors: clipping would give the search flat ground to get lost on.
+            # A point past the end of a range is reflected back. If it were clipped, all such points would cost the
+            # same, and the search could not tell which way to go.
             inside = [_mirrored(point) for point in points]
             distances = (((np.array(inside) - self.start) / PRIOR_WIDTH) ** 2).sum(axis=1)
             return list(self.costs(inside) + shrinkage * distances / 2)
 
-        # A multiple of four, whatever the cores, so that every machine finds the same.
+        # The size suits four cores, but does not depend on their number, so that every machine finds the same result.
         size = 4 * max(2, round(1 + 0.75 * log(len(self.axes))), budget // (4 * _GENERATIONS))
         optimiser = CMA(self.start, _FIRST_STEP, seed=seed, population_size=size)
         tried: list[tuple[Floats, float]] = []

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from rich.cells import cell_len
+
 from prowess.model.names import printable
 
 MEASURES = {
@@ -18,6 +20,11 @@ MEASURES = {
 def text_table(headings: Sequence[str], rows: Iterable[Sequence[str]], alignments: str) -> str:
     """Aligned columns; `alignments` has a < or a > for each."""
     lines = [[printable(cell) for cell in line] for line in (headings, *rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    shapes = [f"{alignment}{width}" for alignment, width in zip(alignments, widths, strict=True)]
-    return "\n".join("  ".join(map(format, line, shapes)).rstrip() for line in lines)
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join("  ".join(map(_padded, line, widths, alignments)).rstrip() for line in lines)
+
+
+def _padded(cell: str, width: int, alignment: str) -> str:
+    """A terminal gives a Chinese character two columns and a combining accent none, so `len` would not do."""
+    padding = " " * (width - cell_len(cell))
+    return padding + cell if alignment == ">" else cell + padding

@@ -12,7 +12,7 @@ import polars as pl
 from prowess import files
 from prowess.analysis.backtest import Backtest, unlearnt
 from prowess.analysis.scoring import log_loss
-from prowess.analysis.search import Axis, Space
+from prowess.analysis.search import SearchAxis, Space
 from prowess.analysis.text import MEASURES, text_table
 from prowess.analysis.workers import Cost, workers
 from prowess.engine.run import Progress
@@ -116,7 +116,7 @@ class Search:
 
     def tuned(self, start: System, table: MatchTable, fixed: set[str], progress: Progress | None) -> Tuning:
         ranges = {name: known.tune for name, known in start.parameters().items() if known.tune}
-        waiting = [Axis.of(start, name, searched) for name, searched in ranges.items() if name not in fixed]
+        waiting = [SearchAxis.of(start, name, searched) for name, searched in ranges.items() if name not in fixed]
         planned = self.replays_for(len(waiting), table)
         backtest = Backtest(table, planned)
         if not backtest.evidence:
@@ -151,7 +151,7 @@ class Search:
                 if isinstance(system, Classic) and rates_draws:
                     system = backtest.with_fitted_draws(system, len(table))[0]
 
-            # Before as well as after, since in some systems the draw rate has a say in the ratings.
+            # The draw rate is fitted before the search too, since in some systems it changes the ratings.
             fit_draw_rate()
             fit(Backtest.cost)
             fit_draw_rate()

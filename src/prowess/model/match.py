@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from prowess.model.errors import InvalidInputError
 from prowess.model.names import MAX_NAME_LENGTH, is_unicode, name_key
-from prowess.model.numbers import finite_numbers, number
+from prowess.model.numbers import boolean, finite_numbers, number
 from prowess.model.times import Moment, to_datetime
 
 MAX_PLAYERS = 100_000
@@ -96,7 +96,7 @@ class Match:
         fill(self, "leavers", checked_names(leavers))
         fill(self, "guests", checked_names(guests))
         fill(self, "context", None if context is None or str(context) == "" else checked_text(context, "a context"))
-        fill(self, "home", None if home is None else bool(home))
+        fill(self, "home", None if home is None else boolean(home, "home"))
         fill(self, "duration", None if duration is None else number(duration, "a duration", 0))
         fill(self, "weight", 1.0 if weight is None else number(weight, "a match's weight", 0, MAX_WEIGHT))
         fill(self, "played", {} if played is None else _checked_shares(played))

@@ -1,6 +1,7 @@
-"""Checks on the numbers that callers give."""
+"""Checks on the numbers and booleans that callers give."""
 
 from array import array
+from contextlib import suppress
 from math import hypot
 from numbers import Integral
 from typing import Any
@@ -35,3 +36,11 @@ def whole_number(value: Any, what: str, low: int, high: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
         raise InvalidInputError(f"{what} must be a whole number from {low} to {high:,}, not {value!r}")
     return int(value)
+
+
+def boolean(value: Any, what: str) -> bool:
+    """True or False, or 1 or 0. Python's own `bool` would take the text "false", and NaN, for true."""
+    with suppress(TypeError, ValueError):
+        if value in (True, False):
+            return bool(value)
+    raise InvalidInputError(f"{what} must be True or False, not {value!r}")

@@ -3,7 +3,7 @@
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from math import isnan, nan
 
-from prowess.model.errors import InvalidInputError
+from prowess.model.errors import InvalidInputError, nearest
 
 Moment = datetime | date | str | float
 """A datetime or date, ISO 8601 text, or seconds since 1970. With no time zone, it is in UTC."""
@@ -33,3 +33,14 @@ def to_seconds(moment: Moment | None) -> float:
 
 def from_seconds(seconds: float) -> datetime | None:
     return None if isnan(seconds) else to_datetime(seconds)
+
+
+def checked_zone(name: str) -> str:
+    """The name, refused unless it is that of a time zone, such as Europe/Warsaw."""
+    from zoneinfo import ZoneInfo, available_timezones  # Most commands name no zone, and start sooner without it.
+
+    try:
+        return ZoneInfo(name).key
+    except (LookupError, ValueError, TypeError, OSError):
+        hint = nearest(str(name), available_timezones())
+        raise InvalidInputError(f"there is no time zone {name!r}: give a name such as Europe/Warsaw.{hint}") from None

@@ -62,7 +62,7 @@ def _powers(means: list[float], middle: float, scale: float) -> list[float]:
 def _expected_wins(means: list[float], scale: float) -> tuple[list[float], list[float]]:
     """How many sides each is expected to beat, a tie with itself counting half, and the slope of that number."""
     size, middle = len(means), sum(means) / len(means)
-    powers, wins, slopes = _powers(means, middle, scale), [0.5] * size, [0.25] * size
+    powers, wins, slopes = _powers(means, middle, scale), [0.0] * size, [0.0] * size
     if size <= _POOLS:
         for side, own in enumerate(powers):
             expected, slope = 0.5, 0.25
@@ -94,14 +94,15 @@ def _surprises(means: list[float], places: list[float], scale: float) -> list[fl
     """
     wins, slopes = _expected_wins(means, scale)
     ranked, size, surprises, start, stop = order(places), float(len(means)), [0.0] * len(means), 0, 0
+    has_ties = len(set(places)) < len(places)
     for position, side in enumerate(ranked):
-        if position == stop:
-            start, stop = stop, tie_end(ranked, places, stop)
-        expected, slope, beaten = wins[side], slopes[side], size - 0.5 * (start + stop)
-        if stop > start + 1:
+        expected, slope, beaten = wins[side], slopes[side], size - 0.5 - position
+        if has_ties:
+            if position == stop:
+                start, stop = stop, tie_end(ranked, places, stop)
             # A tie counts half. But a shared place, as among those who did not finish, hides an
             # order, which is likely to be near the expected one.
-            hidden = (stop - start - 1) / 2.0
+            beaten, hidden = size - 0.5 * (start + stop), (stop - start - 1) / 2.0
             beaten += _HIDDEN_ORDER * bounded(expected - beaten, -hidden, hidden)
         rise = log(beaten * (size - expected) / ((size - beaten) * expected))
         surprises[side] = rise * scale * expected * (size - expected) / (size * (slope if slope > 0.125 else 0.125))
@@ -116,10 +117,10 @@ def _evidence(
     pushes = _surprises(means, places, _LOGISTIC_SCALE * sqrt(sum(variances) / size))
     # Places tell performances apart the better, the more there are.
     resolution = _EFFICIENCY * (size - 1.0) / (size + 1.0)
-    informations = [0.0] * size
+    informations, bad_day = [0.0] * size, p.bad_day
     for side, surprise in enumerate(pushes):
         precision = 1.0 / variances[side]
-        limit = _BEST_DAY if surprise > 0.0 else p.bad_day
+        limit = _BEST_DAY if surprise > 0.0 else bad_day
         pushes[side] = surprise * precision * limit / sqrt(limit * limit + surprise * surprise * precision)
         informations[side] = resolution * precision
     # Places say nothing of the field as a whole, so the pushes must cancel.

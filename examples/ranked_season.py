@@ -23,7 +23,7 @@ ROUND_SECONDS = 30
 
 
 class Game:
-    """Stands in for your game, which knows who is online and what happened in a match. Prowess never sees the skills."""
+    """Stands in for your game, which knows who is online and how a match went. Prowess never sees the skills."""
 
     def __init__(self):
         self.random = random.Random(7)

@@ -18,6 +18,8 @@ _FALSE_FLAGS = 0.004
 """The bound is loose: in simulations about half as many honest players reach it."""
 _UNKNOWN_GAMES = 5
 """A player's first games are not read. Losing those on purpose looks just like being bad at the game."""
+_LAG = 15
+"""About how many games a spell lasts."""
 _MOST_GAMES = 2000
 """Only so many of a player's latest games are read."""
 _STARTS, _STOPS = 1 / 40, 1 / 15
@@ -103,7 +105,9 @@ def _effort(games: pl.DataFrame) -> pl.Series:
     frame = frame.filter(known & ~games["quit"]).filter(pl.len().over("match", "side") > 1)
     frame = frame.with_columns(edge=pl.col("worth") - pl.col("worth").mean().over("match", "side"))
     # A beginner who later improves has not thrown their first games, so the usual is never above their mean so far.
-    so_far = pl.col("edge").cum_sum() / pl.col("edge").cum_count()
+    # The mean of a little earlier counts too, or a spell would drag its own yardstick down.
+    mean = pl.col("edge").cum_sum() / pl.col("edge").cum_count()
+    so_far = pl.max_horizontal(mean, pl.when(pl.col("edge").cum_count() > _LAG + _UNKNOWN_GAMES).then(mean.shift(_LAG)))
     frame = frame.with_columns(
         unusual=pl.col("edge") - pl.min_horizontal(pl.col("edge").median(), so_far).over("player")
     )

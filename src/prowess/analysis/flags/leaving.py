@@ -9,7 +9,7 @@ from scipy.special import betainc
 
 from prowess.analysis.flags.records import Finding, Records
 
-_FALSE_FLAGS = 0.002
+_FALSE_FLAGS = 0.0015
 _RECENT_GAMES = 30
 """The latest games are also tested by themselves, so that a long clean record does not hide a new habit."""
 _LEAST_LEAVES = 3

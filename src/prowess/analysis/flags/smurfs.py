@@ -13,7 +13,7 @@ from scipy.special import expit
 
 from prowess.analysis.flags.records import Finding, Records
 
-_FALSE_FLAGS = 0.0055
+_FALSE_FLAGS = 0.005
 """As a share of all who have played a few games. Where few are newcomers, each can be looked at more closely."""
 _MOST_NEWCOMERS = 0.03
 """But never more than this share of honest newcomers."""

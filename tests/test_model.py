@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from prowess import InvalidInputError, Match
+from prowess import Elo, InvalidInputError, Match
 from prowess.analysis.text import text_table
 from prowess.model.times import checked_zone
 
@@ -15,6 +15,8 @@ from prowess.model.times import checked_zone
 def test_only_a_boolean_says_who_is_at_home(home):
     with pytest.raises(InvalidInputError, match="home must be True or False"):
         Match(sides=["ann", "ben"], ranks=[1, 2], home=home)
+    with pytest.raises(InvalidInputError, match="home must be True or False"):
+        Elo().predict(Elo().rating(), Elo().rating(), home=home)
 
 
 @pytest.mark.parametrize(("home", "meant"), [(1, True), (0.0, False), (np.True_, True), (None, None)])

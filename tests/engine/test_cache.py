@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+from prowess.engine.fingerprints import fingerprints
+
 LOOP = """
 import numpy as np
 from prowess.engine import jit
@@ -68,3 +70,21 @@ for _ in range(2):
     print(type(rows).__name__, round(rows[0][0]))
 """
     assert run(program, tmp_path) == ["list", "1492", "ndarray", "1492"]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def rate(x): return x * {}",
+        "def scaled(x, by={}): return x * by\ndef rate(x): return scaled(x)",
+        "import numpy\nSTEPS = numpy.array([1, {}])\ndef rate(x): return STEPS[x]",
+        "def rate(x): return x in {{1, {}}}",
+        "import numba\n@numba.njit\ndef scaled(x): return x * {}\ndef rate(x): return scaled(x)",
+    ],
+)
+def test_an_edited_kernel_never_gets_the_machine_code_of_the_old_one(source):
+    def fingerprint(number):
+        exec(source.format(number), module := {"__name__": "kernels"})
+        return fingerprints(module["rate"])[module["rate"]]
+
+    assert fingerprint(2) == fingerprint(2) != fingerprint(3)

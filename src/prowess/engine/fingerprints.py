@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
+import numpy as np
+
 
 def fingerprints(function: FunctionType) -> dict[FunctionType, str]:
     """A digest for the function and for each that it calls, however indirectly. Each covers all that it calls."""
@@ -18,8 +20,13 @@ def _fingerprint(function: FunctionType, reached: dict[FunctionType, str]) -> st
         reached[function] = ""
         parts = []
         for part in _ingredients(function):
-            if isinstance(part, FunctionType):
-                parts.append(_fingerprint(part, reached))
+            # A function that the user has compiled already keeps its source in `py_func`.
+            if isinstance(called := getattr(part, "py_func", part), FunctionType):
+                parts.append(_fingerprint(called, reached))
+            elif isinstance(part, np.ndarray | np.generic):
+                parts.append(repr((part.dtype, part.tolist())))
+            elif isinstance(part, frozenset):
+                parts.append(repr(sorted(map(repr, part))))
             elif isinstance(part, int | float | str | bytes | tuple):
                 parts.append(repr(part))
             else:
@@ -29,7 +36,8 @@ def _fingerprint(function: FunctionType, reached: dict[FunctionType, str]) -> st
 
 
 def _ingredients(function: FunctionType) -> Iterator[Any]:
-    """The function's code, constants, and whatever it names outside itself."""
+    """The function's code, constants and defaults, and whatever it names outside itself."""
+    yield from function.__defaults__ or ()
     yield from (cell.cell_contents for cell in function.__closure__ or ())
     codes = [function.__code__]
     for code in codes:

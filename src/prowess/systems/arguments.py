@@ -12,7 +12,7 @@ from zlib import crc32
 from prowess.kernel import Details, Setting
 from prowess.model.errors import InvalidInputError
 from prowess.model.match import MAX_STATS, MAX_WEIGHT, listed
-from prowess.model.numbers import number
+from prowess.model.numbers import boolean, number
 
 Figures = Mapping[str, float]
 Shares = Mapping[int, float] | Sequence[float]
@@ -35,6 +35,8 @@ def context_code(context: str | None) -> float:
 
 def setting_of(home: bool | None, context: str | None) -> Setting:
     """The setting of a single call or a forecast, which learns nothing about the game."""
+    if not isinstance(home, bool) and home is not None:
+        home = boolean(home, "home")
     if context is None:
         return _HOME if home else NEUTRAL
     return Setting(1.0 if home else 0.0, context_code(context), False)

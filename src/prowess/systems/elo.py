@@ -98,7 +98,7 @@ def _learn(p: Elo, row: Row, factor: float, score: float, expected: float) -> No
     row[VALUE] += _whole_change(k, score, expected) if p.whole else k * (score - expected)
 
 
-def _judge(p: Elo, lead: float, margin: float) -> tuple[float, float]:
+def _expectation(p: Elo, lead: float, margin: float) -> tuple[float, float]:
     """The expected score and the factor on K, between two sides."""
     expected = _expected32(lead) if p.whole else sigmoid(lead * LOGITS_PER_POINT)
     return expected, 1.0 if p.margin_code == _NO_MARGIN else _margin_factor(p, margin, lead)
@@ -115,7 +115,7 @@ def odds(p: Classic, learnt: Row, first: Team, second: Team, setting: Setting) -
 
 def _duel(p: Elo, learnt: Row, a: Row, b: Row, score: float, margin: float, setting: Setting) -> Forecast:
     lead = a[VALUE] - b[VALUE] + setting.home * p.advantage
-    expected, factor = _judge(p, lead, margin)
+    expected, factor = _expectation(p, lead, margin)
     _learn(p, a, factor, score, expected)
     _learn(p, b, factor, 1.0 - score, 1.0 - expected)
     return with_draws(sigmoid(lead * LOGITS_PER_POINT) if p.whole else expected, p.draw_rate)
@@ -126,7 +126,7 @@ def _rate(p: Elo, learnt: Row, teams: list[Team], outcome: Outcome, setting: Set
     values[0] += setting.home * p.advantage
     if len(teams) == 2:
         margin = outcome.points[0] - outcome.points[1] if len(outcome.points) > 0 else nan
-        expected, factor = _judge(p, values[0] - values[1], margin)
+        expected, factor = _expectation(p, values[0] - values[1], margin)
         score = score_of(outcome.places[0], outcome.places[1])
         for row in teams[0]:
             _learn(p, row, factor, score, expected)
@@ -169,4 +169,6 @@ class Elo(Classic):
         if self.whole:
             row[VALUE] = float(series(round(row[VALUE]), [(round(rival[VALUE]), score) for rival, score in results], k))
         else:
-            row[VALUE] += k * sum(score - _judge(self, row[VALUE] - rival[VALUE], nan)[0] for rival, score in results)
+            row[VALUE] += k * sum(
+                score - _expectation(self, row[VALUE] - rival[VALUE], nan)[0] for rival, score in results
+            )

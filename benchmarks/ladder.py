@@ -50,7 +50,7 @@ def run(size: float) -> Iterator[Figure]:
             prowess.replay(games)  # Loads the compiled engine, as a server has long since done.
         for name, fresh in (("SQLite", _sqlite), ("PostgreSQL", server.database)):
             works = [large(fresh, shape, games, floors[shape]) for shape, games in shapes.items()]
-            for figure in itertools.chain(*works, waits(fresh, count // 4), busy_players(fresh, size)):
+            for figure in itertools.chain(*works, waits(fresh, max(count // 4, 100_000)), busy_players(fresh, size)):
                 yield replace(figure, work=f"{name}: {figure.work}")
 
 

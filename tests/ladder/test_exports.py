@@ -12,7 +12,7 @@ from tests.ladder.stored.make import fill, snapshot
 @pytest.fixture
 def export(tmp_path, clock):
     with Database(tmp_path / "source.db", clock=clock) as source:
-        fill(source.create_ladder("club", public=True, inactive_days=500)).export(tmp_path / "club.jsonl")
+        fill(source.create_ladder("club", public=True, inactive_days=500), 2).export(tmp_path / "club.jsonl")
     return tmp_path / "club.jsonl"
 
 

@@ -27,7 +27,7 @@ MAX_NUMBER = 2**32 - 1
 compact_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
-class Seating(NamedTuple):
+class StoredSeats(NamedTuple):
     """`players`, `sides` and `marks` have an entry for each seat, and `ranks` and `points` one for each side."""
 
     players: Sequence[int]
@@ -88,9 +88,9 @@ class StoredMatch(NamedTuple):
     def players(self) -> list[int]:
         return [player for player, _ in SEAT.iter_unpack(self.seats)]
 
-    def seating(self) -> Seating:
+    def seating(self) -> StoredSeats:
         marks, numbers = self.seats[SEAT.size - 1 :: SEAT.size], f"<{len(self.ranks) // 8}d"
-        return Seating(
+        return StoredSeats(
             self.players,
             list(accumulate([mark // NEW_SIDE for mark in marks[1:]], initial=0)),
             [mark % NEW_SIDE for mark in marks],

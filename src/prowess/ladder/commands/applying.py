@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from prowess.ladder.commands.draft import Draft, Why
+from prowess.ladder.commands.draft import PendingChange, Why
 from prowess.ladder.instants import LAST, START
 from prowess.ladder.rating import stretches
 from prowess.ladder.rating.eligibility import save_places
@@ -17,7 +17,7 @@ from prowess.ladder.store.head import SUPERSEDED, UNFINISHED
 from prowess.model.errors import ConflictError, ProwessError
 from prowess.queries.results import Correction
 
-Plan = Callable[[Draft], None]
+Plan = Callable[[PendingChange], None]
 
 _ROWS_AT_ONCE = 5000
 _ATTEMPTS = 3
@@ -46,7 +46,7 @@ def upgrade(handle: Handle, wait: bool = True) -> None:
             apply(handle, "upgrade", plan_upgrade, {})
 
 
-def plan_upgrade(draft: Draft) -> None:
+def plan_upgrade(draft: PendingChange) -> None:
     old, head = draft.settings, draft.store.head
     new = old.using(old.system)
     if old.revision > new.revision:
@@ -104,7 +104,7 @@ def sweep(handle: Handle) -> None:
 
 def _preview(handle: Handle, kind: str, plan: Plan, why: Why) -> Correction:
     with handle.reading() as store:
-        draft = Draft(handle, store, kind, **why)
+        draft = PendingChange(handle, store, kind, **why)
         plan(draft)
         before = stretches.rate_in_memory(draft.store, draft.cut, also=draft.touched)[1] if draft.cut < LAST else {}
     return Correction(kind, None, True, Moves(before).listed())
@@ -113,7 +113,7 @@ def _preview(handle: Handle, kind: str, plan: Plan, why: Why) -> Correction:
 def _attempt(handle: Handle, kind: str, plan: Plan, why: Why) -> Correction:
     try:
         with handle.reading() as store:
-            draft = Draft(handle, store, kind, **why)
+            draft = PendingChange(handle, store, kind, **why)
             plan(draft)
             if kind in ("configure", "import"):
                 draft.mark_utc_days()
@@ -131,7 +131,7 @@ def _attempt(handle: Handle, kind: str, plan: Plan, why: Why) -> Correction:
     return Correction(kind, draft.events[-1].number if draft.events else None, False, moves.listed())
 
 
-def _in_place(draft: Draft) -> Moves:
+def _in_place(draft: PendingChange) -> Moves:
     if not (draft.changes_anything or draft.also):
         return Moves({})
     players = draft.store.head.players if draft.places_everyone else len(draft.touched)
@@ -145,7 +145,7 @@ def _in_place(draft: Draft) -> Moves:
     return moves
 
 
-def _rate_in_place(draft: Draft, store: Store) -> Moves:
+def _rate_in_place(draft: PendingChange, store: Store) -> Moves:
     before: stretches.States = {}
     if draft.cut < LAST:
         stretch = stretches.short_stretch(store, draft.cut)
@@ -162,7 +162,7 @@ def _rate_in_place(draft: Draft, store: Store) -> Moves:
     return moves
 
 
-def _as_new_generation(draft: Draft) -> Moves:
+def _as_new_generation(draft: PendingChange) -> Moves:
     from prowess.ladder.rating.rebuild import Job, rebuild
 
     with draft.preparing():

@@ -7,7 +7,7 @@ from typing import Any
 
 from prowess import systems
 from prowess.ladder import checks
-from prowess.ladder.commands.draft import Draft
+from prowess.ladder.commands.draft import PendingChange
 from prowess.ladder.instants import SECOND, START, check_past, datetime_of, instant_of, iso
 from prowess.ladder.rating.starts import describe_start
 from prowess.ladder.settings import Reset, Settings, pack_floats
@@ -42,7 +42,7 @@ def check_name(name: str) -> None:
         )
 
 
-def set_options(draft: Draft, options: Mapping[str, Any]) -> None:
+def set_options(draft: PendingChange, options: Mapping[str, Any]) -> None:
     old = draft.settings
     new = old.with_options(options)
     if changed := {name: value for name, value in new.options.items() if value != old.options[name]}:
@@ -51,7 +51,7 @@ def set_options(draft: Draft, options: Mapping[str, Any]) -> None:
         draft.places_everyone = "inactive_days" in changed or "ranked" in changed
 
 
-def switch(draft: Draft, system: SystemLike, parameters: Mapping[str, Any]) -> None:
+def switch(draft: PendingChange, system: SystemLike, parameters: Mapping[str, Any]) -> None:
     old = draft.settings
     new = old.using(systems.system(system or old.system, **parameters))
     if new != old or draft.store.head.outdated:
@@ -60,7 +60,7 @@ def switch(draft: Draft, system: SystemLike, parameters: Mapping[str, Any]) -> N
         draft.rate_from(START)
 
 
-def start_season(draft: Draft, name: str | None, at: Moment | None, keep: float) -> None:
+def start_season(draft: PendingChange, name: str | None, at: Moment | None, keep: float) -> None:
     resets, now = draft.settings.resets, draft.store.now
     start = max(now, draft.store.head.latest + 1) if at is None else check_past(instant_of(at), now, "the season")
     name = f"Season {len(resets) + 2}" if name is None else checks.name(name, "a season's name")
@@ -78,7 +78,7 @@ def start_season(draft: Draft, name: str | None, at: Moment | None, keep: float)
     draft.rate_from((start, 0))
 
 
-def seed(draft: Draft, ratings: Any) -> None:
+def seed(draft: PendingChange, ratings: Any) -> None:
     from prowess.replays import starting_ratings
 
     roster, settings, system = draft.store.roster, draft.settings, draft.settings.system

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from prowess.ladder import checks as ladder_checks
 from prowess.ladder.commands.admission import checked_seats
-from prowess.ladder.commands.draft import Draft
+from prowess.ladder.commands.draft import PendingChange
 from prowess.ladder.instants import BEGINNING, START, check_past, instant_of, iso
 from prowess.ladder.records import HOME, STAMPED, UNDATED, VOIDED, StoredMatch
 from prowess.ladder.store.roster import Member
@@ -17,14 +17,14 @@ MAX_BANS = 10_000
 """The most players in one ban."""
 
 
-def set_voided(draft: Draft, match_id: str, voided: bool) -> None:
+def set_voided(draft: PendingChange, match_id: str, voided: bool) -> None:
     match = draft.store.log.get(match_id)
     if bool(match.flags & VOIDED) != voided:
         draft.edit_match(match, match._replace(flags=match.flags ^ VOIDED))
         draft.note(match.id)
 
 
-def amend(draft: Draft, match: Match, replaces: int | None) -> None:
+def amend(draft: PendingChange, match: Match, replaces: int | None) -> None:
     seats, roster = checked_seats(draft.store, match), draft.store.roster
     if match.id is None:
         raise InvalidInputError("an amendment needs the id of the match that it replaces")
@@ -46,7 +46,7 @@ def amend(draft: Draft, match: Match, replaces: int | None) -> None:
     draft.amend(old, new)
 
 
-def ban(draft: Draft, players: str | Sequence[str], since: Moment | None, all_matches: bool) -> None:
+def ban(draft: PendingChange, players: str | Sequence[str], since: Moment | None, all_matches: bool) -> None:
     now = draft.store.now
     start = BEGINNING if since is None else min(now, check_past(instant_of(since), now, "the ban"))
     for member in _accounts(draft, players):
@@ -55,14 +55,14 @@ def ban(draft: Draft, players: str | Sequence[str], since: Moment | None, all_ma
             draft.note(player=member, since=None if since is None else iso(start), all_matches=bool(all_matches))
 
 
-def unban(draft: Draft, players: str | Sequence[str]) -> None:
+def unban(draft: PendingChange, players: str | Sequence[str]) -> None:
     for member in _accounts(draft, players):
         if member.banned_since is not None:
             _set_ban(draft, member, None, False)
             draft.note(player=member)
 
 
-def suspend(draft: Draft, player: str, until: Moment) -> None:
+def suspend(draft: PendingChange, player: str, until: Moment) -> None:
     member, end = draft.store.roster.get(player), instant_of(until)
     if end <= draft.store.now:
         raise InvalidInputError(f"a suspension must end in the future, and {iso(end)} has passed")
@@ -72,7 +72,7 @@ def suspend(draft: Draft, player: str, until: Moment) -> None:
         draft.note(player=member, until=iso(end))
 
 
-def unsuspend(draft: Draft, player: str) -> None:
+def unsuspend(draft: PendingChange, player: str) -> None:
     member = draft.store.roster.get(player)
     if (member.suspended_until or BEGINNING) > draft.store.now:
         member.suspended_until = None
@@ -80,7 +80,7 @@ def unsuspend(draft: Draft, player: str) -> None:
         draft.note(player=member)
 
 
-def merge(draft: Draft, duplicate: str, into: str) -> None:
+def merge(draft: PendingChange, duplicate: str, into: str) -> None:
     roster = draft.store.roster
     source, target = roster.require([duplicate, into])
     if roster.key(str(duplicate)) == roster.key(str(into)):
@@ -93,7 +93,7 @@ def merge(draft: Draft, duplicate: str, into: str) -> None:
         draft.note(player=source, into=target.number)
 
 
-def unmerge(draft: Draft, duplicate: str) -> None:
+def unmerge(draft: PendingChange, duplicate: str) -> None:
     roster = draft.store.roster
     account, (source,) = roster.get(duplicate), roster.find_exactly([duplicate])
     if source and source.merged_into is not None:
@@ -103,7 +103,7 @@ def unmerge(draft: Draft, duplicate: str) -> None:
         draft.note(player=source, **details)  # type: ignore[arg-type]
 
 
-def rename(draft: Draft, player: str, name: str) -> None:
+def rename(draft: PendingChange, player: str, name: str) -> None:
     member, name = draft.store.roster.get(player), ladder_checks.name(name, "a display name")
     if name != member.shown:
         member.display = name
@@ -111,14 +111,14 @@ def rename(draft: Draft, player: str, name: str) -> None:
         draft.note(player=member, name=name)
 
 
-def _accounts(draft: Draft, players: str | Sequence[str]) -> list[Member]:
+def _accounts(draft: PendingChange, players: str | Sequence[str]) -> list[Member]:
     names = [players] if isinstance(players, str | int) else listed(players, "players")
     if not 1 <= len(names) <= MAX_BANS:
         raise InvalidInputError(f"name from 1 to {MAX_BANS:,} players, not {len(names):,}")
     return list(dict.fromkeys(draft.store.roster.require(names)))
 
 
-def _set_ban(draft: Draft, member: Member, since: int | None, wholly: bool) -> None:
+def _set_ban(draft: PendingChange, member: Member, since: int | None, wholly: bool) -> None:
     first = min(date for date in (since, member.banned_since) if date is not None)
     member.banned_since, member.banned_wholly = since, int(wholly)
     draft.edit_player(member)
@@ -127,7 +127,7 @@ def _set_ban(draft: Draft, member: Member, since: int | None, wholly: bool) -> N
     draft.concerned.subjects.add(member.number)
 
 
-def _relink(draft: Draft, source: Member, account: Member, earliest: int) -> None:
+def _relink(draft: PendingChange, source: Member, account: Member, earliest: int) -> None:
     """Rates again after a player has joined or left an account."""
     draft.edit_player(source)
     draft.touched.add(account.number)

@@ -38,7 +38,7 @@ class Why(TypedDict, total=False):
     also: Callable[[Sql], None] | None
 
 
-class Draft:
+class PendingChange:
     """Planning reads through `store`, which shows the draft's edits, and leaves what readers see as it is."""
 
     def __init__(

@@ -7,7 +7,7 @@ from typing import Any
 from unicodedata import category, normalize
 
 from prowess.ladder.commands.applying import correct
-from prowess.ladder.commands.draft import Draft, Why
+from prowess.ladder.commands.draft import PendingChange, Why
 from prowess.ladder.records import compact_json
 from prowess.ladder.store import club
 from prowess.ladder.store.events import StoredEvent
@@ -104,7 +104,7 @@ def _joined(folded: str, origins: list[int], at: int) -> bool:
     return origins[at - 1] == origins[at] or all(each.islower() or each.isdigit() for each in folded[at - 1 : at + 1])
 
 
-def _plan(draft: Draft, player: str) -> None:
+def _plan(draft: PendingChange, player: str) -> None:
     store, roster = draft.store, draft.store.roster
     member = roster.get(player)
     accounts = [member, *[each for each in roster.merged() if roster.account(each.number) is member]]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from prowess.ladder.commands.admission import Admitted, Batch, SlowReportError, admit
 from prowess.ladder.commands.applying import correct, upgrade
-from prowess.ladder.commands.draft import Draft
+from prowess.ladder.commands.draft import PendingChange
 from prowess.ladder.instants import LAST
 from prowess.ladder.rating import stretches
 from prowess.ladder.rating.eligibility import save_places
@@ -105,7 +105,7 @@ def _rate_for_now(store: Store, new: list[StoredMatch]) -> dict[Spot, Step]:
 def _record_as_correction(handle: Handle, batch: Batch) -> tuple[list[Answer], Head]:
     attempts = []
 
-    def plan(draft: Draft) -> None:
+    def plan(draft: PendingChange) -> None:
         attempts.append(admitted := admit(draft.store, batch))
         if not any(isinstance(each, ProwessError) for each in admitted.outcomes):
             draft.also = batch.also

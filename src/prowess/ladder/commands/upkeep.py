@@ -7,7 +7,7 @@ from time import time
 
 from prowess.files import PathName
 from prowess.ladder.commands.applying import apply, plan_upgrade, sweep
-from prowess.ladder.commands.draft import Draft
+from prowess.ladder.commands.draft import PendingChange
 from prowess.ladder.commands.erase import purge
 from prowess.ladder.store.connections import BusyError, Storage
 from prowess.ladder.store.handle import Handle
@@ -70,6 +70,6 @@ def _is_long(head: Head) -> bool:
     return head.recent > max(MOST_RECENT, head.players)
 
 
-def _plan_packing(draft: Draft) -> None:
+def _plan_packing(draft: PendingChange) -> None:
     """A correction that corrects nothing still writes the recent history again, in long runs."""
     draft.as_new_generation = True

@@ -16,14 +16,14 @@ from prowess.ladder.records import UNDATED, VOIDED
 from prowess.ladder.settings import Settings, pack_floats
 from prowess.ladder.store import history
 from prowess.ladder.store.history import EARLIER, STEP, STEP_COLUMNS, Run
-from prowess.ladder.store.roster import Member, Roster
+from prowess.ladder.store.roster import Member, StoredRoster
 from prowess.rating import DEVIATION, VALUE, Row
 from prowess.systems.conduct import GUEST, LEFT
 
 _RUNS_AT_ONCE = 1024
 
 
-def by_account(columns: Columns, roster: Roster) -> tuple[list[Member], Array]:
+def by_account(columns: Columns, roster: StoredRoster) -> tuple[list[Member], Array]:
     """The accounts in the matches, in order of number, and each seat's position among them."""
     players = columns.column("player")
     numbers = np.flatnonzero(np.bincount(players))
@@ -56,7 +56,7 @@ def counted(columns: Columns, members: list[Member], accounts: Array) -> Array:
 
 
 def rate_columns(
-    columns: Columns, settings: Settings, roster: Roster, learnt: Row, concerned: Concerned, keep_history: bool
+    columns: Columns, settings: Settings, roster: StoredRoster, learnt: Row, concerned: Concerned, keep_history: bool
 ) -> Iterable[Run]:
     """Changes the players and `learnt` at once. The runs are packed as they are asked for."""
     if not len(columns.sizes):

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from prowess.ladder.instants import BEGINNING
-from prowess.ladder.records import VOIDED, Seating, StoredMatch
+from prowess.ladder.records import VOIDED, StoredMatch, StoredSeats
 from prowess.ladder.store.roster import Member
 
 VOID, BANNED, SELF_MATCH = "voided", "a player is banned", "two of its players were merged into one"
 
 
-def why_left_out(match: StoredMatch, seating: Seating, accounts: Sequence[Member]) -> str | None:
+def why_left_out(match: StoredMatch, seating: StoredSeats, accounts: Sequence[Member]) -> str | None:
     """Why a match is not in the corrected log. `accounts` gives the account of each seat."""
     if match.flags & VOIDED:
         return VOID

@@ -11,11 +11,11 @@ from prowess.engine.live import run_match
 from prowess.ladder.instants import SECOND, START, Position
 from prowess.ladder.rating.counting import Concerned, why_left_out
 from prowess.ladder.rating.starts import Starts, loaded_after, reset, starts_of
-from prowess.ladder.records import HOME, UNDATED, Seating, StoredMatch
+from prowess.ladder.records import HOME, UNDATED, StoredMatch, StoredSeats
 from prowess.ladder.settings import Settings, pack_floats
 from prowess.ladder.store import history
 from prowess.ladder.store.history import Checkpoint, Run, Spot, Step, one_step
-from prowess.ladder.store.roster import Member, Roster
+from prowess.ladder.store.roster import Member, StoredRoster
 from prowess.model import codec
 from prowess.rating import DEVIATION, VALUE, Row
 from prowess.systems.conduct import GUEST, LEFT, RATED
@@ -33,7 +33,9 @@ CHECKPOINT_EVERY = 32
 class Rater:
     """Changes the `state` and `earliest` of the roster's members, who must be loaded, and collects their history."""
 
-    def __init__(self, settings: Settings, roster: Roster, learnt: Row, concerned: Concerned | None = None) -> None:
+    def __init__(
+        self, settings: Settings, roster: StoredRoster, learnt: Row, concerned: Concerned | None = None
+    ) -> None:
         self.settings, self.roster, self.learnt = settings, roster, learnt
         self.concerned = concerned or Concerned()
         self.keeps_history = True
@@ -132,7 +134,7 @@ def _split(matches: Matches, date: int) -> tuple[Matches, Matches]:
     return matches.split(date)  # type: ignore[union-attr]
 
 
-def _result_and_marks(match: StoredMatch, seating: Seating, seat: int) -> tuple[int, int]:
+def _result_and_marks(match: StoredMatch, seating: StoredSeats, seat: int) -> tuple[int, int]:
     side, result = seating.sides[seat], history.MANY_SIDES
     if len(seating.ranks) == 2:
         ours, theirs = seating.ranks[side], seating.ranks[1 - side]

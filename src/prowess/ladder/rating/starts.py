@@ -5,7 +5,7 @@ from collections.abc import Callable
 from operator import attrgetter
 from typing import Any
 
-from prowess.ladder.store.roster import Member, Roster
+from prowess.ladder.store.roster import Member, StoredRoster
 from prowess.rating import COMMON_COLUMNS, DEVIATION, OWN, VALUE, Rating, Row
 from prowess.systems.base import System
 
@@ -55,7 +55,7 @@ def reset(system: System, newcomer: Rating, row: Row, keep: float) -> None:
             row[column] *= keep
 
 
-def starts_of(roster: Roster) -> dict[Member, str]:
+def starts_of(roster: StoredRoster) -> dict[Member, str]:
     """Each account's starting point: its own, or else that of the first player merged into it who has one."""
     seeded = sorted([member for member in roster.everyone() if member.start], key=attrgetter("number"), reverse=True)
     inherited = {roster.account(member.number): member.start or "" for member in seeded}

@@ -11,10 +11,10 @@ from prowess.ladder.records import StoredMatch
 from prowess.ladder.store.connections import BusyError, Storage
 from prowess.ladder.store.events import Events
 from prowess.ladder.store.head import Head, peek_head, read_head, save_head
-from prowess.ladder.store.history import Histories
+from prowess.ladder.store.history import StoredHistory
 from prowess.ladder.store.log import Labels, Log
 from prowess.ladder.store.rank_index import BoundsCache, RankIndex
-from prowess.ladder.store.roster import Member, Roster
+from prowess.ladder.store.roster import Member, StoredRoster
 from prowess.ladder.store.sql import WAIT_SECONDS, Sql
 
 _GAP_SECONDS = 0.002
@@ -35,9 +35,9 @@ class Store:
     def __init__(self, sql: Sql, head: Head, now: int, bounds: BoundsCache, edits: Edits | None = None) -> None:
         self.sql, self.head, self.now, self.bounds = sql, head, now, bounds
         self.edits = edits or Edits()
-        self.roster = Roster(sql, head, self.edits.players)
+        self.roster = StoredRoster(sql, head, self.edits.players)
         self.log = Log(sql, head, self.edits.matches)
-        self.labels, self.events, self.history = Labels(sql, head), Events(sql, head), Histories(sql, head)
+        self.labels, self.events, self.history = Labels(sql, head), Events(sql, head), StoredHistory(sql, head)
 
     def seeing(self, head: Head, edits: Edits) -> "Store":
         """The same transaction with another row for the ladder, such as one that names a new generation."""

@@ -79,7 +79,7 @@ Spot = tuple[int, int]
 _BEFORE_KEY = "owner = w.column1 AND (date, number) < (w.column2, w.column3) ORDER BY date DESC, number DESC"
 
 
-class Histories:
+class StoredHistory:
     def __init__(self, sql: Sql, head: Head) -> None:
         self._sql, self.segments = sql, head.history
         self._last_read: dict[int, bytes] = {}

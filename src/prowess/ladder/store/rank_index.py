@@ -12,7 +12,7 @@ from operator import itemgetter
 from struct import Struct, pack, unpack
 
 from prowess.ladder.store.head import Head
-from prowess.ladder.store.roster import Member, Roster
+from prowess.ladder.store.roster import Member, StoredRoster
 from prowess.ladder.store.sql import Sql
 
 BLOCK = 200
@@ -39,7 +39,7 @@ def place_of(provisional: bool, value: float, name: str) -> bytes:
 class RankIndex:
     """The stored order of players, together with any moves that are not stored."""
 
-    def __init__(self, sql: Sql, roster: Roster, head: Head, cache: BoundsCache) -> None:
+    def __init__(self, sql: Sql, roster: StoredRoster, head: Head, cache: BoundsCache) -> None:
         self._sql, self._roster, self._head = sql, roster, head
         bounds = cache.get((head.generation, head.reshaped)) if head.reshaped else _FIRST_BOUNDS
         if bounds is None:

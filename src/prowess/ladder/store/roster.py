@@ -55,7 +55,7 @@ class Member:
         return self.banned_since is not None and self.banned_since <= instant
 
 
-class Roster:
+class StoredRoster:
     """The players that one transaction has met, each read once. `edited` holds identities that are not stored."""
 
     def __init__(self, sql: Sql, head: Head, edited: Mapping[int, Member]) -> None:

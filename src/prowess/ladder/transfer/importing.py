@@ -13,7 +13,7 @@ import polars as pl
 from prowess.engine.table import MatchTable
 from prowess.ladder.columns import Array, Columns
 from prowess.ladder.commands.applying import correct
-from prowess.ladder.commands.draft import Draft, Why
+from prowess.ladder.commands.draft import PendingChange, Why
 from prowess.ladder.instants import DAY, datetime_of
 from prowess.ladder.records import HOME, IMPORTED, UNDATED, VOIDED, StoredMatch
 from prowess.ladder.store import club
@@ -58,7 +58,7 @@ def _check_same_file(changed: list[StoredMatch], repeated: int) -> None:
 class Import:
     """One file's matches on their way into a ladder. Their seats hold the file's own player numbers."""
 
-    def __init__(self, draft: Draft, table: MatchTable, zone: str) -> None:
+    def __init__(self, draft: PendingChange, table: MatchTable, zone: str) -> None:
         self.draft, self.store, self.table, self.zone = draft, draft.store, table, zone
         self.keys: list[str] = table.players["key"].to_list()
         self.new = np.ones(len(table), bool)

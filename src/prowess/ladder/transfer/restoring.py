@@ -9,7 +9,7 @@ from typing import Any
 
 from prowess.files import InputFile, PathName
 from prowess.ladder import checks as ladder_checks
-from prowess.ladder.commands.draft import Draft
+from prowess.ladder.commands.draft import PendingChange
 from prowess.ladder.instants import BEGINNING, END, START, instant_of
 from prowess.ladder.rating.starts import Starts
 from prowess.ladder.records import IMPORTED, MAX_NUMBER, StoredMatch
@@ -177,7 +177,7 @@ class Export:
         return number
 
 
-def restore(draft: Draft, export: Export, public: bool | None) -> None:
+def restore(draft: PendingChange, export: Export, public: bool | None) -> None:
     """`public`, if given, stands whatever the export says."""
     _check_empty(draft.store)
     if draft.dry_run:

@@ -5,7 +5,19 @@ from importlib import import_module
 
 from benchmarks import harness
 
-AREAS = ("engine", "files", "analysis", "simulation", "fitting", "ranked", "ladder", "service", "site", "scaling", "accuracy")
+AREAS = (
+    "engine",
+    "files",
+    "analysis",
+    "simulation",
+    "fitting",
+    "ranked",
+    "ladder",
+    "service",
+    "site",
+    "scaling",
+    "accuracy",
+)
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("areas", nargs="*", default=AREAS, help=f"any of {', '.join(AREAS)}; all by default")

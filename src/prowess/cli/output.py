@@ -6,8 +6,7 @@ from contextlib import contextmanager
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from rich.cells import cell_len
-
+from prowess.analysis.text import text_table
 from prowess.cli.options import Format
 from prowess.model.names import printable
 
@@ -25,13 +24,9 @@ def note(*lines: str) -> None:
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[Any]], decimals: int = 4) -> None:
     """Aligned columns, numbers to the right. Nothing is cut or wrapped."""
     listed = list(rows)
-    lines = [list(headings), *([_cell(value, decimals) for value in row] for row in listed)]
-    widths = [max(cell_len(line[column]) for line in lines) for column in range(len(headings))]
     numeric = [any(type(row[column]) in (int, float) for row in listed) for column in range(len(headings))]
-    for line in lines:
-        pads = (" " * (width - cell_len(text)) for text, width in zip(line, widths, strict=True))
-        cells = (pad + text if right else text + pad for text, pad, right in zip(line, pads, numeric, strict=True))
-        print("  ".join(cells).rstrip())
+    cells = ([_cell(value, decimals) for value in row] for row in listed)
+    print(text_table(headings, cells, "".join(">" if is_number else "<" for is_number in numeric)))
 
 
 def _cell(value: Any, decimals: int) -> str:
@@ -41,7 +36,7 @@ def _cell(value: Any, decimals: int) -> str:
         return f"{value:z.{decimals}f}"
     if isinstance(value, datetime):
         return value.date().isoformat()
-    return "" if value is None else printable(str(value))
+    return "" if value is None else str(value)
 
 
 def print_frame(frame: "pl.DataFrame", style: Format, decimals: int = 4) -> None:

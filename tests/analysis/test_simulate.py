@@ -98,6 +98,14 @@ def test_a_bracket_file_as_people_type_it_loses_no_team(text, draw, tmp_path):
     assert from_file.places.equals(prowess.simulate(result, bracket=draw.split(), runs=200).places)
 
 
+def test_a_bracket_of_doubles(tmp_path):
+    (tmp_path / "draw.txt").write_text("1. Ann + Ben v Cy+Dee\n")
+    result = rated("elo", Ann=1800, Ben=1600, Cy=1500, Dee=1500)
+    cup = prowess.simulate(result, bracket=tmp_path / "draw.txt", runs=RUNS)
+    favourites = elo_expectation(1700, 1500)
+    assert chances(cup) == approx({"Ann + Ben": favourites, "Cy + Dee": 1 - favourites}, abs=SAMPLING)
+
+
 def test_teams_may_be_named_as_the_headings_are(tmp_path):
     result = rated("elo", A=1700, B=1500, C=1600, D=1400)
     for text in ("a,b\nA,B\nC,D\n", "A,B\nC,D\n", "A\nB\nC\nD\n"):

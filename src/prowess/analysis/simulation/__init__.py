@@ -100,6 +100,6 @@ def _league(rated: Replay, league: League, runs: _Runs, warnings: list[str]) -> 
 
 def _knockout(rated: Replay, bracket: Bracket, runs: _Runs) -> Simulation:
     ends = sum(runs.batches(bracket.play, bracket.size), np.zeros((len(bracket.teams), len(bracket.finishes))))
-    warnings = newcomer_notes(filter(None, bracket.entrants), rated.end.players, rated.table.exact_names)
+    warnings = newcomer_notes(bracket.players, rated.end.players, rated.table.exact_names)
     notes = [*rated.notes, *warnings, *bracket.describe()]
     return Simulation.of(bracket.teams.ids, bracket.finishes, ends / runs.count, {}, runs.count, notes)

@@ -25,18 +25,20 @@ class Bracket:
         self, replay: Replay, source: Any, reading: files.ReadOptions, context: str | None, doubt: bool
     ) -> None:
         self.teams = Teams(replay)
-        self.entrants, self._notes = read_entrants(source, reading, self.teams.knows)
-        slots = len(self.entrants)
+        self._entrants, self._notes = read_entrants(source, reading, self.teams.knows_any)
+        slots = len(self._entrants)
         if slots < 2 or slots & (slots - 1):
             raise InvalidInputError(
                 f"a bracket has 2, 4, 8, 16… places, not {slots}: write `bye` beside a team with no first match"
             )
-        seen: set[int] = set()
-        self._draw = np.array([_BYE if name is None else self.teams.number([name]) for name in self.entrants])
-        for name, number in zip(self.entrants, self._draw, strict=True):
-            if number in seen and number != _BYE:
+        sides = [None if text is None else self.teams.members(text) for text in self._entrants]
+        self.players = [name for side in filter(None, sides) for name in side]
+        seen = set()
+        for name in self.players:
+            if self.teams.key([name]) in seen:
                 raise InvalidInputError(f"{name!r} is in the bracket twice")
-            seen.add(number)
+            seen.add(self.teams.key([name]))
+        self._draw = np.array([_BYE if side is None else self.teams.number(side) for side in sides])
         if len(self.teams) < 2:
             raise InvalidInputError("a bracket needs at least two teams")
         self._system, self._at, self._context = replay.system, replay.present, context
@@ -56,7 +58,7 @@ class Bracket:
 
     def describe(self) -> list[str]:
         """How the draw was read, and by which rules it is played."""
-        names = [name or "bye" for name in self.entrants]
+        names = [name or "bye" for name in self._entrants]
         pairs = [f"{first} v {second}" for first, second in zip(names[0::2], names[1::2], strict=True)]
         more = ", …" if len(pairs) > _PAIRS_IN_A_NOTE else ""
         return [

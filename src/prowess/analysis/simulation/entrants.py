@@ -10,7 +10,7 @@ from prowess.engine.result import player_id
 from prowess.model.errors import InvalidInputError
 
 Knows = Callable[[str], bool]
-"""Says whether the history has a name."""
+"""Says whether the history has a name, or any of several that are joined by +."""
 Rows = list[list[str]]
 
 _HEADING = re.compile(
@@ -67,11 +67,11 @@ def _name_cells(headings: list[str], lines: Rows, knows: Knows, notes: list[str]
 
 def _names_in(cell: str, knows: Knows) -> list[str]:
     """A cell may number its name, or hold a pair, as in `1. Ash v Birch`."""
-    if knows(cell):
+    if knows(cell) and "+" not in cell:
         return [cell]
     text = _NUMBERING.sub("", cell)
     parts = _VERSUS.split(text)
-    return parts if not knows(text) and any(map(knows, parts)) else [text]
+    return parts if any(map(knows, parts)) and ("+" in text or not knows(text)) else [text]
 
 
 def _under_headings(rows: Rows, knows: Knows) -> tuple[Rows, list[int]] | None:

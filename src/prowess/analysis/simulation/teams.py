@@ -43,6 +43,14 @@ class Teams:
     def knows(self, name: str) -> bool:
         return self.key([name])[0] in self._spellings
 
+    def members(self, text: str) -> list[str]:
+        """The players that a text names: one, or several joined by + if the history has any of them."""
+        parts = [part.strip() for part in text.split("+")]
+        return parts if not self.knows(text) and all(parts) and any(map(self.knows, parts)) else [text]
+
+    def knows_any(self, text: str) -> bool:
+        return any(map(self.knows, self.members(text)))
+
     def number(self, side: Sequence[str]) -> int:
         """The side's number, which it is given on first being named."""
         key, system = self.key(side), self._replay.system

@@ -56,6 +56,18 @@ def test_a_winner_and_loser_file_gives_the_same_row_whoever_won(system, team_siz
     assert_frame_equal(last_row(rows[-1]), last_row((day, *players[team_size:], *players[:team_size])))
 
 
+@pytest.mark.parametrize(("venue", "if_reversed"), [("N", "N"), ("H", "A")])
+def test_a_column_for_the_winners_venue_does_not_give_the_winner_away(venue, if_reversed):
+    draw = random.Random(1)
+    rows = [(START + timedelta(days=day), *draw.sample(NAMES, 2), draw.choice("HAN")) for day in range(40)]
+
+    def last_row(*last):
+        games = pl.DataFrame([*rows, (date(2024, 3, 1), *last)], ["date", "winner", "loser", "WLoc"], orient="row")
+        return prowess.replay(games).features.tail(1)
+
+    assert_frame_equal(last_row("Ann", "Ben", venue), last_row("Ben", "Ann", if_reversed))
+
+
 def test_match_objects_that_list_the_winner_first_do_not_give_it_away():
     matches = [prowess.Match(sides=sides, ranks=[1, 2]) for sides in (["Ben", "Ann"], ["Ann", "Cy"], ["Cy", "Ben"])]
     features = prowess.replay(matches, "elo").features

@@ -10,8 +10,8 @@ import pytest
 from pytest import approx
 
 import prowess
-from prowess.analysis.simulation.doubt import Doubt
 from prowess.analysis.simulation.league import League
+from prowess.analysis.simulation.sampling import Doubt
 from prowess.analysis.simulation.table import LeagueRules
 from tests.support import run
 
@@ -96,6 +96,12 @@ def test_a_bracket_file_as_people_type_it_loses_no_team(text, draw, tmp_path):
     result = rated("elo", Ash=1700, Birch=1500, Cedar=1600, Dove=1400)
     from_file = prowess.simulate(result, bracket=tmp_path / "draw.txt", runs=200)
     assert from_file.places.equals(prowess.simulate(result, bracket=draw.split(), runs=200).places)
+
+
+def test_an_empty_bracket_file_is_refused(tmp_path):
+    (tmp_path / "draw.csv").touch()
+    with pytest.raises(prowess.ProwessError, match=r"bracket|empty"):
+        prowess.simulate(rated("elo"), bracket=tmp_path / "draw.csv")
 
 
 def test_a_bracket_of_doubles(tmp_path):

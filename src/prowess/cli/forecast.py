@@ -1,4 +1,4 @@
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -7,6 +7,10 @@ from prowess.cli.options import Files, Format, FormatOption, SetOption, SystemOp
 from prowess.cli.output import note, print_frame, print_table, progress
 from prowess.engine.runners import compiling_afterwards
 from prowess.model.errors import InvalidInputError
+
+if TYPE_CHECKING:
+    from prowess.engine.result import Replay
+    from prowess.fitting.hindsight import Hindsight
 
 app = typer.Typer()
 
@@ -35,6 +39,7 @@ def forecast(
 
     if hindsight and (system or settings):
         raise InvalidInputError("--hindsight has a model of its own: leave out --system and --set")
+    rated: Hindsight | Replay
     with progress("Rating") as report:
         if hindsight:
             rated = prowess.smooth(sources, progress=report, **vars(reading))

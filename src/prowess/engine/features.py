@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from prowess.engine.fixtures import TEAM_JOINER, LineUp
+from prowess.engine.fixtures import TEAM_JOINER, RatedFixture
 from prowess.engine.table import UTC_TIME, MatchTable
 from prowess.model.times import DAY, to_seconds
 from prowess.rating import DEVIATION, VALUE
@@ -54,7 +54,7 @@ def features_of(
     return _lined_up(_sides_by_name(features) if _winner_stands_first(table) else features, table)
 
 
-def fixture_figures(line_ups: list[LineUp]) -> pl.DataFrame:
+def fixture_figures(line_ups: list[RatedFixture]) -> pl.DataFrame:
     """`FIGURES` for both sides of matches that are still to be played."""
     rows = []
     for number, (system, *sides, date, _, _) in enumerate(line_ups):

@@ -23,7 +23,7 @@ _NAMES_IN_A_NOTE = 10
 _MOST_NAMES_TO_SUGGEST_FROM = 20_000
 
 
-class LineUp(NamedTuple):
+class RatedFixture(NamedTuple):
     """A fixture with its players' ratings, and the system as it stood at the time."""
 
     system: System
@@ -34,7 +34,7 @@ class LineUp(NamedTuple):
     context: str | None
 
     @classmethod
-    def of(cls, fixture: dict[str, Any], system: System, rating_of: Callable[[str], Rating | None]) -> "LineUp":
+    def of(cls, fixture: dict[str, Any], system: System, rating_of: Callable[[str], Rating | None]) -> "RatedFixture":
         """`rating_of` gives None for a player with no match yet, who counts as a newcomer."""
         first, second = ([rating_of(name) or system.rating() for name in side] for side in fixture["sides"])
         return cls(system, first, second, fixture["date"], bool(fixture["home"]), fixture["context"])

@@ -12,7 +12,7 @@ import polars as pl
 
 from prowess.engine.drivers import AFTER, BEFORE, DRIFT, VERDICT, Column
 from prowess.engine.features import features_of, fixture_figures, seat_figures, side_names
-from prowess.engine.fixtures import LineUp, chosen_fixtures, forecast_table, matches_before, unknown_notes
+from prowess.engine.fixtures import RatedFixture, chosen_fixtures, forecast_table, matches_before, unknown_notes
 from prowess.engine.ids import as_given, in_callers_terms, in_zone
 from prowess.engine.run import Progress, Run, run_table
 from prowess.engine.selection import dates_of, in_context, only
@@ -253,13 +253,13 @@ class Replay:
         chosen = self.fixtures(fixtures)
         for remark in unknown_notes(chosen, self.end.players, self.table):
             warn(remark, stacklevel=2)
-        return self._for_caller(forecast_table(chosen, map(LineUp.odds, self._line_ups(chosen))))
+        return self._for_caller(forecast_table(chosen, map(RatedFixture.odds, self._line_ups(chosen))))
 
     def fixtures(self, source: Any = None) -> pl.DataFrame:
         """The two-sided fixtures in a file or frame, or by default the history's unplayed rows."""
         return chosen_fixtures(source, self.table, self._read_fixtures)
 
-    def _line_ups(self, fixtures: pl.DataFrame) -> list[LineUp]:
+    def _line_ups(self, fixtures: pl.DataFrame) -> list[RatedFixture]:
         """Each fixture with the ratings of its date. One more replay serves all those that lie in the past."""
         dates, waiting = fixtures["date"].dt.convert_time_zone(self.timezone), defaultdict(list)
         for index, count in enumerate(matches_before(dates, self._dates, self._start)):
@@ -268,7 +268,7 @@ class Replay:
 
         def line_up(count: int, system: System, states: Column) -> None:
             for index in waiting[count]:
-                found[index] = LineUp.of(rows[index], system, partial(self._rating_among, states))
+                found[index] = RatedFixture.of(rows[index], system, partial(self._rating_among, states))
 
         if past := sorted(waiting.keys() - {len(self.table)}):
             self._run_again(pauses=past, paused=line_up)
@@ -301,7 +301,7 @@ class Replay:
         if unplayed is not None:
             unplayed = unplayed.filter(pl.col("sides").list.len() == 2)
             line_ups = self._line_ups(unplayed)
-            odds = forecast_table(unplayed, map(LineUp.odds, line_ups)).with_columns(match=unplayed["id"])
+            odds = forecast_table(unplayed, map(RatedFixture.odds, line_ups)).with_columns(match=unplayed["id"])
             odds = odds.cast({"match": self.match_labels.dtype}, strict=False)
             unplayed = self._for_caller(odds).hstack(fixture_figures(line_ups)).with_columns(unplayed["row"])
         return self._for_caller(features_of(self.table, seats, self.odds.with_columns(self._dates), unplayed))

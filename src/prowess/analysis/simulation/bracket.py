@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from prowess import files
-from prowess.analysis.simulation.doubt import performances, probit
 from prowess.analysis.simulation.entrants import read_entrants
+from prowess.analysis.simulation.sampling import performances, probit
 from prowess.analysis.simulation.table import Integers
 from prowess.analysis.simulation.teams import Teams
 from prowess.engine.result import Replay

@@ -8,11 +8,11 @@ import numpy as np
 import polars as pl
 
 from prowess.analysis.scoring import Floats
-from prowess.analysis.simulation.doubt import performances, probit
 from prowess.analysis.simulation.remaining import still_to_play
+from prowess.analysis.simulation.sampling import performances, probit
 from prowess.analysis.simulation.table import Integers, LeagueRules, Results, finishing_order, league_points
 from prowess.analysis.simulation.teams import TeamKey, Teams
-from prowess.engine.fixtures import LineUp
+from prowess.engine.fixtures import RatedFixture
 from prowess.engine.result import Replay
 from prowess.engine.selection import dates_of, in_context
 from prowess.engine.table import MatchTable
@@ -59,7 +59,7 @@ class League:
             # A postponed match keeps its old date, but is played with today's ratings.
             date = max(filter(None, (date, replay.present)), default=None)
             ratings = self.teams.ratings[first], self.teams.ratings[second]
-            odds = LineUp(replay.system, *ratings, date, bool(home), context).odds()
+            odds = RatedFixture(replay.system, *ratings, date, bool(home), context).odds()
             cuts.append((probit(odds.loss), probit(odds.loss + odds.draw)))
             doubts.append([self.teams.doubts[team].at(date) * doubt for team in (first, second)])
         self._lose_below, self._win_above = np.array(cuts).reshape(-1, 2).T

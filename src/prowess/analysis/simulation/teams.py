@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import polars as pl
 
-from prowess.analysis.simulation.doubt import Doubt
+from prowess.analysis.simulation.sampling import Doubt
 from prowess.engine.fixtures import TEAM_JOINER
 from prowess.engine.ids import as_given
 from prowess.engine.result import Replay

@@ -19,7 +19,7 @@ CLUB = ROOT / "examples" / "club.csv"
 def test_measures_are_those_of_the_last_three_tenths_of_a_replay():
     games = duels(1010, draws=0.25)
     comparison = prowess.compare(games, "glicko")
-    win, draw, loss = prowess.replay(games, comparison.best).forecasts[707:, 1:].to_numpy().T
+    win, draw, loss = prowess.replay(games, comparison.best).forecasts[707:, ["win", "draw", "loss"]].to_numpy().T
     score, expected = games["score"].to_numpy()[707:], win + draw / 2
     row = comparison.table.row(0, named=True)
     assert row["log_loss"] == pytest.approx(-np.mean(score * np.log(expected) + (1 - score) * np.log(1 - expected)))

@@ -238,6 +238,7 @@ def test_the_command_is_seeded_and_its_chances_add_up(tmp_path):
     [
         ({"points": [3, 1]}, "a win, a draw and a loss"),
         ({"tie_breaks": ["diference"]}, "Did you mean 'difference'"),
+        ({"doubt": "false"}, "True or False"),
         ({"runs": 0}, "runs must be a whole number"),
         ({"since": "2025-01-01"}, "no fixture is left"),
         ({"context": "Cup"}, "give that too"),

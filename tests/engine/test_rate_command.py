@@ -89,7 +89,8 @@ def test_a_small_file_loads_neither_numba_nor_numpy():
 
 
 def test_a_long_run_shows_progress_on_a_terminal_and_is_compiled_once(tmp_path):
-    players = pl.int_range(600_000, eager=True) % 1000
+    # A shorter history would run as plain Python, and be compiled only after the command had ended.
+    players = pl.int_range(800_000, eager=True) % 1000
     pl.DataFrame({"a": players, "b": players + 1, "score": players % 2}).write_csv(tmp_path / "long.csv")
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "NUMBA_DEBUG_CACHE": "1", "TERM": "xterm"}
     arguments = ["rate", str(tmp_path / "long.csv"), "--system", "elo"]

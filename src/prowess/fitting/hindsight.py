@@ -22,6 +22,7 @@ from prowess.fitting.whole_history.propagation import Fit
 from prowess.fitting.whole_history.unknowns import context_codes, days_of
 from prowess.model.errors import InvalidInputError, NotFoundError, nearest
 from prowess.model.names import name_key
+from prowess.model.numbers import boolean
 from prowess.model.times import DAY, Moment
 from prowess.rating import Odds
 from prowess.systems.arguments import context_code
@@ -149,7 +150,7 @@ class Hindsight:
             raise InvalidInputError("each side needs a player, and no player can be named twice")
         if context is not None:
             in_context(self.table, context)
-        fixture = {"sides": [sides], "date": [self._moment(at)], "home": [bool(home)], "context": [context]}
+        fixture = {"sides": [sides], "date": [self._moment(at)], "home": [boolean(home, "home")], "context": [context]}
         return Odds(*self._odds(pl.DataFrame(fixture, schema_overrides={"date": self._dates.dtype}))[0].tolist())
 
     def forecast(self, fixtures: Any = None) -> pl.DataFrame:

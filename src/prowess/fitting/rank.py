@@ -20,6 +20,7 @@ from prowess.fitting.ranking import Ranking
 from prowess.fitting.remarks import rated_matches, some_names, unused_notes
 from prowess.fitting.tables import as_points, as_rating, player_column, ranked
 from prowess.model.errors import InvalidInputError
+from prowess.model.numbers import boolean
 from prowess.replays import read_options
 
 _WORTH_PROGRESS = 500_000
@@ -41,6 +42,7 @@ def rank(
     `covariates` maps a name to the two columns that hold something else that sways results, such as the length of
     each answer. With `home`, playing at home is one too. The other keywords are the reading options.
     """
+    home = boolean(home, "home")
     columns = covariate_columns(covariates)
     if not isinstance(cluster, str | None):
         raise InvalidInputError(f"cluster is the name of a column, not {cluster!r}")

@@ -14,7 +14,7 @@ from prowess.engine.result import Replay
 from prowess.engine.run import Progress
 from prowess.engine.selection import in_context
 from prowess.model.errors import InvalidInputError
-from prowess.model.numbers import whole_number
+from prowess.model.numbers import boolean, whole_number
 from prowess.model.times import Moment
 from prowess.replays import read_options, replay
 from prowess.systems import SystemLike
@@ -50,6 +50,7 @@ def simulate(
     draw from top to bottom, and is played in `context`. Without `doubt` the ratings are taken as exact.
     """
     runs, seed = whole_number(runs, "runs", 1, MAX_RUNS), whole_number(seed, "the seed", 0, 2**63)
+    doubt = boolean(doubt, "doubt")
     if isinstance(source, Replay) and (system is not None or reading):
         raise InvalidInputError("a replay has been read and rated already: leave out the system and reading options")
     if bracket is not None and any(given is not None for given in (fixtures, since, points, tie_breaks)):

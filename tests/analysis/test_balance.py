@@ -170,7 +170,7 @@ def test_parties_that_share_a_player_are_one_and_names_match_in_any_case():
         (lobby(4), {"parties": [[0, 7]]}, "not in the lobby"),
         (lobby(4), {"parties": [0, 1]}, "a party is a list"),
         (lobby(2), {"teams": 3}, "at least 3 players"),
-        (lobby(2), {"teams": 1}, "from 2 up"),
+        (lobby(2), {"teams": 1}, "from 2 to 256"),
         (lobby(257), {}, "may have 256"),
         ([1500, 1600], {}, "needs a rating"),
         ([prowess.Glicko2().rating()] * 2, {}, "not a rating of elo"),
@@ -190,3 +190,9 @@ def test_a_lobby_from_pandas_keeps_its_names():
 def test_a_replay_stands_for_its_system():
     result = prowess.replay([prowess.Match(sides=["ann", "ben"], ranks=[1, 2])], ELO)
     assert prowess.balance(result, [result.rating("ann"), result.rating("ben")]).means == [1516, 1484]
+
+
+def test_the_text_false_is_not_taken_for_home():
+    system = prowess.system("elo")
+    with pytest.raises(prowess.InvalidInputError, match="home must be True or False"):
+        prowess.balance(system, [system.rating(), system.rating()], home="false")

@@ -102,6 +102,19 @@ def test_bombs_and_reasons_are_for_admins(site):
     assert "solver" in admin.get("/audit").text
 
 
+def test_metadata_needs_a_key_to_the_ladder(site):
+    ladder = site.ladder(public=True)
+    ladder.record(Match(id="g1", sides=["ann", "ben"], ranks=[1, 2], metadata={"server": "rack nine"}))
+    strangers = [site.client(), site.client(scope="admin", bound=played(site))]
+    for method, path in routes(site):
+        for client in strangers:
+            assert "rack nine" not in call(client, method, path, ladder.name).text, path
+    anyone, reader = site.client(ladder), site.client(ladder, "read", bound=ladder)
+    for path in ("/matches", "/matches/g1", "/changes", "/players/ann/history", "/head-to-head?first=ann&second=ben"):
+        assert "rack nine" in reader.get(path).text, path
+        assert "rack nine" not in str(ok(anyone.get(path))), path
+
+
 def test_revoking_a_key_or_hiding_a_ladder_works_at_once(site):
     ladder = played(site, public=True)
     secret, key = site.keys.create("report")

@@ -73,6 +73,15 @@ def test_a_ladder_gives_its_system_as_learnt_and_a_newcomer(site):
     assert told["newcomer"]["rating"] != 1500
 
 
+@pytest.mark.parametrize("named", [{}, {"system": "adaptive"}])
+def test_switching_to_the_settings_that_a_ladder_gave_moves_nobody(site, named):
+    ladder = site.ladder("adaptive")
+    ladder.record_batch(list(invented_matches(60)))
+    admin, path = site.client(scope="admin"), f"/api/v1/ladders/{ladder.name}"
+    settings = ok(admin.get(path))["settings"]
+    assert ok(admin.post(path + "/switch", json=named | {"parameters": settings}))["moved"] == 0
+
+
 def test_a_home_ladder_gives_the_odds_that_python_gives_and_that_the_match_is_rated_by(site):
     ladder = site.ladder("adaptive", home=True)
     api = site.client(ladder, "report")

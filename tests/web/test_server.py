@@ -189,6 +189,14 @@ def test_headers_have_a_limit(site, start, end):
         assert b" 400 " in client.recv(1000)
 
 
+def test_reports_that_offer_http2_are_taken(site):
+    ladder = site.ladder()
+    client = site.client(ladder, "report")
+    offer = {"Connection": "Upgrade, HTTP2-Settings", "Upgrade": "h2c", "HTTP2-Settings": "AAEAAEAA"}
+    for match_id in ("g1", "g2"):
+        assert ok(client.post("/matches", json=duel(match_id), headers=offer), 201)["id"] == match_id
+
+
 def test_head_is_answered_as_get_without_the_body(site):
     client = site.client()
     for path in ("/healthz", "/", "/api/v1/ladders/absent/standings"):

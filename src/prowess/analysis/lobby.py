@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 from prowess import systems
@@ -10,7 +9,7 @@ from prowess.analysis.partition import Party, members
 from prowess.analysis.splits import TOLERANCE, Predict, SplitJudge, mean_value, points_ahead
 from prowess.model.errors import InvalidInputError, nearest
 from prowess.model.names import name_key
-from prowess.model.numbers import number
+from prowess.model.numbers import boolean, number, whole_number
 from prowess.model.times import Moment
 from prowess.rating import Odds, Rating
 from prowess.systems.base import System
@@ -74,6 +73,7 @@ def balance(
         raise InvalidInputError(f"a lobby is a mapping of names to ratings, or a list of ratings, not {ratings!r}")
     # A pandas Series is no Mapping, but its index names the players.
     lobby: dict[Any, Rating] = dict(ratings.items() if hasattr(ratings, "items") else enumerate(ratings))
+    teams, home = whole_number(teams, "teams", 2, MAX_LOBBY), boolean(home, "home")
     _check(lobby, teams, home)
     names, players = list(lobby), list(lobby.values())
     sizes = [len(players) // teams + (team < len(players) % teams) for team in range(teams)]
@@ -103,8 +103,6 @@ def balance(
 
 
 def _check(lobby: dict[Any, Rating], teams: int, home: bool) -> None:
-    if not isinstance(teams, Integral) or teams < 2:
-        raise InvalidInputError(f"teams must be a whole number from 2 up, not {teams!r}")
     if home and teams > 2:
         raise InvalidInputError(f"a home side can be balanced against one other team, not against {teams - 1}")
     if len(lobby) < teams:

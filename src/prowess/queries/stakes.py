@@ -10,6 +10,7 @@ from prowess.engine.live import rate_match
 from prowess.model.errors import InvalidInputError, nearest
 from prowess.model.match import Match, Seat, listed
 from prowess.model.names import name_key
+from prowess.model.numbers import boolean
 from prowess.model.times import Moment, to_seconds
 from prowess.queries.odds import check_may_play, table_for
 from prowess.queries.players import find
@@ -68,7 +69,7 @@ def stakes(
     seats = outcomes[0].seats(lambda name: name_key(name, source.info.exact_names))
     system, rows = _rows(source, seats, date)
     time = to_seconds(source.stamp if date is None else date)
-    at_home = source.info.home if home is None else home
+    at_home = source.info.home if home is None else boolean(home, "home")
 
     def changes(match: Match) -> list[float]:
         history = rate_match(system, [*system.learnt], [row[:] for row in rows], match, seats, time, at_home).history

@@ -35,11 +35,18 @@ class Visit:
         """How the audit trail names the caller."""
         return self.key.signature if self.key else ""
 
-    def hide_reporters(self, matches: Iterable[RatedMatch]) -> None:
-        """Takes out of the matches of an answer what only an admin may know about who entered them."""
-        if not self.admin:
-            for match in matches:
-                match.entered_by = match.public_reporter
+    def hide_private(self, matches: Iterable[RatedMatch]) -> None:
+        """Takes out of the matches of an answer what this caller may not see.
+
+        Who entered a match is for admins. Its metadata is the game's own, and needs a key to this ladder.
+        """
+        if self.admin:
+            return
+        has_key = self.key is not None and self.key.allows(self.ladder.name, "read")
+        for match in matches:
+            match.entered_by = match.public_reporter
+            if not has_key:
+                match.metadata = None
 
 
 class Access:

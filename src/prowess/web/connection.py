@@ -1,6 +1,7 @@
 """The two limits that an ASGI application cannot enforce: the size of a request's head, and its time to arrive."""
 
 import asyncio
+import re
 import socket
 from http import HTTPStatus
 from typing import Any, cast
@@ -10,6 +11,17 @@ from uvicorn.protocols.http.auto import AutoHTTPProtocol
 
 from prowess.web.limits import ARRIVAL_SECONDS, MAX_HEAD
 from prowess.web.problems import Refusal, problem_response
+
+_HTTP2_OFFER = re.compile(rb"\r\nupgrade: *h2c(?=\r\n)", re.IGNORECASE)
+
+
+def _without_http2_offer(data: bytes) -> bytes:
+    """The start of a request, without any offer to go on in HTTP/2, which Java's client makes by default.
+
+    A server may ignore the offer (RFC 9110, section 7.8), but on seeing it the parser would skip the request's body.
+    """
+    head, blank_line, body = data.partition(b"\r\n\r\n")
+    return _HTTP2_OFFER.sub(b"", head + blank_line) + body
 
 
 class LimitedConnection(asyncio.Protocol):
@@ -33,6 +45,8 @@ class LimitedConnection(asyncio.Protocol):
         self._http.connection_made(transport)
 
     def data_received(self, data: bytes) -> None:
+        if not self._arriving:
+            data = _without_http2_offer(data)
         if not self._is_acceptable(data):
             self._refuse(Refusal(400, f"send valid HTTP, with at most {MAX_HEAD:,} bytes of URL and headers"))
             return

@@ -71,7 +71,7 @@ class Recorder:
             except SlowReportError:
                 outcomes = await self._batcher.submit(group._replace(slow=True), request, len(matches))
         # The answer to a repeat is the stored match, which somebody else may have entered.
-        visit.hide_reporters(outcome for outcome in outcomes if isinstance(outcome, Recorded))
+        visit.hide_private(outcome for outcome in outcomes if isinstance(outcome, Recorded))
         return outcomes
 
     async def _commit(self, group: _Group, requests: list[_Request]) -> Sequence[Outcomes | Exception]:

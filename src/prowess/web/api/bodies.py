@@ -88,7 +88,7 @@ class Result(Body):
         None, max_length=MAX_PLAYERS, description="Each player's own figures, such as kills and deaths."
     )
     metadata: dict[str, Any] | None = Field(
-        None, description=f"Your own JSON, of up to {MAX_METADATA_BYTES:,} bytes. It is stored and given back."
+        None, description=f"Your own JSON, of up to {MAX_METADATA_BYTES:,} bytes. Only callers with a key see it."
     )
 
     def to_match(self, match_id: Any) -> Match:

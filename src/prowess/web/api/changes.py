@@ -35,6 +35,7 @@ async def list_changes(
             # The key is checked at each look, so that one which is revoked meanwhile sees nothing more.
             visit = service.access.visit(credentials, "read")
             page = visit.ladder.changes(cursor or None, limit, admin=visit.admin)
+            visit.hide_private(change.result for change in page.changes if change.result)
             return page, encode(Changes, page)
 
         return await service.share("read", ("changes", credentials, cursor, limit), read)

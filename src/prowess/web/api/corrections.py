@@ -145,7 +145,9 @@ class Switch(Note):
     model_config = example({"parameters": {}})
 
     system: str | None = Field(None, description="Another system; by default the ladder keeps its own.")
-    parameters: dict[str, Any] = Field({}, description="As `prowess systems NAME` lists them.")
+    parameters: dict[str, Any] = Field(
+        {}, description="As `prowess systems NAME` lists them, or the ladder's `settings`. `learnt` is learnt again."
+    )
 
 
 class Seeding(Note):
@@ -275,6 +277,8 @@ async def configure_ladder(fix: Correcting, settings: Configuration) -> Correcte
 
 def _switch(ladder: Ladder, system: str | None, parameters: dict[str, Any], **audit: Any) -> Correction:
     named = {"system": system} if system else ladder.info().settings
+    # GET of a ladder gives `learnt` among the settings. To start from it would count every match twice.
+    parameters = {name: value for name, value in parameters.items() if name != "learnt"}
     return ladder.switch(System.from_dict(named | parameters), **audit)
 
 

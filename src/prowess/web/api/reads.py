@@ -80,7 +80,7 @@ def get_head_to_head(
     limit: Limit = 20,
 ) -> results.HeadToHead:
     record = visit.ladder.head_to_head(first, second, limit)
-    visit.hide_reporters(record.matches)
+    visit.hide_private(record.matches)
     return record
 
 
@@ -88,7 +88,7 @@ def get_head_to_head(
 def list_matches(visit: Reader, limit: Limit = 50, before: Before = None) -> results.Matches:
     """Matches, newest first."""
     page = visit.ladder.matches(limit, before=before)
-    visit.hide_reporters(page.matches)
+    visit.hide_private(page.matches)
     return page
 
 
@@ -96,7 +96,7 @@ def list_matches(visit: Reader, limit: Limit = 50, before: Before = None) -> res
 def get_match(visit: Reader, id: MatchId) -> results.RatedMatch:
     """A match, the odds beforehand and who gained what."""
     match = visit.ladder.match(id)
-    visit.hide_reporters([match])
+    visit.hide_private([match])
     return match
 
 
@@ -112,7 +112,7 @@ def search_players(
 def get_history(visit: Reader, player: PlayerId, limit: Limit = 50, before: Before = None) -> results.History:
     """Every change to a player's rating, newest first."""
     page = visit.ladder.history(player, limit, before=before)
-    visit.hide_reporters(entry.match for entry in page.entries if entry.match)
+    visit.hide_private(entry.match for entry in page.entries if entry.match)
     return page
 
 

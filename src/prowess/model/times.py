@@ -32,7 +32,7 @@ def to_seconds(moment: Moment | None) -> float:
 
 
 def from_seconds(seconds: float) -> datetime | None:
-    return None if isnan(seconds) else to_datetime(seconds)
+    return None if isnan(seconds) else _EPOCH + timedelta(0, float(seconds))
 
 
 def checked_zone(name: str) -> str:

@@ -2,15 +2,18 @@
 
 from collections.abc import Container, Sequence
 from itertools import takewhile
+from typing import TypeVar
 
 from prowess.model.times import from_seconds
 from prowess.queries import checks
 from prowess.queries.matches import page_of_matches
 from prowess.queries.players import find, require
 from prowess.queries.results import Career, Entry, HeadToHead, History, Point, RatedMatch
-from prowess.queries.source import Curve, HistoryStep, Position, Source
+from prowess.queries.source import Curve, Duel, HistoryStep, Position, Source
 
 FORM_GAMES, RIVALS, REFUNDS = 10, 5, 50
+
+AnyStep = TypeVar("AnyStep", bound=HistoryStep | Duel)
 
 
 def history(source: Source, player: str, limit: int | None = 50, *, before: str | None = None) -> History:
@@ -66,19 +69,25 @@ def head_to_head(source: Source, first: str, second: str, limit: int = 20) -> He
 
 
 def page_of_steps(
-    source: Source, player: str, limit: int, before: str | None, known: Container[Position] = ()
-) -> tuple[list[HistoryStep], dict[Position, RatedMatch], str | None]:
-    """A page of a player's steps, their matches but for those `known` already, and where the next page starts."""
-    (steps,) = source.steps([player], limit + 1, before)
-    wanted = [step.position for step in steps[:limit] if step.kind == "match" and step.position not in known]
-    matches = dict(zip(wanted, page_of_matches(source, wanted, limit), strict=False))
+    source: Source, steps: list[AnyStep], limit: int, known: Container[Position] = ()
+) -> tuple[list[AnyStep], dict[Position, RatedMatch], str | None]:
+    """The first of a player's steps, with their matches, and where the next page starts if there are more steps.
+
+    The matches of a `Duel` and of the positions that are `known` already are not read.
+    """
+    wanted = [
+        step.position
+        for step in steps[:limit]
+        if isinstance(step, HistoryStep) and step.kind == "match" and step.position not in known
+    ]
+    matches = dict(zip(wanted, page_of_matches(source, wanted, limit), strict=False)) if wanted else {}
     if len(matches) < len(wanted):
         limit = [step.position for step in steps].index(wanted[len(matches)])
     return steps[:limit], matches, steps[limit - 1].position if limit < len(steps) else None
 
 
 def _entries(source: Source, player: str, limit: int, before: str | None) -> tuple[list[Entry], str | None]:
-    steps, matches, following = page_of_steps(source, player, limit, before)
+    steps, matches, following = page_of_steps(source, source.steps([player], limit + 1, before)[0], limit)
     return [_entry(player, step, matches.get(step.position)) for step in steps], following
 
 

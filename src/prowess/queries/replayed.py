@@ -12,7 +12,7 @@ from prowess.model.errors import InvalidInputError
 from prowess.model.names import name_key, search_key
 from prowess.queries.replayed_log import ReplayedLog
 from prowess.queries.results import LadderInfo, RatedMatch, Refund, Rival, Season
-from prowess.queries.source import Account, Curve, Formats, HistoryStep, Meetings, Place, Position
+from prowess.queries.source import Account, Curve, Duel, Formats, HistoryStep, Meetings, Place, Position
 
 
 class ReplayedTable:
@@ -131,6 +131,9 @@ class Replayed:
 
     def steps(self, players: Sequence[str], limit: int, before: Position | None, /) -> list[list[HistoryStep]]:
         return [self._log.steps(player, limit, self._number(before)) for player in players]
+
+    def steps_and_duels(self, player: str, limit: int, before: Position | None, /) -> list[HistoryStep | Duel]:
+        return self._log.steps_and_duels(player, limit, self._number(before))
 
     def curve(self, player: str, points: int | None, /) -> Curve:
         return self._log.curve(player, points)

@@ -16,9 +16,9 @@ from prowess.model.times import from_seconds
 from prowess.queries.curves import curve_of
 from prowess.queries.matches import Participant, rated_match
 from prowess.queries.results import RatedMatch, Rival
-from prowess.queries.source import Curve, Formats, HistoryStep, Meetings
+from prowess.queries.source import Curve, Duel, Formats, HistoryStep, Meetings
 from prowess.rating import Odds
-from prowess.systems.conduct import AS_GUEST, PENALISED
+from prowess.systems.conduct import AS_GUEST, PENALISED, RATED
 
 Indexes = NDArray[np.int64]
 
@@ -100,8 +100,43 @@ class ReplayedLog:
             )
 
     def steps(self, player: str, limit: int, end: int) -> list[HistoryStep]:
+        return self._steps(self._latest_seats(player, limit, end))
+
+    def steps_and_duels(self, player: str, limit: int, end: int) -> list[HistoryStep | Duel]:
+        seats = self._latest_seats(player, limit, end)
+        first, last = self._first_seats[self._match[seats]], self._first_seats[self._match[seats] + 1] - 1
+        stayed = ~np.fromiter(*self._seats.pick(seats, "quit"), dtype=bool)
+        plain = (last == first + 1) & (self._seats["verdict"][seats] == RATED) & stayed
+        duels, others = self._duels(seats[plain], first[plain]), iter(self._steps(seats[~plain]))
+        return [next(duels) if is_duel else next(others) for is_duel in plain.tolist()]
+
+    def _latest_seats(self, player: str, limit: int, end: int) -> Indexes:
         seats = self._seats_of(player)
-        seats = seats[: np.searchsorted(seats, self._first_seats[end])][::-1][:limit]
+        return seats[: np.searchsorted(seats, self._first_seats[end])][::-1][:limit]
+
+    def _duels(self, seats: Indexes, first_seats: Indexes) -> Iterator[Duel]:
+        matches, sides, ranks = self._match[seats], self._side[seats], self._seats["rank"]
+        theirs = first_seats + 1 - sides
+        opponents = self._names[self._player[theirs]].tolist()
+        points = zip(
+            *self._seats.pick(first_seats, "points"), *self._seats.pick(first_seats + 1, "points"), strict=True
+        )
+        columns = zip(
+            map(str, matches.tolist()),
+            *self._matches.pick(matches, "date"),
+            *self._seats.pick(seats, "drift", "before", "after"),
+            *self._matches.pick(matches, "id", "context"),
+            sides.tolist(),
+            ((ranks[seats] < ranks[theirs]).astype(int) - (ranks[seats] > ranks[theirs])).tolist(),
+            opponents,
+            opponents,
+            [None if isnan(pair[0] + pair[1]) else pair for pair in points],
+            zip(*self._matches.pick(matches, "win", "draw", "loss"), strict=True),
+            strict=True,
+        )
+        return map(Duel._make, columns)
+
+    def _steps(self, seats: Indexes) -> list[HistoryStep]:
         matches = self._match[seats]
         positions, times = map(str, matches.tolist()), self._matches["date"][matches].tolist()
         numbers = self._seats.pick(seats, "drift", "before", "after", "deviation")

@@ -65,6 +65,29 @@ class HistoryStep(NamedTuple):
     deviation: float
 
 
+class Duel(NamedTuple):
+    """A step that came from a match of two players which rated both, and which this one did not leave.
+
+    Most steps are such, and a history can show them without reading what the match did to the opponent.
+    """
+
+    position: Position
+    time: float
+    drift: float
+    before: float
+    after: float
+    match: str
+    context: str | None
+    side: int
+    lead: int
+    """1 for a win, 0 for a draw and -1 for a loss."""
+    opponent: str
+    opponent_name: str
+    points: Sequence[float] | None
+    odds: Sequence[float]
+    """The points and the odds are in the match's own order, first side first."""
+
+
 class Curve(NamedTuple):
     """A player's rating after each step that set it, oldest first, as columns of equal length."""
 
@@ -177,6 +200,9 @@ class Source(Protocol):
 
         A match that seated them but did not rate them is a step too. One that is left out of the log is not.
         """
+
+    def steps_and_duels(self, player: str, limit: int, before: Position | None, /) -> list[HistoryStep | Duel]:
+        """One player's `steps`, with a `Duel` in the place of each that is one."""
 
     def curve(self, player: str, points: int | None, /) -> Curve:
         """A player's curve. Given `points`, it may be thinned to about so many, but keeps its ends and its peak."""

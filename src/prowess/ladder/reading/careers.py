@@ -32,6 +32,8 @@ class Careers:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._read: dict[int, Array] = {}
+        self.last_read: tuple[int, bytes] = (0, b"")
+        """The number of the player whose history was read last, and all its steps."""
 
     def curve(self, member: Member, points: int | None) -> Curve:
         steps = self._rated_steps(member.number)
@@ -127,7 +129,8 @@ class Careers:
         if player not in self._read:
             if len(self._read) >= _KEPT:
                 self._read.clear()
-            steps = np.frombuffer(self._store.history.whole(player), _STEP)
+            self.last_read = player, self._store.history.whole(player)
+            steps = np.frombuffer(self.last_read[1], _STEP)
             rated = steps["verdict"] <= PENALISED
             self._read[player] = steps if rated.all() else steps[rated]
         return self._read[player]

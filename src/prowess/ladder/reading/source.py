@@ -6,13 +6,13 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from prowess.ladder.instants import BEGINNING, cursor_of, datetime_of, position_of
-from prowess.ladder.reading.describing import described, time_of
+from prowess.ladder.reading.describing import described, duels_among, time_of
 from prowess.ladder.reading.table import LiveTable, table_at
 from prowess.ladder.store.handle import Store
-from prowess.ladder.store.history import Step
+from prowess.ladder.store.history import Step, last_steps
 from prowess.ladder.store.log import CONTEXT
 from prowess.queries.results import LadderInfo, RatedMatch, Refund, Rival, Season
-from prowess.queries.source import Account, Curve, Formats, HistoryStep, Meetings, RatingTable
+from prowess.queries.source import Account, Curve, Duel, Formats, HistoryStep, Meetings, RatingTable
 
 if TYPE_CHECKING:
     from prowess.ladder.reading.careers import Careers
@@ -70,6 +70,15 @@ class StoredSource:
         numbers = [member.number for member in self.store.roster.require(players)]
         latest = self.store.history.latest(numbers, limit, position_of(before))
         return [list(map(_history_step, latest[number])) for number in numbers]
+
+    def steps_and_duels(self, player: str, limit: int, before: str | None, /) -> list[HistoryStep | Duel]:
+        number, (last_player, whole) = self.store.roster.get(player).number, self._careers.last_read
+        if number == last_player and before is None:
+            steps = last_steps(whole, limit)
+        else:
+            steps = self.store.history.latest([number], limit, position_of(before))[number]
+        duels = duels_among(self.store, steps)
+        return [duels.get(step.number) or _history_step(step) for step in steps]
 
     def curve(self, player: str, points: int | None, /) -> Curve:
         return self._careers.curve(self.store.roster.get(player), points)

@@ -9,7 +9,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from math import isnan
+from math import isnan, nan
 from operator import attrgetter
 from struct import Struct
 from typing import NamedTuple
@@ -178,6 +178,13 @@ def add_runs(sql: Sql, segment: int, runs: Iterable[Run]) -> None:
 
 def add_checkpoints(sql: Sql, segment: int, checkpoints: Iterable[Checkpoint]) -> None:
     sql.insert("checkpoints", [(segment, *checkpoint) for checkpoint in checkpoints])
+
+
+def last_steps(whole: bytes, count: int) -> list[Step]:
+    """The last steps of what `Histories.whole` gave, newest first."""
+    run = EARLIER.pack(nan) + whole[-(count + 1) * STEP.size :]
+    length = (len(run) - EARLIER.size) // STEP.size
+    return _unpacked(run, max(0, length - count), length)[::-1]
 
 
 def one_step(earlier: float, step: Step) -> bytes:

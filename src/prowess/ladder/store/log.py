@@ -53,6 +53,12 @@ class Log:
         rows = self._sql.lookup(_COLUMNS, "matches", "key = w.column1", [(self._base + each,) for each in numbers])
         return {match.number: match for match in map(StoredMatch._make, rows)}
 
+    def outlines(self, numbers: Iterable[int]) -> dict[int, tuple[str, bytes | None, str | None]]:
+        """Only the `id`, `points` and `details` of the matches with these numbers."""
+        keys = [(self._base + each,) for each in numbers]
+        rows = self._sql.lookup("number, id, points, details", "matches", "key = w.column1", keys)
+        return {row[0]: row[1:] for row in rows}
+
     def arrived_after(self, number: int) -> list[StoredMatch]:
         statement = f"SELECT {_COLUMNS} FROM matches WHERE key > ? AND key <= ?"
         return list(map(StoredMatch._make, self._sql.run(statement, self._base + number, self._base + NUMBER_MASK)))

@@ -23,9 +23,8 @@ async def _shared(
 
     def rendered() -> Response:
         visitor = visitor_of(request)
-        ladder, site = visitor.open(name)
-        options = {"banned": visitor.may(site, "admin")} if view is views.search else {}
-        with ladder.reading() as source:
+        with visitor.reading(name) as (source, site):
+            options = {"banned": visitor.may(site, "admin")} if view is views.search else {}
             context = view(site, source, *arguments, **options)
         return visitor.page(view.__name__, site, context)
 
@@ -68,8 +67,7 @@ async def matches(request: Request, name: str, before: str | None = None) -> Res
 @router.get("/ladders/{name:segment}/versus")
 def versus(visitor: Visiting, name: str, first: str, second: str) -> Response:
     """`second` is whatever was typed. If it could be several players, or none, the visitor chooses from a search."""
-    ladder, site = visitor.open(name)
-    with ladder.reading() as source:
+    with visitor.reading(name) as (source, site):
         opponent = views.opponent_meant(source, first, second)
         if opponent is None:
             return redirect(site.link("search", q=second, first=first) or "/")

@@ -5,7 +5,6 @@ from math import isnan
 from markupsafe import Markup
 
 from prowess.charts import Series, line_chart
-from prowess.model.times import from_seconds
 from prowess.queries.results import Player
 from prowess.queries.source import Curve
 from prowess.web.pages.render import Site
@@ -20,7 +19,7 @@ def rating_chart(site: Site, player: Player, curve: Curve) -> Markup:
     numbers, times, ratings, deviations = curve
     if len(ratings) < 2:
         return Markup()
-    days = [site.day(from_seconds(time)) for time in times]
+    days = list(map(site.day_at, times))
     # A few club nights on a time axis would stack their games on top of each other.
     dated = not any(map(isnan, times)) and len(set(days)) >= min(len(days), _FEW_DAYS)
     low = [rating - deviation for rating, deviation in zip(ratings, deviations, strict=True)]

@@ -6,12 +6,14 @@ from datetime import datetime, time
 from functools import cache, lru_cache
 from html import escape
 from importlib.resources import files
+from math import isnan
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from prowess import charts
+from prowess.model.times import from_seconds
 from prowess.queries.results import Change, LadderInfo, RatedMatch
 from prowess.queries.standings import decimal_places
 from prowess.systems import System
@@ -92,26 +94,39 @@ class Site:
         self.info, self.title, self.link = info, title, link
         self.zone = info.zone
         self.decimals = _decimal_places(json.dumps(info.settings))
+        self._number_format = f"z.{self.decimals}f"
         self.no_change = _signed(0, self.decimals)
         self._names: dict[tuple[str, str], Markup] = {}
+        self._days: dict[float, str] = {}
 
     def sheet(self, match: RatedMatch) -> MatchSheet:
         return MatchSheet(match)
 
     def occasion(self, sheet: MatchSheet) -> str:
         """A match's date, linked to its page, with its name and context if it has them. It is HTML."""
-        match, name = sheet.match, sheet.name
-        address = self.link("match", id=match.id)
-        if match.date:
-            when = f'<a href="{escape(address)}">{self.day(match.date)}</a>' if address else self.day(match.date)
+        match = sheet.match
+        return self.occasion_of(match.id, self.day(match.date), match.context, sheet.name)
+
+    def occasion_of(self, id: str, day: str, context: str | None, name: str | None = None) -> str:
+        address = self.link("match", id=id)
+        if day:
+            when = f'<a href="{escape(address)}">{day}</a>' if address else day
             when += f" · {_isolated(name)}" if name else ""
         else:
-            when = _isolated(name or f"Match {match.id}", address)
-        return f"{when} · {_isolated(match.context)}" if match.context else when
+            when = _isolated(name or f"Match {id}", address)
+        return f"{when} · {_isolated(context)}" if context else when
 
     def day(self, moment: datetime | None) -> str:
         """The date in the ladder's time zone."""
         return words.day(moment and self.info.local(moment))
+
+    def day_at(self, seconds: float) -> str:
+        """The `day` of a time in seconds since 1970. Many matches share one, where a history has dates only."""
+        if isnan(seconds):
+            return ""
+        if (day := self._days.get(seconds)) is None:
+            day = self._days[seconds] = self.day(from_seconds(seconds))
+        return day
 
     def clock(self, moment: datetime | None) -> str:
         """The time of day in the ladder's time zone, or nothing for a game that was given only a date."""
@@ -119,7 +134,7 @@ class Site:
         return f"{local:%H:%M}" if local and local.time() not in _BARE_DATE_TIMES else ""
 
     def rating(self, value: float | None) -> str:
-        return "–" if value is None else f"{value:z.{self.decimals}f}".replace("-", "−")
+        return "–" if value is None else format(value, self._number_format).replace("-", "−")
 
     def change(self, before: float | None, after: float | None) -> Markup:
         """The difference between two ratings as they are shown, so that a column of them adds up."""

@@ -1,14 +1,13 @@
 """The rows of a history, a head to head and a match, in words. A large site has too many for template logic."""
 
 from collections import defaultdict
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from html import escape
 from typing import NamedTuple
 
-from prowess.model.times import from_seconds
 from prowess.queries.histories import page_of_steps
 from prowess.queries.results import Change, RatedMatch
-from prowess.queries.source import HistoryStep, Position, Source
+from prowess.queries.source import Duel, HistoryStep, Position, Source
 from prowess.web.pages.render import Site
 from prowess.web.pages.sheets import MatchSheet, SideResult, result_against
 from prowess.web.pages.words import percent, percents, plain
@@ -72,7 +71,8 @@ class Histories:
     def page(self, player: str, limit: int, before: str | None) -> tuple[list[HistoryRow], str | None]:
         """The rows, newest first, and where the next page starts."""
         own = self._waiting[player]
-        steps, matches, following = page_of_steps(self._source, player, limit, before, known=own)
+        latest = self._source.steps_and_duels(player, limit + 1, before)
+        steps, matches, following = page_of_steps(self._source, latest, limit, known=own)
         for position, match in matches.items():
             # Reading a large match again for each player would take time in the square of its field.
             others = self._expected if self._count < _MOST_WAITING or len(match.players) > _LARGE_FIELD else ()
@@ -81,16 +81,39 @@ class Histories:
                 self._waiting[seat.player][position] = row
             self._count += len(seats)
         held = len(own)
-        rows = [own.pop(step.position) if step.kind == "match" else _reset_row(self._site, step) for step in steps]
+        rows = [self._row(step, own) for step in steps]
         self._count -= held - len(own)
         return rows, following
+
+    def _row(self, step: HistoryStep | Duel, waiting: dict[Position, HistoryRow]) -> HistoryRow:
+        if isinstance(step, Duel):
+            return duel_row(self._site, step)
+        return waiting.pop(step.position) if step.kind == "match" else _reset_row(self._site, step)
+
+
+def duel_row(site: Site, duel: Duel) -> HistoryRow:
+    """What `history_rows` would make of the same match, at a fraction of the cost of reading it whole."""
+    _, time, drift, before, after, match, context, side, lead, opponent, name, points, odds = duel
+    ours, theirs = (plain(points[side]), plain(points[1 - side])) if points else ("", "")
+    outcome, change = result_against(0, lead), site.change(before, after)
+    occasion = site.occasion_of(match, site.day_at(time), context)
+    return HistoryRow(
+        outcome,
+        outcome,
+        _against(site.name(opponent, name), ours, theirs),
+        occasion + _while_idle(site, drift, before) if drift else occasion,
+        _chances(odds)[side],
+        change,
+        site.rating(after),
+        Game(match, side, 2 if lead < 0 else 1, False, ours, occasion, change),
+    )
 
 
 def history_rows(site: Site, match: RatedMatch, seats: list[Change]) -> list[HistoryRow]:
     """The match as each of these players saw it."""
     sheet = MatchSheet(match)
     occasion, race, rows = site.occasion(sheet), not sheet.two_sided, []
-    win, _, loss = percents(match.odds) if match.odds else ("", "", "")
+    chances = _chances(match.odds) if match.odds else None
     for seat in seats:
         own, change = sheet.sides[seat.side], site.change(seat.before, seat.after)
         if race:
@@ -98,10 +121,9 @@ def history_rows(site: Site, match: RatedMatch, seats: list[Change]) -> list[His
             headline = f"of {len(sheet.sides):,}{winners}"
         else:
             rival = sheet.sides[1 - seat.side]
-            headline = site.team(rival.members)
-            headline = f"{headline} <b>{own.points}–{rival.points}</b>" if own.points else headline
+            headline = _against(site.team(rival.members), own.points, rival.points)
         details = occasion + _circumstances(site, match, seat, own)
-        chance = (loss if seat.side else win).replace("<", "&lt;")
+        chance = chances[seat.side] if chances else ""
         mark = own.outcome if race else own.points
         game = None if seat.unrated else Game(match.id, seat.side, own.place, race, mark, occasion, change)
         rows.append(
@@ -119,7 +141,7 @@ def meeting_row(site: Site, match: RatedMatch, first: str, second: str) -> Meeti
 
 
 def _reset_row(site: Site, step: HistoryStep) -> HistoryRow:
-    day, change = site.day(from_seconds(step.time)), site.change(step.before, step.after)
+    day, change = site.day_at(step.time), site.change(step.before, step.after)
     return HistoryRow("note", step.kind, _RESETS[step.kind], day, "", change, site.rating(step.after), None)
 
 
@@ -132,9 +154,23 @@ def _circumstances(site: Site, match: RatedMatch, seat: Change, own: SideResult)
     if seat.unrated:
         told += f" · not rated: {escape(seat.unrated)}"
     if seat.drift and seat.before is not None:
-        idle = site.change(seat.before - seat.drift, seat.before)
-        told += f" · {idle} while idle" if idle != site.no_change else ""
+        told += _while_idle(site, seat.drift, seat.before)
     return told
+
+
+def _while_idle(site: Site, drift: float, before: float) -> str:
+    idle = site.change(before - drift, before)
+    return f" · {idle} while idle" if idle != site.no_change else ""
+
+
+def _against(opponents: str, points: str, their_points: str) -> str:
+    return f"{opponents} <b>{points}–{their_points}</b>" if points else opponents
+
+
+def _chances(odds: Sequence[float]) -> tuple[str, str]:
+    """Each side's chance of winning, as HTML."""
+    win, _, loss = percents(odds)
+    return win.replace("<", "&lt;"), loss.replace("<", "&lt;")
 
 
 def seat_remarks(match: RatedMatch, seat: Change) -> list[str]:

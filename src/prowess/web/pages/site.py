@@ -70,6 +70,7 @@ class _Crawl:
         self._paths: dict[tuple[Any, ...], str] = {("standings",): _FRONT}
         self._waiting: list[tuple[int, int, int, str, str, dict[str, Any]]] = []
         self._counts = Counter({"standings": 1})
+        self._full: set[str] = set()
         self._long_matches: dict[str, MatchSheet] = {}
 
     def files(self) -> Iterator[tuple[str, str]]:
@@ -122,7 +123,9 @@ class _Crawl:
     def _link(self, root: str, view: str, **arguments: Any) -> str | None:
         if None in arguments.values():
             arguments = {name: value for name, value in arguments.items() if value is not None}
-        path = self._paths.get((view, *arguments.items())) or self._new_path(view, arguments)
+        path = self._paths.get((view, *arguments.items()))
+        if path is None and view not in self._full:
+            path = self._new_path(view, arguments)
         return path and root + path
 
     def _new_path(self, view: str, arguments: dict[str, Any]) -> str | None:
@@ -132,7 +135,10 @@ class _Crawl:
             # One page compares any two players, by loading their scripts.
             compared = all(self._link("", "player", id=player) for player in arguments.values())
             return f"{_VERSUS}{'?' if arguments else ''}{urlencode(arguments)}" if compared else None
-        if self._counts[view] >= MOST_PAGES[view] or (view != "match" and self._is_banned(arguments.get("id"))):
+        if self._counts[view] >= MOST_PAGES[view]:
+            self._full.add(view)
+            return None
+        if view != "match" and self._is_banned(arguments.get("id")):
             return None
         self._counts[view] += 1
         path = self._paths[view, *arguments.items()] = f"{view}/{_file_name(arguments)}"

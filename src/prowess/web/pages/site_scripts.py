@@ -45,6 +45,7 @@ class GameLists:
         self._lists: dict[str, _GameList] = {}
 
     def add(self, player: Player, rows: Sequence[HistoryRow], older: str | None, rivals: Sequence[Rival]) -> None:
+        """The first page that is added for a player is their own, which has their rank."""
         listed = self._lists.setdefault(player.player, _GameList(player))
         listed.pages.append(_json([row.game for row in rows if row.game]))
         listed.whole = older is None

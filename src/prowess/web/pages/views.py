@@ -74,25 +74,27 @@ def search(
 
 
 def player(site: Site, source: Source, id: str, rows: Histories | None = None) -> Context:
-    context = history(site, source, id, rows=rows, limit=_FIRST_STEPS)
-    found = context["player"]
+    found = players.player(source, id)
+    # The curve comes first, since a ladder then has the latest steps at hand.
     curve = source.curve(found.player, POINTS)
-    return context | {
+    steps, older = (rows or Histories(site, source)).page(found.player, _FIRST_STEPS, None)
+    return {
+        "player": found,
+        "steps": steps,
+        "older": older,
         "peak": histories.peak_of(curve),
         "rivals": source.rivals(found.player, histories.RIVALS),
         "refunds": source.refunds(found.player, histories.REFUNDS),
         "ranked": source.table.ranked,
         "formats": source.formats(found.player) if site.info.free_for_all else None,
-        "form": [row for row in context["steps"] if row.game][:RECENT_GAMES][::-1],
+        "form": [row for row in steps if row.game][:RECENT_GAMES][::-1],
         "chart": rating_chart(site, found, curve),
     }
 
 
-def history(
-    site: Site, source: Source, id: str, before: str | None = None, rows: Histories | None = None, limit: int = PAGE
-) -> Context:
-    found = players.player(source, id)
-    steps, older = (rows or Histories(site, source)).page(found.player, limit, before)
+def history(site: Site, source: Source, id: str, before: str | None = None, rows: Histories | None = None) -> Context:
+    (found,) = players.require(source, [id])
+    steps, older = (rows or Histories(site, source)).page(found.player, PAGE, before)
     return {"player": found, "steps": steps, "older": older}
 
 

@@ -1,8 +1,8 @@
 """Who is looking at the live pages, what they may do, and the proof that a form came from them."""
 
 import hmac
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Annotated, Any
 from urllib.parse import quote, quote_plus, urlencode
@@ -19,6 +19,8 @@ from prowess.ladder.club.results import ClubResults
 from prowess.ladder.club.sessions import Session, find_session
 from prowess.ladder.keys import Key, Scope
 from prowess.model.errors import NotFoundError
+from prowess.queries.results import LadderInfo
+from prowess.queries.source import Source
 from prowess.web.limits import MAX_PLAYERS
 from prowess.web.pages.fields import field
 from prowess.web.pages.render import Site, policy, render
@@ -36,6 +38,7 @@ HEADERS = {
 _MOST_FIELDS = 5 * MAX_PLAYERS
 """Enough for the largest race: a name, a place, points and an answer for each runner."""
 
+_NO_LADDER = "there is no such ladder, or it is private and you are not signed in to it"
 _NOT_SIGNED_IN: dict[Scope, str] = {
     "read": "sign in to see this page",
     "report": "sign in to enter results",
@@ -110,12 +113,22 @@ class Visitor:
         """To those who may not read it, a private ladder looks like one that is not there."""
         if scope != "read":
             self.require(name, scope)
-        with suppress(NotFoundError):
+        with _hiding_absence():
             ladder = self.database.ladder(name)
-            info = ladder.info()
-            if info.public or self.allows(name, "read"):
-                return ladder, Site(info, name, partial(address, name))
-        raise Refusal(404, "there is no such ladder, or it is private and you are not signed in to it")
+            return ladder, self._site(ladder.info())
+
+    @contextmanager
+    def reading(self, name: str) -> Iterator[tuple[Source, Site]]:
+        """Like `open`, but with one state of the ladder to read, and one trip less to the database."""
+        with ExitStack() as stack:
+            with _hiding_absence():
+                source = stack.enter_context(self.database.ladder(name).reading())
+            yield source, self._site(source.info)
+
+    def _site(self, info: LadderInfo) -> Site:
+        if not (info.public or self.allows(info.name, "read")):
+            raise Refusal(404, _NO_LADDER)
+        return Site(info, info.name, partial(address, info.name))
 
     def actor(self, ladder: str) -> Actor:
         if ladder not in self._actors:
@@ -157,6 +170,14 @@ class Visitor:
         page = self.page(template, site, context, status)
         page.headers["Cache-Control"] = "private, no-cache"
         return page
+
+
+@contextmanager
+def _hiding_absence() -> Iterator[None]:
+    try:
+        yield
+    except NotFoundError:
+        raise Refusal(404, _NO_LADDER) from None
 
 
 def session_secret(request: Request) -> str | None:

@@ -1,8 +1,9 @@
 """What a visitor with a phone sees, on the live pages and on a written site alike."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
-from itertools import pairwise
+from itertools import pairwise, product
 
 import pytest
 from hypothesis import given
@@ -219,6 +220,19 @@ def test_only_an_admin_learns_which_key_entered_a_match(service, create, tmp_pat
     assert not [text for text in public if key.id in text or key.label in text]
 
 
+def test_players_pages_that_are_read_together_keep_each_visitor_s_rights(service, create):
+    (database, server), ladder = service, create([game("Ann", "Ben")])
+    ladder.configure(public=False)
+    secret, _ = Keys(database).create("admin", ladder.name)
+    with server.client() as stranger, server.client() as admin, ThreadPoolExecutor(12) as threads:
+        admin.post("/sign-in", data={"key": secret})
+        asked = list(product([stranger, admin], ["Ann", "Ben", "Nobody"])) * 6
+        answers = threads.map(lambda each: each[0].get(f"/ladders/{ladder.name}/player?id={each[1]}"), asked)
+        for (client, name), answer in zip(asked, answers, strict=True):
+            shown = client is admin and name != "Nobody"
+            assert (answer.status_code, f"<h1><bdi>{name}" in answer.text) == (200 if shown else 404, shown)
+
+
 def test_badges_show_each_player_s_tier(page, create, visit):
     policy = {"tiers": ["Wood", "<b>Gold"], "by": "rating", "boundaries": [1500], "placement_games": 2}
     visit(create([game("Ann", "Ben"), game("Ann", "Ben"), game("Cy", "Dee")], ranked=policy))
@@ -255,6 +269,7 @@ def test_past_its_limits_a_written_site_says_what_a_head_to_head_leaves_out(page
     send(page, "Another player", "Dee")
     expect(page.locator("h1")).to_contain_text("Dee")
     expect(page.locator("#odds")).to_have_count(0)
+    expect(page.get_by_text("This site has odds only for")).to_be_visible()
 
 
 def test_inactive_players_of_a_replay_have_a_page_and_no_rank(page, tmp_path):

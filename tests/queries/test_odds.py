@@ -7,7 +7,7 @@ import pytest
 
 import prowess
 from prowess import InvalidInputError, Ladder, Match, NotFoundError
-from prowess.queries.odds import odds_among, prediction
+from prowess.queries.odds import odds_of_pairs, prediction
 from prowess.queries.replayed import Replayed
 from prowess.systems import SYSTEMS
 from prowess.web.pages import write_site
@@ -89,9 +89,9 @@ def test_one_player_under_two_ids_and_a_banned_player_are_refused(ladder):
 @pytest.mark.parametrize("system", SYSTEMS)
 def test_the_odds_of_all_pairs_are_those_of_each_pair(system):
     result = prowess.replay(list(invented_matches(40)), system)
-    ratings = [result.rating(f"p{number}") for number in range(5)]
-    together = [odds for row in odds_among(Replayed(result).table, ratings) for odds in row]
-    assert together == [result.system.predict(*pair, at=result.present) for pair in combinations(ratings, 2)]
+    ratings = {f"p{number}": result.rating(f"p{number}") for number in range(5)}
+    together = list(odds_of_pairs(Replayed(result).table, ratings, combinations(ratings, 2)))
+    assert together == [result.system.predict(*pair, at=result.present) for pair in combinations(ratings.values(), 2)]
 
 
 @pytest.mark.parametrize(("system", "decimals"), [("elo", 0), ("weng-lin", 2)])

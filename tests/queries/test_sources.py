@@ -14,6 +14,9 @@ from prowess.ladder import Database
 from prowess.queries import histories, matches, odds, players, replayed_log, standings
 from prowess.queries.curves import curve_of
 from prowess.queries.replayed import Replayed
+from prowess.queries.source import Duel
+from prowess.web.pages.render import Site
+from prowess.web.pages.rows import duel_row, history_rows
 from tests.support import NEW_YEAR, invented_matches
 
 
@@ -45,6 +48,37 @@ def comparable(answer):
 
 def race(names, day=0, **facts):
     return Match(sides=names, ranks=range(len(names)), date=NEW_YEAR + timedelta(days=day), **facts)
+
+
+@pytest.mark.parametrize("system", ["adaptive", "portal"])
+def test_a_duel_s_row_is_the_row_of_its_whole_match(sources, system):
+    unusual = [
+        {"points": [3, 10.5], "context": "<clay>"},
+        {"points": [2, 2], "home": True},
+        {"ranks": [2, 1], "points": [9, 1]},
+        *[{"ranks": [2, 1], "leavers": ["a<b"]}] * 5,
+        {"ranks": [1, 2], "guests": ["cy"]},
+        {"ranks": [1, 2], "played": {"cy": 0}},
+        {"ranks": [1, 2], "weight": 0},
+        {"ranks": [1, 2]},
+    ]
+    played = list(invented_matches(40))
+    for count, facts in enumerate(unusual, 1):
+        played.append(Match(sides=["a<b", "cy"], date=played[39].date + timedelta(days=40 * count), **facts))
+    for source in sources(played, system):
+        site, duels = Site(source.info, "club", lambda view, id: f"{view}?{id}"), 0
+        for player in ["a<b", "cy", "p0", "p1", "p2"]:
+            steps = source.steps_and_duels(player, 100, None)
+            assert [step.position for step in steps] == [step.position for step in source.steps([player], 100, None)[0]]
+            source.curve(player, 10)
+            assert repr(source.steps_and_duels(player, 3, None)) == repr(steps[:3])
+            for duel in (step for step in steps if isinstance(step, Duel)):
+                (match,) = source.matches_at([duel.position])
+                assert [duel_row(site, duel)._replace(opponent=None)] == history_rows(
+                    site, match, [match.change_of(player)]
+                )
+                duels += 1
+        assert duels >= 8
 
 
 @pytest.mark.parametrize("system", ["adaptive", "portal"])

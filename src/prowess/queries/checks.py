@@ -1,10 +1,12 @@
 """Checks on the text and counts that callers hand in."""
 
 import re
+from numbers import Integral
 from typing import Any
 
 from prowess.model.errors import InvalidInputError
 from prowess.model.names import MAX_NAME_LENGTH
+from prowess.model.numbers import whole_number
 
 MAX_COUNT = 2**31 - 1
 
@@ -17,9 +19,10 @@ def storable(text: str) -> bool:
 
 def text(value: Any, what: str, longest: int = MAX_NAME_LENGTH) -> str:
     """The value as text that both databases can hold. A whole number stands for its digits."""
-    value = str(value) if type(value) is int else value
     if not isinstance(value, str):
-        raise InvalidInputError(f"{what} must be some text, not {value!r}")
+        if isinstance(value, bool) or not isinstance(value, Integral):
+            raise InvalidInputError(f"{what} must be some text, not {value!r}")
+        return text(str(value), what, longest)
     if len(value) > longest:
         raise InvalidInputError(f"{what} may have {longest:,} characters, not {len(value):,}")
     if not storable(value):
@@ -28,6 +31,4 @@ def text(value: Any, what: str, longest: int = MAX_NAME_LENGTH) -> str:
 
 
 def count(value: Any, what: str, low: int = 0, high: int = MAX_COUNT) -> int:
-    if type(value) is not int or not low <= value <= high:
-        raise InvalidInputError(f"{what} must be a whole number from {low} to {high:,}, not {value!r}")
-    return value
+    return whole_number(value, what, low, high)

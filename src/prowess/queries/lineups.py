@@ -11,7 +11,7 @@ from prowess.analysis.sides import sides_frame
 from prowess.engine.result import Replay, player_id
 from prowess.model.errors import InvalidInputError
 from prowess.model.times import Moment
-from prowess.queries.odds import line_up, prediction
+from prowess.queries.odds import prediction
 from prowess.queries.replayed import Replayed
 from prowess.queries.source import Source
 from prowess.rating import Rating
@@ -62,11 +62,6 @@ def predict(
             source, names, home=home, context=context, at=at, newcomers=newcomers, new_context=new_context
         )
     return sides_frame(names, found.ratings, found.chances, found.odds)
-
-
-def ratings_of(rated: Rated, names: Iterable[str], newcomers: bool = False) -> dict[str, Rating]:
-    with reading(rated) as source:
-        return line_up(source, source.table, list(names), newcomers)
 
 
 def present(rated: Rated) -> datetime | None:

@@ -1,13 +1,15 @@
 """The odds of a line-up. Python, the command line and HTTP all ask here."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from difflib import get_close_matches
+from numbers import Integral
 from statistics import fmean
 
 from prowess.model.errors import InvalidInputError, NotFoundError
 from prowess.model.match import check_sizes
 from prowess.model.names import name_key
+from prowess.model.numbers import boolean
 from prowess.model.times import Moment, to_datetime, to_seconds
 from prowess.queries.players import find, unknown_player
 from prowess.queries.results import Prediction
@@ -37,7 +39,7 @@ def prediction(
     table = table_for(source, at)
     ratings = line_up(source, table, [name for side in sides for name in side], newcomers)
     teams = [[ratings[name] for name in side] for side in sides]
-    home = source.info.home if home is None else home
+    home = source.info.home if home is None else boolean(home, "home")
     system, when = table.system, table.moment if at is None else to_datetime(at, source.info.zone)
     unknown = new_context and is_new_context(source, context)
     return Prediction(
@@ -61,23 +63,25 @@ def odds(
     new_context: bool = False,
 ) -> Odds:
     """The first side's odds. Each side is a player or a list of players. The options are those of `prediction`."""
-    sides = [[side] if isinstance(side, str | int) else side for side in (first, second)]
+    sides = [[side] if isinstance(side, str | Integral) else side for side in (first, second)]
     found = prediction(source, sides, home=home, context=context, at=at, new_context=new_context).odds
     assert found is not None
     return found
 
 
-def odds_among(table: RatingTable, ratings: Sequence[Rating]) -> Iterator[list[Odds]]:
-    """Each player's odds against all those listed after them, with neither at home.
+def odds_of_pairs(
+    table: RatingTable, ratings: Mapping[str, Rating], pairs: Iterable[tuple[str, str]]
+) -> Iterator[Odds]:
+    """The odds of the first player of each pair, with neither at home.
 
     They equal those of `System.predict`, which would apply a player's idle time again for every pair.
     """
     system, neutral, learnt = table.system, setting_of(False, None), list(table.system.learnt)
-    teams = [[rating.to_row()] for rating in ratings]
-    for (row,) in teams:
+    teams = {player: [rating.to_row()] for player, rating in ratings.items()}
+    for (row,) in teams.values():
         system.referee.arrive(system, learnt, row, to_seconds(table.moment))
-    for count, team in enumerate(teams, 1):
-        yield [Odds.of(*system.kernel.odds(system, learnt, team, other, neutral)) for other in teams[count:]]
+    for first, second in pairs:
+        yield Odds.of(*system.kernel.odds(system, learnt, teams[first], teams[second], neutral))
 
 
 def table_for(source: Source, at: Moment | None) -> RatingTable:

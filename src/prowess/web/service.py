@@ -17,7 +17,10 @@ from prowess.web.limits import WaitingRoom
 from prowess.web.metrics import Metrics
 from prowess.web.recorder import Recorder
 
+Q = TypeVar("Q")
 T = TypeVar("T")
+
+_PAGES_TOGETHER = 16
 
 Lane = Literal["key", "read", "page", "past", "monitor"]
 """A kind of reading. Each has threads of its own, so that slow kinds, such as past standings, delay no other."""
@@ -42,6 +45,7 @@ class Service:
         self._threads = {lane: ThreadPoolExecutor(count) for lane, count in counts.items()}
         self._questions = Batcher(self._answer_once)
         self._players = Batcher(self._find_players)
+        self._pages = Batcher(self._answer_together, _PAGES_TOGETHER)
 
     def close(self) -> None:
         for threads in self._threads.values():
@@ -58,6 +62,12 @@ class Service:
         """Calls `answer` in a thread, once for all who wait with the same question, which must include their key."""
         return self._questions.submit((lane, question), answer)
 
+    def together(
+        self, answer: Callable[[str, list[Q]], Sequence[T | Exception]], ladder: str, question: Q
+    ) -> Awaitable[T]:
+        """Calls `answer` in the thread for pages, with the ladder's name and some of the questions that wait for it."""
+        return self._pages.submit((answer, ladder), question, 1)
+
     def visit(self, credentials: Credentials, scope: Scope) -> Awaitable[Visit]:
         """The ladder, if the caller's key has that scope on it."""
         return self.share("key", (credentials, scope), lambda: self.access.visit(credentials, scope))
@@ -69,6 +79,10 @@ class Service:
     async def _answer_once(self, asked: tuple[Lane, Hashable], answers: list[Callable[[], Any]]) -> list[Any]:
         lane, _ = asked
         return [await asyncio.wrap_future(self._threads[lane].submit(answers[0]))] * len(answers)
+
+    async def _answer_together(self, asked: tuple[Callable[..., list[Any]], str], questions: list[Any]) -> list[Any]:
+        answer, ladder = asked
+        return await asyncio.wrap_future(self._threads["page"].submit(answer, ladder, questions))
 
     async def _find_players(
         self, credentials: Credentials, names: list[str]

@@ -1,7 +1,7 @@
 """What comes from a player's whole history: their curve, their rivals, and their meetings with another."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from prowess.ladder.instants import SECOND, cursor_of
 from prowess.ladder.reading.describing import steps_in
-from prowess.ladder.records import StoredMatch
 from prowess.ladder.store.handle import Store
 from prowess.ladder.store.history import DREW, FIRST_SIDE, LOST, MANY_SIDES, NO_DATE, STEP_COLUMNS, WON
 from prowess.ladder.store.roster import Member
@@ -19,6 +18,8 @@ from prowess.queries.source import Curve, Formats, Meetings
 from prowess.systems.conduct import GUEST, PENALISED
 
 Array = NDArray[Any]
+Field = dict[int, tuple[int, float]]
+"""The side and rank of each account that a match rated."""
 
 SEATS_FOR_RIVALS = 2000
 """In matches of teams and in races, rivals are looked for among so many of a player's latest fellow players."""
@@ -26,12 +27,15 @@ SEATS_FOR_RIVALS = 2000
 _STEP = np.dtype(STEP_COLUMNS)
 _KEPT = 32
 """How many players' histories stay in memory."""
+_SEATS_KEPT = 200_000
 
 
 class Careers:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._read: dict[int, Array] = {}
+        self._fields_read: dict[int, Field] = {}
+        self._seats_kept = 0
         self.last_read: tuple[int, bytes] = (0, b"")
         """The number of the player whose history was read last, and all its steps."""
 
@@ -57,9 +61,11 @@ class Careers:
         steps, roster = self._rated_steps(member.number), self._store.roster
         plain = _plain_duels(steps)
         others, records = steps["number"][~plain & (steps["number"] > 0)][::-1], self._duel_records(steps, plain, limit)
-        latest = list(self._latest_matches(others))
-        for opponent, result in self._opponents(member, latest):
-            records[opponent][result] += 1
+        latest = list(self._latest_fields(others))
+        for field in latest:
+            for opponent, theirs in field.items():
+                if (result := _result(field[member.number], theirs)) != MANY_SIDES:
+                    records[opponent][result] += 1
         roster.load_numbers(records)
         best = sorted(records, key=lambda number: (-sum(records[number]), roster.by_number[number].name))[:limit]
         if len(latest) < len(others):
@@ -76,17 +82,21 @@ class Careers:
             opponents, records = opponents[kept], records[kept]
         return defaultdict(lambda: [0, 0, 0], zip(opponents.tolist(), records.tolist(), strict=True))
 
-    def _latest_matches(self, numbers: Array) -> Iterator[StoredMatch]:
+    def _latest_fields(self, numbers: Array) -> Iterator[Field]:
         seats, start, count = 0, 0, 8
         while seats < SEATS_FOR_RIVALS and start < len(numbers):
-            matches = self._store.log.numbered(numbers[start : start + count].tolist()).values()
-            yield from matches
-            seats, start = seats + sum([match.size for match in matches]), start + count
+            fields = self._fields(numbers[start : start + count].tolist())
+            yield from fields
+            seats, start = seats + sum(map(len, fields)), start + count
             count = max(8, (SEATS_FOR_RIVALS - seats) * start // seats + 1)
 
-    def _opponents(self, member: Member, matches: Sequence[StoredMatch]) -> Iterator[tuple[int, int]]:
-        """Each rated player on another side in each match, and the member's result against them."""
-        store, seatings = self._store, [match.seating() for match in matches]
+    def _fields(self, numbers: list[int]) -> list[Field]:
+        """The fields of these matches. They are kept, since rivals have their matches in common."""
+        if self._seats_kept > _SEATS_KEPT:
+            self._fields_read, self._seats_kept = {}, 0
+        store = self._store
+        matches = store.log.numbered([number for number in numbers if number not in self._fields_read]).values()
+        seatings = [match.seating() for match in matches]
         store.roster.load_numbers([number for seating in seatings for number in seating.players])
         # Only in a match with a leaver, a guest or players' details can some be rated and others not.
         doubtful = [
@@ -96,16 +106,14 @@ class Careers:
         ]
         steps, in_doubt = steps_in(store, doubtful, {}), {match.number for match in doubtful}
         for match, seating in zip(matches, seatings, strict=True):
-            sides = {
-                store.roster.account(number).number: side
-                for number, side, marks in zip(seating.players, seating.sides, seating.marks, strict=True)
-                if not marks & GUEST
+            accounts = [store.roster.account(number).number for number in seating.players]
+            self._seats_kept += len(accounts)
+            self._fields_read[match.number] = {
+                account: (side, seating.ranks[side])
+                for account, side, marks in zip(accounts, seating.sides, seating.marks, strict=True)
+                if match.number not in in_doubt or (not marks & GUEST and steps[account, match.number].rated)
             }
-            ours = sides[member.number]
-            for number, side in sides.items():
-                if side != ours and (match.number not in in_doubt or steps[number, match.number].rated):
-                    rank, other = seating.ranks[ours], seating.ranks[side]
-                    yield number, WON if rank < other else LOST if rank > other else DREW
+        return [self._fields_read[number] for number in numbers]
 
     def _met(self, member: Member, other: int) -> tuple[Array, Array]:
         """The member's steps in which they met another player, and their result against that player in each."""
@@ -120,9 +128,8 @@ class Careers:
         )
         results, many = ours["result"].copy(), np.flatnonzero(ours["result"] == MANY_SIDES)
         results[(ours["marks"] ^ theirs["marks"]) & FIRST_SIDE == 0] = MANY_SIDES
-        matches = self._store.log.numbered(ours["number"][many].tolist())
-        for at, number in zip(many.tolist(), ours["number"][many].tolist(), strict=True):
-            results[at] = dict(self._opponents(member, [matches[number]])).get(other, MANY_SIDES)
+        fields = self._fields(ours["number"][many].tolist())
+        results[many] = [_result(field[member.number], field[other]) for field in fields]
         return ours[results < MANY_SIDES], results[results < MANY_SIDES]
 
     def _rated_steps(self, player: int) -> Array:
@@ -134,6 +141,13 @@ class Careers:
             rated = steps["verdict"] <= PENALISED
             self._read[player] = steps if rated.all() else steps[rated]
         return self._read[player]
+
+
+def _result(ours: tuple[int, float], theirs: tuple[int, float]) -> int:
+    """The result between two entries of a `Field`. Team-mates have none, which is MANY_SIDES as in a step."""
+    if ours[0] == theirs[0]:
+        return MANY_SIDES
+    return WON if ours[1] < theirs[1] else LOST if ours[1] > theirs[1] else DREW
 
 
 def _plain_duels(steps: Array) -> Array:

@@ -1,14 +1,15 @@
 """The live pages that only read. Their views also write the static site."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request
 from fastapi.responses import Response
 
 import prowess.web.paths  # noqa: F401
+from prowess.web.batching import isolated
 from prowess.web.pages import views
-from prowess.web.pages.visitor import Visiting, redirect, session_secret, visitor_of
+from prowess.web.pages.visitor import Visiting, Visitor, reading, redirect, session_secret, visitor_of
 from prowess.web.service import Lane, Service
 
 router = APIRouter()
@@ -23,14 +24,34 @@ async def _shared(
 
     def rendered() -> Response:
         visitor = visitor_of(request)
-        with visitor.reading(name) as (source, site):
+        with reading(visitor.database, name) as source:
+            site = visitor.site(source.info)
             options = {"banned": visitor.may(site, "admin")} if view is views.search else {}
             context = view(site, source, *arguments, **options)
         return visitor.page(view.__name__, site, context)
 
     service: Service = request.app.state.service
-    asked = session_secret(request), request.scope["path"], request.scope["query_string"]
-    return await service.share(lane, asked, rendered)
+    return await service.share(lane, _asked(request), rendered)
+
+
+def _asked(request: Request) -> Hashable:
+    """Requests that agree in this get the same page."""
+    return session_secret(request), request.scope["path"], request.scope["query_string"]
+
+
+def _player_pages(name: str, waiting: list[tuple[Request, str]]) -> list[Response | Exception]:
+    """The pages of several players, read in one transaction. Each visitor's rights are checked on their own."""
+    distinct = {_asked(request): (request, id) for request, id in waiting}
+    visits = [(visitor_of(request), id) for request, id in distinct.values()]
+
+    def pages(some: list[tuple[Visitor, str]]) -> list[Response]:
+        with reading(some[0][0].database, name) as source:
+            sites = [visitor.site(source.info) for visitor, _ in some]
+            contexts = views.profiles(sites[0], source, [id for _, id in some])
+        return [visitor.page("player", sites[0], each) for (visitor, _), each in zip(some, contexts, strict=True)]
+
+    made = dict(zip(distinct, isolated(pages, visits), strict=True))
+    return [made[_asked(request)] for request, _ in waiting]
 
 
 @router.get("/ladders/{name:segment}")
@@ -46,7 +67,8 @@ async def search(request: Request, name: str, q: str = "", season: int | None = 
 
 @router.get("/ladders/{name:segment}/player")
 async def player(request: Request, name: str, id: str) -> Response:
-    return await _shared(request, name, views.player, id)
+    service: Service = request.app.state.service
+    return await service.together(_player_pages, name, (request, id))
 
 
 @router.get("/ladders/{name:segment}/history")
@@ -67,7 +89,8 @@ async def matches(request: Request, name: str, before: str | None = None) -> Res
 @router.get("/ladders/{name:segment}/versus")
 def versus(visitor: Visiting, name: str, first: str, second: str) -> Response:
     """`second` is whatever was typed. If it could be several players, or none, the visitor chooses from a search."""
-    with visitor.reading(name) as (source, site):
+    with reading(visitor.database, name) as source:
+        site = visitor.site(source.info)
         opponent = views.opponent_meant(source, first, second)
         if opponent is None:
             return redirect(site.link("search", q=second, first=first) or "/")

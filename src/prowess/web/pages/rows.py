@@ -44,6 +44,8 @@ class HistoryRow(NamedTuple):
     change: str
     rating: str
     game: Game | None
+    opponent: str | None = None
+    """The id of the other player in a duel."""
 
 
 class MeetingRow(NamedTuple):
@@ -106,6 +108,7 @@ def duel_row(site: Site, duel: Duel) -> HistoryRow:
         change,
         site.rating(after),
         Game(match, side, 2 if lead < 0 else 1, False, ours, occasion, change),
+        opponent,
     )
 
 

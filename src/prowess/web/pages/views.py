@@ -74,7 +74,16 @@ def search(
 
 
 def player(site: Site, source: Source, id: str, rows: Histories | None = None) -> Context:
-    found = players.player(source, id)
+    return _profile(site, source, players.player(source, id), rows)
+
+
+def profiles(site: Site, source: Source, ids: list[str]) -> list[Context]:
+    """What `player` gives for each of several players, who are found and ranked together."""
+    players.require(source, ids)
+    return [_profile(site, source, found) for found in players.players(source, ids) if found]
+
+
+def _profile(site: Site, source: Source, found: Player, rows: Histories | None = None) -> Context:
     # The curve comes first, since a ladder then has the latest steps at hand.
     curve = source.curve(found.player, POINTS)
     steps, older = (rows or Histories(site, source)).page(found.player, _FIRST_STEPS, None)

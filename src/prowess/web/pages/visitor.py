@@ -12,7 +12,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse, Response
 from starlette.datastructures import FormData
 
 import prowess.web.paths  # noqa: F401  (It defines the `segment` in every page's route.)
-from prowess.ladder import Ladder
+from prowess.ladder import Database, Ladder
 from prowess.ladder.club.entries import Actor
 from prowess.ladder.club.members import Members, accounts
 from prowess.ladder.club.results import ClubResults
@@ -115,17 +115,10 @@ class Visitor:
             self.require(name, scope)
         with _hiding_absence():
             ladder = self.database.ladder(name)
-            return ladder, self._site(ladder.info())
+            return ladder, self.site(ladder.info())
 
-    @contextmanager
-    def reading(self, name: str) -> Iterator[tuple[Source, Site]]:
-        """Like `open`, but with one state of the ladder to read, and one trip less to the database."""
-        with ExitStack() as stack:
-            with _hiding_absence():
-                source = stack.enter_context(self.database.ladder(name).reading())
-            yield source, self._site(source.info)
-
-    def _site(self, info: LadderInfo) -> Site:
+    def site(self, info: LadderInfo) -> Site:
+        """The ladder as pages show it, if this visitor may read it."""
         if not (info.public or self.allows(info.name, "read")):
             raise Refusal(404, _NO_LADDER)
         return Site(info, info.name, partial(address, info.name))
@@ -170,6 +163,15 @@ class Visitor:
         page = self.page(template, site, context, status)
         page.headers["Cache-Control"] = "private, no-cache"
         return page
+
+
+@contextmanager
+def reading(database: Database, name: str) -> Iterator[Source]:
+    """One state of a ladder. Before any of it is shown, `Visitor.site` must admit the visitor."""
+    with ExitStack() as stack:
+        with _hiding_absence():
+            source = stack.enter_context(database.ladder(name).reading())
+        yield source
 
 
 @contextmanager

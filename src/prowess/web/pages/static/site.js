@@ -108,6 +108,7 @@ function showOdds(one, other) {
   const against = (player, opponent) => player.odds.find(([id]) => id === opponent.id)?.slice(1);
   const chances = against(one, other) ?? against(other, one)?.reverse();
   const box = element("odds");
+  element("no-odds").hidden = Boolean(chances);
   if (!chances) return box.remove();
   box.querySelectorAll("b").forEach((figure, at) => (figure.textContent = chances[at]));
   box.querySelectorAll("bdi").forEach((label, at) => (label.textContent = [one, other][at].name));

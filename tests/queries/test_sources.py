@@ -16,7 +16,7 @@ from prowess.queries.curves import curve_of
 from prowess.queries.replayed import Replayed
 from prowess.queries.source import Duel
 from prowess.web.pages.render import Site
-from prowess.web.pages.rows import duel_row, history_rows
+from prowess.web.pages.rows import Histories, history_rows
 from tests.support import NEW_YEAR, invented_matches
 
 
@@ -67,6 +67,7 @@ def test_a_duel_s_row_is_the_row_of_its_whole_match(sources, system):
         played.append(Match(sides=["a<b", "cy"], date=played[39].date + timedelta(days=40 * count), **facts))
     for source in sources(played, system):
         site, duels = Site(source.info, "club", lambda view, id: f"{view}?{id}"), 0
+        rows = Histories(site, source, expected={"cy"})
         for player in ["a<b", "cy", "p0", "p1", "p2"]:
             steps = source.steps_and_duels(player, 100, None)
             assert [step.position for step in steps] == [step.position for step in source.steps([player], 100, None)[0]]
@@ -74,7 +75,7 @@ def test_a_duel_s_row_is_the_row_of_its_whole_match(sources, system):
             assert repr(source.steps_and_duels(player, 3, None)) == repr(steps[:3])
             for duel in (step for step in steps if isinstance(step, Duel)):
                 (match,) = source.matches_at([duel.position])
-                assert [duel_row(site, duel)._replace(opponent=None)] == history_rows(
+                assert [rows.duel_row(duel)._replace(opponent=None)] == history_rows(
                     site, match, [match.change_of(player)]
                 )
                 duels += 1

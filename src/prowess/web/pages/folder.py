@@ -26,18 +26,22 @@ def replace_site(directory: Path, files: Iterable[tuple[str, str]], folders: lis
         with TemporaryDirectory(prefix=_DRAFTS, dir=directory) as drafts:
             for folder in folders:
                 Path(drafts, folder).mkdir()
+            missing = {folder for folder in folders if not os.path.lexists(directory / folder)}
             paths, changed = set(), []
             for path, text in files:
                 paths.add(path)
                 content = _stamp(path) + text.encode(errors="replace")
-                if content != _old_content(directory, path):
-                    with open(os.path.join(drafts, path), "wb") as draft:
+                folder = path.rpartition("/")[0]
+                if folder in missing or content != _old_content(directory, path):
+                    with open(f"{drafts}/{path}", "wb") as draft:
                         draft.write(content)
-                    changed.append(path)
-            for parent in sorted(set(map(os.path.dirname, changed))):
+                    # A folder that is new moves into place as a whole.
+                    changed.append(folder if folder in missing else path)
+            # This fails, before anything has moved, if a file has the name of a folder.
+            for parent in set(map(os.path.dirname, changed)):
                 (directory / parent).mkdir(exist_ok=True)
             # Backwards, so that a page appears only after those that it leads to.
-            for path in reversed(changed):
+            for path in reversed(dict.fromkeys(changed)):
                 os.replace(os.path.join(drafts, path), os.path.join(directory, path))
         _sweep(directory, folders, keep=paths)
         # A run that was killed leaves its drafts, with names that may since have been erased.

@@ -5,6 +5,8 @@ from collections.abc import Container, Sequence
 from html import escape
 from typing import NamedTuple
 
+from markupsafe import Markup
+
 from prowess.queries.histories import page_of_steps
 from prowess.queries.results import Change, RatedMatch
 from prowess.queries.source import Duel, HistoryStep, Position, Source
@@ -69,6 +71,8 @@ class Histories:
         self._site, self._source, self._expected = site, source, expected
         self._waiting: defaultdict[str, dict[Position, HistoryRow]] = defaultdict(dict)
         self._count = 0
+        self._duel_words: dict[str, tuple[str, tuple[str, str], tuple[str, str]]] = {}
+        """By match, the occasion, chances and points of each duel that only one of its players has asked for."""
 
     def page(self, player: str, limit: int, before: str | None) -> tuple[list[HistoryRow], str | None]:
         """The rows, newest first, and where the next page starts."""
@@ -89,27 +93,31 @@ class Histories:
 
     def _row(self, step: HistoryStep | Duel, waiting: dict[Position, HistoryRow]) -> HistoryRow:
         if isinstance(step, Duel):
-            return duel_row(self._site, step)
+            return self.duel_row(step)
         return waiting.pop(step.position) if step.kind == "match" else _reset_row(self._site, step)
 
-
-def duel_row(site: Site, duel: Duel) -> HistoryRow:
-    """What `history_rows` would make of the same match, at a fraction of the cost of reading it whole."""
-    _, time, drift, before, after, match, context, side, lead, opponent, name, points, odds = duel
-    ours, theirs = (plain(points[side]), plain(points[1 - side])) if points else ("", "")
-    outcome, change = result_against(0, lead), site.change(before, after)
-    occasion = site.occasion_of(match, site.day_at(time), context)
-    return HistoryRow(
-        outcome,
-        outcome,
-        _against(site.name(opponent, name), ours, theirs),
-        occasion + _while_idle(site, drift, before) if drift else occasion,
-        _chances(odds)[side],
-        change,
-        site.rating(after),
-        Game(match, side, 2 if lead < 0 else 1, False, ours, occasion, change),
-        opponent,
-    )
+    def duel_row(self, duel: Duel) -> HistoryRow:
+        """What `history_rows` would make of the same match, at a fraction of the cost of reading it whole."""
+        _, time, drift, before, after, match, context, side, lead, opponent, name, points, odds = duel
+        site, shared = self._site, self._duel_words.pop(match, None)
+        if shared is None:
+            marks = (plain(points[0]), plain(points[1])) if points else ("", "")
+            shared = site.occasion_of(match, site.day_at(time), context), _chances(odds), marks
+            if opponent in self._expected:
+                self._duel_words[match] = shared
+        occasion, chances, marks = shared
+        outcome, change = result_against(0, lead), site.change(before, after)
+        return HistoryRow(
+            outcome,
+            outcome,
+            _against(site.name(opponent, name), marks[side], marks[1 - side]),
+            occasion + _while_idle(site, drift, before) if drift else occasion,
+            chances[side],
+            change,
+            site.rating(after),
+            Game(match, side, 2 if lead < 0 else 1, False, marks[side], occasion, change),
+            opponent,
+        )
 
 
 def history_rows(site: Site, match: RatedMatch, seats: list[Change]) -> list[HistoryRow]:
@@ -133,6 +141,16 @@ def history_rows(site: Site, match: RatedMatch, seats: list[Change]) -> list[His
             HistoryRow(own.style, own.outcome, headline, details, chance, change, site.rating(seat.after), game)
         )
     return rows
+
+
+def table_rows(rows: list[HistoryRow]) -> Markup:
+    """The body of the table of a history, whose head is in parts.html."""
+    lines = [
+        f'<tr><td><span class="badge {style}">{outcome}</span><td class="wide">{headline}<small>{details}</small>'
+        f'<td class="n below soft chance">{chance}</td><td class="n">{change}<td class="n strong">{rating}\n'
+        for style, outcome, headline, details, chance, change, rating, _, _ in rows
+    ]
+    return Markup("".join(lines))
 
 
 def meeting_row(site: Site, match: RatedMatch, first: str, second: str) -> MeetingRow:

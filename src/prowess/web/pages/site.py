@@ -71,7 +71,7 @@ class _Crawl:
         self._waiting: list[tuple[int, int, int, str, str, dict[str, Any]]] = []
         self._counts = Counter({"standings": 1})
         self._full: set[str] = set()
-        self._long_matches: dict[str, MatchSheet] = {}
+        self._sheets: dict[str, MatchSheet] = {}
 
     def files(self) -> Iterator[tuple[str, str]]:
         source, games = self._source, GameLists(self._inner, self._source)
@@ -88,6 +88,7 @@ class _Crawl:
                 context = self._match(**arguments)
             else:
                 context = _VIEWS[view](self._inner, source, **arguments)
+                self._sheets.update((sheet.match.id, sheet) for sheet in context.get("sheets", ()))
             yield path, self._page(self._inner, view, context)
         yield _VERSUS, self._page(self._inner, "versus", {"first": None, "most": views.MEETINGS})
         yield from games.scripts(lambda player: _file_name({"id": player}, "js"))
@@ -95,12 +96,12 @@ class _Crawl:
             yield f"assets/{name}", asset(name)
 
     def _match(self, id: str, page: int = 1) -> views.Context:
-        """A match of many pages is read once for all of them."""
-        if page > 1:
-            return views.match_page(self._long_matches[id], page)
+        """A match is not read again if a list of matches, or an earlier page of its own, has shown it."""
+        if id in self._sheets:
+            return views.match_page(self._sheets[id], page)
         context = views.match(self._inner, self._source, id)
         if context["pages"] > 1:
-            self._long_matches[id] = context["sheet"]
+            self._sheets[id] = context["sheet"]
         return context
 
     def _search_pages(self, everyone: Sequence[Player]) -> Iterator[tuple[str, str]]:

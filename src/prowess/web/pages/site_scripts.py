@@ -88,5 +88,4 @@ def _index(**constants: Any) -> str:
     return "".join(f"const {name} = {_json(value)};\n" for name, value in constants.items())
 
 
-def _json(value: Any) -> str:
-    return json.dumps(value, separators=(",", ":"))
+_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode

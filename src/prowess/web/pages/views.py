@@ -12,7 +12,7 @@ from prowess.queries.results import Player, Season, Standing
 from prowess.queries.source import Source
 from prowess.web.pages.rating_chart import POINTS, rating_chart
 from prowess.web.pages.render import Site
-from prowess.web.pages.rows import Histories, meeting_row, seat_remarks
+from prowess.web.pages.rows import Histories, meeting_row, seat_remarks, table_rows
 from prowess.web.pages.sheets import MatchSheet
 
 Context = dict[str, Any]
@@ -90,6 +90,7 @@ def _profile(site: Site, source: Source, found: Player, rows: Histories | None =
     return {
         "player": found,
         "steps": steps,
+        "table_rows": table_rows(steps),
         "older": older,
         "peak": histories.peak_of(curve),
         "rivals": source.rivals(found.player, histories.RIVALS),
@@ -104,7 +105,7 @@ def _profile(site: Site, source: Source, found: Player, rows: Histories | None =
 def history(site: Site, source: Source, id: str, before: str | None = None, rows: Histories | None = None) -> Context:
     (found,) = players.require(source, [id])
     steps, older = (rows or Histories(site, source)).page(found.player, PAGE, before)
-    return {"player": found, "steps": steps, "older": older}
+    return {"player": found, "steps": steps, "table_rows": table_rows(steps), "older": older}
 
 
 def match(site: Site, source: Source, id: str, page: int = 1) -> Context:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import date, datetime
 from functools import lru_cache
+from math import floor
 
 from prowess.charts.axes import day_name
 
@@ -35,7 +36,7 @@ def percent(chance: float) -> str:
 
 def percents(chances: Sequence[float]) -> list[str]:
     """Whole percentages that add up to 100, for chances that add up to 1."""
-    wholes = [int(100 * chance + 0.5) for chance in chances]
+    wholes = [floor(100 * chance + 0.5) for chance in chances]
     while excess := sum(wholes) - 100:
         # The one that rounding moved furthest in that direction gives way.
         step = 1 if excess > 0 else -1

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 from prowess.ladder import Database, Ladder, checks
 from prowess.ladder.club import links
+from prowess.ladder.club.decisions import NEWCOMER, decide
 from prowess.ladder.store import club as store
+from prowess.ladder.store.sql import Sql
 from prowess.model.names import name_key
 from prowess.model.times import DAY
 
@@ -52,15 +54,20 @@ class Members:
                 secrets.append(links.add_link(sql, store.Grant(self._ladder.name, player), now + links.LINK_DAYS * DAY))
         return secrets
 
-    def revoke(self, player: str) -> None:
+    def revoke(self, player: str, by: str = "") -> None:
         """Ends the player's links, and signs them out everywhere. Their results stay."""
         ids = self.ids()
         (wanted, _), *known = accounts(self._ladder, [player, *ids])
-        with self._database.writing() as sql:
+        theirs = [id for id, (account, _) in zip(ids, known, strict=True) if account == wanted]
+
+        def remove(sql: Sql) -> None:
             store.take_turn(sql)
-            for id, (account, _) in zip(ids, known, strict=True):
-                if account == wanted:
-                    store.remove_member(sql, self._ladder.name, id)
+            for id in theirs:
+                store.remove_member(sql, self._ladder.name, id)
+
+        if theirs:
+            (found,) = self._ladder.players([player])
+            decide(self._database, self._ladder.name, "revoke", remove, by, found.name if found else NEWCOMER)
 
 
 def accounts(ladder: Ladder, ids: Sequence[str]) -> list[tuple[str, str]]:

@@ -7,11 +7,14 @@ from functools import cached_property, partial
 from itertools import chain
 
 from prowess.ladder import Database, Ladder, checks
+from prowess.ladder.club.decisions import NEWCOMER, decide
 from prowess.ladder.club.entries import Actor, ClubResult, as_match, from_json, to_json
 from prowess.ladder.club.members import accounts
 from prowess.ladder.club.rights import Rights, require
+from prowess.ladder.instants import BEGINNING, SECOND
 from prowess.ladder.store import club as store
 from prowess.ladder.store.sql import Sql
+from prowess.ladder.transfer.same_games import find_imported
 from prowess.model.errors import ConflictError, NotFoundError
 from prowess.model.match import Match
 from prowess.model.names import name_key
@@ -96,6 +99,12 @@ class ClubResults:
                 return result
         return None
 
+    def imported_as(self, match: Match, after: float | None = None) -> ClubResult | None:
+        """A row of a file that may be this very game. With `after`, only one that was imported since that time."""
+        with self._ladder.reading() as source:
+            id = find_imported(source.store, match, BEGINNING if after is None else round(after * SECOND))
+        return self.find(id) if id else None
+
     def enter(self, match: Match) -> None:
         """Records a new match. On a ladder that requires confirmation, a member's match waits for that."""
         require(self.rights.why_not_enter(match))
@@ -133,9 +142,7 @@ class ClubResults:
 
     def confirm(self, result: ClubResult, version: str) -> None:
         """Makes a waiting result count, from the time when it was played. `version` is the one that was shown."""
-        require(self.rights.why_not_confirm(result))
-        if version != result.version:
-            raise ConflictError(_CHANGED)
+        self._require_confirmer(result, version)
 
         def mark(sql: Sql) -> None:
             self._check_unchanged(sql, result)
@@ -145,6 +152,12 @@ class ClubResults:
 
         author = result.names[result.entry.player] if result.entry and result.entry.player else ""
         self._ladder.record(result.match, by=author, also=mark)
+
+    def confirm_as_imported(self, result: ClubResult, version: str, row: ClubResult) -> None:
+        """Drops a waiting result whose game counts already, as this row of a file."""
+        self._require_confirmer(result, version)
+        remove = partial(self._remove_waiting, result=result)
+        decide(self._database, self._name, "discard", remove, self._actor.name, same_as=row.id)
 
     def dispute(self, result: ClubResult, note: str) -> None:
         """Sends a result to the organiser. One that counts goes on counting until they decide."""
@@ -158,18 +171,23 @@ class ClubResults:
     def let_stand(self, result: ClubResult) -> None:
         """Closes the disputes of a result that counts, and changes nothing else."""
         self._require_admin()
-        with self._database.writing() as sql:
-            store.settle_disputes(sql, self._name, result.id, self._now)
+        if result.waiting:
+            raise ConflictError("this result does not count yet: confirm it or discard it")
+        if result.open_disputes:
+            decide(self._database, self._name, "let-stand", self.settling(result.id), self._actor.name, id=result.id)
 
     def settling(self, id: str) -> Callable[[Sql], None]:
         """What a correction of this match does `also`: it closes the match's disputes."""
         return partial(store.settle_disputes, ladder=self._name, match=id, now=self._now)
 
-    def discard(self, result: ClubResult) -> None:
-        """Throws a waiting result away."""
+    def discard(self, result: ClubResult, tell: Callable[[Match, dict[str, str]], str]) -> None:
+        """Throws a waiting result away. `tell` puts it in words for the audit trail, given a name for each id."""
         self._require_admin()
-        with self._database.writing() as sql:
-            self._remove_waiting(sql, result)
+        ids = list(chain.from_iterable(result.match.sides))
+        known = zip(ids, self._ladder.players(ids), strict=True)
+        told = tell(result.match, {id: player.name if player else NEWCOMER for id, player in known})
+        remove = partial(self._remove_waiting, result=result)
+        decide(self._database, self._name, "discard", remove, self._actor.name, told)
 
     @property
     def _needs_confirmation(self) -> bool:
@@ -177,6 +195,11 @@ class ClubResults:
 
     def _require_admin(self) -> None:
         require(None if self._actor.admin else "only the organiser can decide on a result")
+
+    def _require_confirmer(self, result: ClubResult, version: str) -> None:
+        require(self.rights.why_not_confirm(result))
+        if version != result.version:
+            raise ConflictError(_CHANGED)
 
     def _hold(self, sql: Sql, id: str, match: Match) -> None:
         for text in (*chain.from_iterable(match.sides), match.context or ""):

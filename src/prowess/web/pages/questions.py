@@ -15,7 +15,7 @@ class UnansweredError(ProwessError):
 
 
 @dataclass(frozen=True)
-class Question:
+class FormQuestion:
     """`choices` gives each answer's label by its value. `link` leads to the match that the question is about."""
 
     field: str
@@ -34,12 +34,12 @@ class Questions:
 
     def __init__(self, form: Mapping[str, Any]) -> None:
         self.answers = {name: str(value) for name, value in form.items() if name.startswith(_PREFIX)}
-        self.asked: dict[str, Question] = {}
+        self.asked: dict[str, FormQuestion] = {}
 
     def ask(self, subject: object, text: str, choices: dict[str, str], link: str | None = None) -> str | None:
         """The answer, if the form already holds one."""
         field = answer_field(subject)
-        self.asked.setdefault(field, Question(field, text, choices, link))
+        self.asked.setdefault(field, FormQuestion(field, text, choices, link))
         return self.answers.get(field) if self.answers.get(field) in choices else None
 
     def require_answers(self) -> None:

@@ -34,6 +34,11 @@ class AuditLine:
     deed: Markup
     differences: list[Difference]
 
+    @property
+    def reason(self) -> str:
+        """These kinds keep names in their reason, and their `deed` has said them."""
+        return "" if self.event.kind in ("revoke", "discard") else self.event.reason
+
 
 @router.get("/ladders/{name:segment}/audit")
 def audit(visitor: Visiting, name: str, before: int | None = None) -> Response:
@@ -69,6 +74,14 @@ class _Teller:
                 return "restored the match in which {}", self._match(event)
             case "amend":
                 return "amended the match in which {}", self._match(event)
+            case "let-stand":
+                return "dismissed the dispute of the match in which {}", self._match_by_id(details["id"])
+            case "discard" if "same_as" in details:
+                return "took a waiting result for the imported match in which {}", self._match_by_id(details["same_as"])
+            case "discard":
+                return "discarded a result that waited for confirmation{}", event.reason and f": {event.reason}"
+            case "revoke":
+                return "revoked the link of {}", event.reason or "a member"
             case "ban" if details.get("since"):
                 return "banned {}, from {}", player, self._day(details["since"])
             case "ban":
@@ -122,14 +135,15 @@ class _Teller:
         return self._site.name(account, name)
 
     def _match(self, event: Event) -> Markup:
-        details = event.details
-        match = (
-            _stored_match(details["after"]) if "after" in details else as_match(self._ladder.match(event.match or ""))
-        )
+        after = event.details.get("after")
+        return self._match_by_id(event.match or "", _stored_match(after) if after else None)
+
+    def _match_by_id(self, id: str, version: Match | None = None) -> Markup:
+        match = version or as_match(self._ladder.match(id))
         told = headline(match, self._names(match))
         told = told if len(match.sides) == 2 else f"the places were {told}"
         return anchor(
-            self._site.link("match", id=event.match), f"{told}, on {self._site.day(match.date)}" if match.date else told
+            self._site.link("match", id=id), f"{told}, on {self._site.day(match.date)}" if match.date else told
         )
 
     def _names(self, *matches: Match) -> dict[str, str]:

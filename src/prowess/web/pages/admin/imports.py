@@ -74,7 +74,6 @@ def preview_or_import(visitor: Visiting, name: str, file: str, form: SignedForm)
         "removed": [site.sheet(ladder.match(id)) for id in done.removed[:_LISTED]],
         "fields": [("layout", field(form, "layout")), *(("offered", game.row) for game in done.same_games)],
         "amend": amend,
-        "waiting": bool(visitor.results(name).waiting()),
         "outdated": confirmed,
         "back": address(name, "import", **dict(visitor.request.query_params)),
     }

@@ -13,7 +13,7 @@ from prowess.web.pages.admin.invitations import invitation, is_local_only
 from prowess.web.pages.fields import field, lines
 from prowess.web.pages.questions import Questions, UnansweredError
 from prowess.web.pages.render import Site
-from prowess.web.pages.results.names import Roster
+from prowess.web.pages.results.names import KnownPlayers
 from prowess.web.pages.visitor import SignedForm, Visiting, Visitor, address, redirect
 
 router = APIRouter()
@@ -32,7 +32,7 @@ def invite(visitor: Visiting, name: str, form: SignedForm) -> Response:
     ladder, site = visitor.open(name, "admin")
     club, questions = visitor.members(name), Questions(form)
     try:
-        players = _players(Roster(ladder, club.ids()), form, questions)
+        players = _players(KnownPlayers(ladder, club.ids()), form, questions)
         secrets = club.invite(players)
     except UnansweredError:
         return _members_page(visitor, ladder, site, form, questions, status=422)
@@ -59,11 +59,11 @@ def revoke_form(visitor: Visiting, name: str, id: str) -> Response:
 @router.post("/ladders/{name:segment}/revoke-member")
 def revoke(visitor: Visiting, name: str, id: str, form: SignedForm) -> Response:
     visitor.open(name, "admin")
-    visitor.members(name).revoke(id)
+    visitor.members(name).revoke(id, by=visitor.actor(name).name)
     return redirect(address(name, "members"))
 
 
-def _players(roster: Roster, form: FormData, questions: Questions) -> list[str]:
+def _players(roster: KnownPlayers, form: FormData, questions: Questions) -> list[str]:
     typed = [*map(str, form.getlist("player")), *lines(field(form, "others"))]
     if not 1 <= len(typed) <= _AT_ONCE:
         raise InvalidInputError(f"choose at least one player, and at most {_AT_ONCE} at a time")
@@ -90,7 +90,7 @@ def _members_page(
     invited = {member.player for member in current}
     context = {
         "members": current,
-        "uninvited": [(id, name) for id, name in Roster(ladder).first(_AT_ONCE) if id not in invited],
+        "uninvited": [(id, name) for id, name in KnownPlayers(ladder).first(_AT_ONCE) if id not in invited],
         "ticked": form.getlist("player"),
         "others": field(form, "others"),
         "questions": questions,

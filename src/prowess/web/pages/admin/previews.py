@@ -14,7 +14,7 @@ from prowess.web.pages.admin.tasks.players import PlayerTask
 from prowess.web.pages.fields import field
 from prowess.web.pages.questions import Questions, UnansweredError
 from prowess.web.pages.render import Site
-from prowess.web.pages.results.names import Roster
+from prowess.web.pages.results.names import KnownPlayers
 from prowess.web.pages.visitor import SignedForm, Visiting, Visitor, address, redirect
 
 router = APIRouter()
@@ -84,7 +84,7 @@ def _form_page(
 
 
 def _choose_player(visitor: Visitor, ladder: Ladder, site: Site, kind: str, who: str) -> Response:
-    roster, error = Roster(ladder), None
+    roster, error = KnownPlayers(ladder), None
     if who.strip():
         try:
             return redirect(address(ladder.name, "correct", kind=kind, id=roster.require(who)))

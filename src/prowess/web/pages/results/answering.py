@@ -1,15 +1,20 @@
 """What happens to a result after it is entered: undoing, confirming, disputing, and the organiser's decision."""
 
+from collections.abc import Mapping
 from functools import partial
 from typing import Literal
 
 from fastapi import APIRouter
 from fastapi.responses import Response
+from starlette.datastructures import FormData
 
+from prowess.ladder.club.entries import ClubResult
+from prowess.ladder.club.rights import require
 from prowess.model.errors import NotFoundError
 from prowess.web.pages.fields import field
+from prowess.web.pages.questions import Questions
 from prowess.web.pages.render import Site
-from prowess.web.pages.results.entering import result_address
+from prowess.web.pages.results.entering import ask_about_imported, result_address
 from prowess.web.pages.results.wording import headline, listed, when
 from prowess.web.pages.visitor import SignedForm, Visiting, Visitor, address, redirect
 
@@ -59,7 +64,7 @@ def disputes(visitor: Visiting, name: str) -> Response:
 
 @router.post("/ladders/{name:segment}/answer")
 def answer(visitor: Visiting, name: str, id: str, kind: Answer, form: SignedForm) -> Response:
-    visitor.open(name, "admin" if kind in ("let-stand", "discard") else "report")
+    _, site = visitor.open(name, "admin" if kind in ("let-stand", "discard") else "report")
     results = visitor.results(name)
     result = results.get(id)
     match kind:
@@ -67,18 +72,36 @@ def answer(visitor: Visiting, name: str, id: str, kind: Answer, form: SignedForm
             results.undo(result)
             return redirect(address(name, "report", undone="yes"))
         case "confirm" if result.waiting:
-            results.confirm(result, field(form, "version"))
+            return _confirm(visitor, site, result, form)
         case "dispute":
             results.dispute(result, field(form, "note"))
         case "let-stand":
             results.let_stand(result)
             return redirect(address(name, "disputes"))
         case "discard":
-            results.discard(result)
+            results.discard(result, lambda match, names: f"{headline(match, names)}, on {site.day(match.date)}")
             return redirect(address(name, "disputes"))
     return redirect(result_address(name, results.get(id)))
 
 
-def _page(visitor: Visitor, template: str, site: Site, context: dict[str, object]) -> Response:
+def _confirm(visitor: Visitor, site: Site, result: ClubResult, form: FormData) -> Response:
+    name, version, questions = site.info.name, field(form, "version"), Questions(form)
+    results = visitor.results(name)
+    require(results.rights.why_not_confirm(result))
+    # Whoever entered the result was asked about the rows that had been imported until then.
+    row = results.imported_as(result.match, after=result.entry.entered if result.entry else None)
+    if row:
+        chosen = ask_about_imported(site, row, questions)
+        if chosen is None:
+            context = {"result": result, "questions": questions, "version": version}
+            return _page(visitor, "results/confirm", site, context, 422)
+        if chosen == "same":
+            results.confirm_as_imported(result, version, row)
+            return redirect(result_address(name, row, saved="again"))
+    results.confirm(result, version)
+    return redirect(result_address(name, results.get(result.id)))
+
+
+def _page(visitor: Visitor, template: str, site: Site, context: Mapping[str, object], status: int = 200) -> Response:
     wording = {"headline": headline, "listed": listed, "when": partial(when, info=site.info)}
-    return visitor.page(template, site, context | wording)
+    return visitor.page(template, site, {**context, **wording}, status)

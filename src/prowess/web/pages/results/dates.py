@@ -7,14 +7,14 @@ from prowess.model.match import Match
 from prowess.queries.results import LadderInfo
 from prowess.web.pages.fields import to_day, to_time
 from prowess.web.pages.questions import Questions
-from prowess.web.pages.results.drafts import END_OF_DAY, Draft
+from prowess.web.pages.results.drafts import END_OF_DAY, ResultDraft
 
 _CLOCK_SKEW = timedelta(minutes=5)
 _LONG_AGO = timedelta(days=300)
 """Short of a year, so as to catch last year's number typed from habit in January."""
 
 
-def played_at(draft: Draft, info: LadderInfo, stored: Match | None, questions: Questions) -> datetime | None:
+def played_at(draft: ResultDraft, info: LadderInfo, stored: Match | None, questions: Questions) -> datetime | None:
     """When the match was played. None means now, or in an amendment, that the `stored` match keeps its date."""
     now = datetime.now(info.zone)
     before = info.local(stored.date) if stored and stored.date else now

@@ -43,7 +43,7 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Draft:
+class ResultDraft:
     """Everything is text as it was typed, so that a refused form comes back unchanged.
 
     With two rows, `winner` is a key of `WINNERS`. With more, it is `IN_ORDER` if they finished as listed.

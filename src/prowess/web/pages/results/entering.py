@@ -17,10 +17,10 @@ from prowess.model.match import Match
 from prowess.web.pages.fields import field
 from prowess.web.pages.questions import Questions, UnansweredError, answer_field
 from prowess.web.pages.render import Site
-from prowess.web.pages.results.drafts import SHAPES, Draft, Row
+from prowess.web.pages.results.drafts import SHAPES, ResultDraft, Row
 from prowess.web.pages.results.matches import to_match, uneven_answer
-from prowess.web.pages.results.names import Roster
-from prowess.web.pages.results.wording import headline, match_differences
+from prowess.web.pages.results.names import KnownPlayers
+from prowess.web.pages.results.wording import headline, match_differences, when
 from prowess.web.pages.visitor import SignedForm, Visiting, Visitor, address, redirect
 
 router = APIRouter()
@@ -33,7 +33,7 @@ def report_form(visitor: Visiting, name: str, after: str | None = None) -> Respo
     """A link may fill in fields. `after` starts from the line-up and date of the result with that id."""
     ladder, site = visitor.open(name, "report")
     given = visitor.request.query_params
-    draft = Draft.of_fields(given)
+    draft = ResultDraft.of_fields(given)
     draft, answers = replace(draft, home=given.get("home", "yes" if site.info.home else "no") != "no"), dict(given)
     results = visitor.results(name)
     previous = results.find(after) if after else None
@@ -42,7 +42,7 @@ def report_form(visitor: Visiting, name: str, after: str | None = None) -> Respo
         answers = {answer_field(_repeat_of(previous)): "another"} | uneven_answer(
             [len(row.names) for row in draft.rows]
         )
-    roster = Roster(ladder, visitor.members(name).ids())
+    roster = KnownPlayers(ladder, visitor.members(name).ids())
     return _form_page(visitor, site, roster, draft, token_hex(8), Questions(answers))
 
 
@@ -50,8 +50,8 @@ def report_form(visitor: Visiting, name: str, after: str | None = None) -> Respo
 def report(visitor: Visiting, name: str, form: SignedForm) -> Response:
     """The form carries the match's id from the start, so that sending it twice counts once."""
     ladder, site = visitor.open(name, "report")
-    id, draft, questions = field(form, "id"), Draft.of_fields(form), Questions(form)
-    roster = Roster(ladder, visitor.members(name).ids())
+    id, draft, questions = field(form, "id"), ResultDraft.of_fields(form), Questions(form)
+    roster = KnownPlayers(ladder, visitor.members(name).ids())
     try:
         if "reshape" in form:
             return _form_page(visitor, site, roster, draft.reshaped(field(form, "reshape")), id, questions)
@@ -67,6 +67,12 @@ def report(visitor: Visiting, name: str, form: SignedForm) -> Response:
 
 def result_address(ladder: str, result: ClubResult, **arguments: Any) -> str:
     return address(ladder, "waiting" if result.waiting else "match", id=result.id, **arguments)
+
+
+def ask_about_imported(site: Site, row: ClubResult, questions: Questions) -> str | None:
+    text = f"This was imported from a file: {_told(row, site)}. Is it the same game?"
+    choices = {"same": "The same game: count it once", "another": "Another game: count both"}
+    return questions.ask(_repeat_of(row), text, choices, result_address(site.info.name, row))
 
 
 def _save(results: ClubResults, site: Site, match: Match, questions: Questions) -> tuple[str, str]:
@@ -94,6 +100,12 @@ def _save(results: ClubResults, site: Site, match: Match, questions: Questions) 
         if answer == "replace":
             results.correct(earlier, match)
             return earlier.id, "corrected"
+    row = results.imported_as(match)
+    if row and not (earlier and earlier.id == row.id):
+        answer = ask_about_imported(site, row, questions)
+        questions.require_answers()
+        if answer == "same":
+            return row.id, "again"
     try:
         results.enter(replace(match, id=id))
     except ConflictError:
@@ -110,8 +122,12 @@ def _ask_about_repeat(
     if not _says_the_same(earlier, match, site) and results.rights.why_not_replace(earlier) is None:
         choices["replace"] = "The same game: replace that result with this one"
     choices["another"] = "Another game: save this one too"
-    text = f"This was saved already: {headline(earlier.match, earlier.names)}. Is yours the same game?"
+    text = f"This was saved already: {_told(earlier, site)}. Is yours the same game?"
     return questions.ask(_repeat_of(earlier), text, choices, result_address(site.info.name, earlier))
+
+
+def _told(result: ClubResult, site: Site) -> str:
+    return f"{headline(result.match, result.names)} ({when(result.match.date, site.info)})"
 
 
 def _repeat_of(earlier: ClubResult) -> object:
@@ -126,12 +142,12 @@ def _says_the_same(earlier: ClubResult, match: Match, site: Site) -> bool:
     return not match_differences(earlier.match, match, ids, site.info)
 
 
-def _next_draft(previous: Match, site: Site) -> Draft:
+def _next_draft(previous: Match, site: Site) -> ResultDraft:
     """The same players on the same day, with no result yet."""
-    draft = Draft.of_match(previous, site.info)
+    draft = ResultDraft.of_match(previous, site.info)
     today = datetime.now(site.zone).date().isoformat()
     rows = [Row(row.seats) for row in draft.taken]
-    return Draft(
+    return ResultDraft(
         rows,
         date="" if draft.date == today else draft.date,
         context=draft.context,
@@ -143,8 +159,8 @@ def _next_draft(previous: Match, site: Site) -> Draft:
 def _form_page(
     visitor: Visitor,
     site: Site,
-    roster: Roster,
-    draft: Draft,
+    roster: KnownPlayers,
+    draft: ResultDraft,
     id: str,
     questions: Questions,
     error: Exception | None = None,

@@ -11,14 +11,19 @@ from prowess.queries.results import LadderInfo
 from prowess.web.pages.fields import to_number
 from prowess.web.pages.questions import Questions, answer_field
 from prowess.web.pages.results.dates import played_at
-from prowess.web.pages.results.drafts import Draft
-from prowess.web.pages.results.names import Roster
+from prowess.web.pages.results.drafts import ResultDraft
+from prowess.web.pages.results.names import KnownPlayers
 from prowess.web.pages.results.outcomes import outcome
 from prowess.web.pages.words import plain
 
 
 def to_match(
-    draft: Draft, id: str, roster: Roster, info: LadderInfo, questions: Questions, stored: Match | None = None
+    draft: ResultDraft,
+    id: str,
+    roster: KnownPlayers,
+    info: LadderInfo,
+    questions: Questions,
+    stored: Match | None = None,
 ) -> Match:
     """The match that the form describes, once its questions are answered. `stored` is the match that it amends."""
     if len(draft.taken) < 2:
@@ -55,7 +60,7 @@ def uneven_answer(sizes: list[int]) -> dict[str, str]:
 
 
 def _players(
-    draft: Draft, roster: Roster, stored: Match | None, questions: Questions
+    draft: ResultDraft, roster: KnownPlayers, stored: Match | None, questions: Questions
 ) -> tuple[dict[str, str], list[str]]:
     """The id for each typed name, and the guests."""
     present = set(chain.from_iterable(stored.sides)) if stored else set()

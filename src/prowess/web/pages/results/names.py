@@ -17,7 +17,7 @@ _MOST_HINTED = 30
 """Finding the hints for a name searches the ladder, so a form with hundreds of strangers gets them for a few."""
 
 
-class Roster:
+class KnownPlayers:
     """The players whom a form offers and recognises. `members` may not have played yet."""
 
     def __init__(self, ladder: Ladder, members: Collection[str] = ()) -> None:

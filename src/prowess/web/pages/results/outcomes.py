@@ -8,11 +8,11 @@ from prowess.model.errors import InvalidInputError
 from prowess.model.match import Match
 from prowess.web.pages.fields import filled, to_number
 from prowess.web.pages.questions import Questions
-from prowess.web.pages.results.drafts import IN_ORDER, WINNERS, Draft
+from prowess.web.pages.results.drafts import IN_ORDER, WINNERS, ResultDraft
 from prowess.web.pages.words import plain
 
 
-def outcome(draft: Draft, stored: Match | None, questions: Questions) -> tuple[list[float], list[float] | None]:
+def outcome(draft: ResultDraft, stored: Match | None, questions: Questions) -> tuple[list[float], list[float] | None]:
     """The ranks and the points. `stored` is the match that the form amends, if it amends one."""
     points = _numbers([row.points for row in draft.taken], "give points for every side, or for none")
     ranks = WINNERS.get(draft.winner) if len(draft.rows) == 2 else _free_for_all(draft, points, stored)
@@ -31,7 +31,7 @@ def outcome(draft: Draft, stored: Match | None, questions: Questions) -> tuple[l
     return {"points": by_points, "fewest": _places(points)}.get(answer or "", ranks), points
 
 
-def _free_for_all(draft: Draft, points: list[float] | None, stored: Match | None) -> list[float] | None:
+def _free_for_all(draft: ResultDraft, points: list[float] | None, stored: Match | None) -> list[float] | None:
     """The places, or None if the points decide them."""
     typed = [row.place for row in draft.taken]
     # An amendment's form comes with the stored places. Left alone, they yield to whatever was changed.

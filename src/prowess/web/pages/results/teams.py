@@ -15,7 +15,7 @@ from prowess.model.names import search_key, single_spaced
 from prowess.web.pages.fields import field, lines, to_whole
 from prowess.web.pages.questions import Questions, UnansweredError
 from prowess.web.pages.results.matches import uneven_answer
-from prowess.web.pages.results.names import Roster
+from prowess.web.pages.results.names import KnownPlayers
 from prowess.web.pages.visitor import Visiting, address
 from prowess.web.pages.words import percents
 
@@ -29,7 +29,7 @@ def teams(visitor: Visiting, name: str) -> Response:
     ladder, site = visitor.open(name)
     visitor.require(name, "read")
     given = visitor.request.query_params
-    roster, questions = Roster(ladder, visitor.members(name).ids()), Questions(given)
+    roster, questions = KnownPlayers(ladder, visitor.members(name).ids()), Questions(given)
     ticked, others = given.getlist("player"), [single_spaced(line) for line in lines(field(given, "others"))]
     if len(ticked) + len(others) > MAX_LOBBY:
         raise InvalidInputError(f"teams can be made from {MAX_LOBBY:,} players at most")
@@ -55,7 +55,7 @@ def teams(visitor: Visiting, name: str) -> Response:
     return visitor.form_page("results/balance", site, context, 422 if context["error"] else 200)
 
 
-def _lobby(roster: Roster, typed: list[str], questions: Questions) -> dict[str, str]:
+def _lobby(roster: KnownPlayers, typed: list[str], questions: Questions) -> dict[str, str]:
     """The id for each name. Two spellings of one newcomer get the same id."""
     ids: dict[str, str] = {}
     spelt: dict[str, str] = {}

@@ -12,7 +12,7 @@ from prowess.ladder import Ladder
 from prowess.queries.results import Correction
 from prowess.web.pages.questions import Questions
 from prowess.web.pages.render import Site
-from prowess.web.pages.results.names import Roster
+from prowess.web.pages.results.names import KnownPlayers
 from prowess.web.pages.results.wording import Difference
 from prowess.web.pages.visitor import Visitor, address
 
@@ -59,5 +59,5 @@ class Task(ABC):
         return {}
 
     @cached_property
-    def roster(self) -> Roster:
-        return Roster(self.ladder, self.visitor.members(self.ladder.name).ids())
+    def roster(self) -> KnownPlayers:
+        return KnownPlayers(self.ladder, self.visitor.members(self.ladder.name).ids())

@@ -14,7 +14,7 @@ from prowess.queries.results import RatedMatch
 from prowess.web.pages.admin.tasks.base import Plan, Task
 from prowess.web.pages.fields import field
 from prowess.web.pages.questions import Questions
-from prowess.web.pages.results.drafts import Draft
+from prowess.web.pages.results.drafts import ResultDraft
 from prowess.web.pages.results.matches import to_match
 from prowess.web.pages.results.wording import match_differences
 from prowess.web.pages.visitor import address
@@ -62,9 +62,9 @@ class Amend(MatchTask):
 
     def context(self, form: FormData | None) -> dict[str, Any]:
         if form is None:
-            draft = Draft.of_match(as_match(self.stored), self.site.info)
+            draft = ResultDraft.of_match(as_match(self.stored), self.site.info)
         else:
-            draft = Draft.of_fields(form).reshaped(field(form, "reshape"))
+            draft = ResultDraft.of_fields(form).reshaped(field(form, "reshape"))
         return super().context(form) | {"draft": draft}
 
     def initial(self) -> dict[str, str]:
@@ -72,7 +72,7 @@ class Amend(MatchTask):
 
     def plan(self, form: FormData, questions: Questions) -> Plan:
         before = as_match(self.stored)
-        after = to_match(Draft.of_fields(form), self.id, self.roster, self.site.info, questions, before)
+        after = to_match(ResultDraft.of_fields(form), self.id, self.roster, self.site.info, questions, before)
         ids = list(chain(*before.sides, *after.sides))
         names = {id: name for id, (_, name) in zip(ids, accounts(self.ladder, ids), strict=True)}
         changes = match_differences(before, after, names, self.site.info)

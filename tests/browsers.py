@@ -9,6 +9,10 @@ from playwright.sync_api import expect, sync_playwright
 
 PHONE = {"width": 360, "height": 740}
 
+# These halve the work of opening a page, and change nothing in it. Chromium would otherwise draw through an emulated
+# graphics card, and build a new frame for each document.
+THRIFTY = ["--disable-gpu", "--disable-software-rasterizer", "--enable-features=RenderDocument:level/crashed-frame"]
+
 expect.set_options(timeout=30_000)
 
 
@@ -19,12 +23,20 @@ def chromium():
     if not found:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on the PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=found)
+        yield playwright.chromium.launch(executable_path=found, args=THRIFTY)
 
 
 @contextmanager
 def phone(browser, **options):
-    """A phone's page. The test fails if a script errs, a dialog opens, the policy is broken, a request
+    """A new phone's page. The test fails if `watched_phone` finds a fault."""
+    with watched_phone(browser, **options) as (page, faults):
+        yield page
+    assert faults == []
+
+
+@contextmanager
+def watched_phone(browser, **options):
+    """A phone's page, and a list that grows when a script errs, a dialog opens, the policy is broken, a request
     goes elsewhere, or a page is wider than the screen."""
     faults = []
 
@@ -48,5 +60,4 @@ def phone(browser, **options):
         page.on("console", check_message)
         page.on("pageerror", faults.append)
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        yield page
-    assert faults == []
+        yield page, faults

@@ -1,7 +1,8 @@
 """An invented club on a running server, and the steps that its people take."""
 
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, time, timedelta
+from html import unescape
 from itertools import combinations
 from zoneinfo import ZoneInfo
 
@@ -56,6 +57,16 @@ class Club:
         elif who:
             client.sign_in(self.link(who))
         return client
+
+    def import_today(self, winner, loser):
+        """Imports one game of today's, with no time of day, as the match `row`."""
+        midnight = datetime.combine(datetime.now(ZONE), time.min, ZONE)
+        self.ladder.import_matches([Match(id="row", sides=[winner, loser], points=[3, 1], date=midnight)])
+
+    def audit(self):
+        """The sentences of the audit trail, newest first."""
+        sentences = re.findall(r"<li><div>\s*<p>(.*)</p>", self.client("admin").get("/audit").text)
+        return [unescape(re.sub("<[^>]+>", "", sentence)) for sentence in sentences]
 
     def added(self):
         """The matches that count and were not in the season, oldest first."""

@@ -1,11 +1,11 @@
-"""One browser, and one server for each kind of database, serve all these tests. Each test gets its own ladder."""
+"""Two phones, and one server for each kind of database, serve all these tests. Each test gets its own ladder."""
 
 from contextlib import ExitStack
 
 import pytest
 
 from prowess.ladder import Database
-from tests.browsers import chromium, phone
+from tests.browsers import chromium, watched_phone
 from tests.club.clubs import Club
 from tests.web.servers import Server
 
@@ -16,17 +16,29 @@ def browser():
         yield launched
 
 
-@pytest.fixture
-def page(browser):
-    with phone(browser) as opened:
-        yield opened
+@pytest.fixture(scope="package")
+def phones(browser):
+    with watched_phone(browser) as first, watched_phone(browser) as second:
+        yield first, second
+
+
+def lend(page, faults):
+    """Gives a test the phone, signed out, and fails the test if its pages had a fault."""
+    page.context.clear_cookies()
+    faults.clear()
+    yield page
+    assert faults == []
 
 
 @pytest.fixture
-def other_page(browser):
+def page(phones):
+    yield from lend(*phones[0])
+
+
+@pytest.fixture
+def other_page(phones):
     """Somebody else's phone."""
-    with phone(browser) as opened:
-        yield opened
+    yield from lend(*phones[1])
 
 
 @pytest.fixture(scope="package")

@@ -76,6 +76,21 @@ def test_the_same_sides_minutes_later_are_questioned_and_linked(page, club):
     assert len(club.added()) == 2
 
 
+def test_a_game_whose_row_was_imported_is_questioned_and_linked(page, club):
+    club.import_today(ANN, BEN)
+    club.open(page, BEN, "/report?side0=Ben+Okoro&side1=Ann&winner=second")
+    save(page)
+    assert "Ann beat Ben Okoro 3–1" in text(page, ".question")
+    assert page.get_by_role("link", name="See it").get_attribute("href") == f"{club.path}/match?id=row"
+    choose(page, "The same game")
+    save(page)
+    assert [match.id for match in club.added()] == ["row"]
+    page.go_back()
+    choose(page, "Another game")
+    save(page)
+    assert len(club.added()) == 2
+
+
 def test_a_corrected_winner_from_the_same_form_replaces_the_result(page, club):
     club.open(page, ANN, "/report")
     duel(page, ANN, BEN)

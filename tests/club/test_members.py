@@ -5,13 +5,13 @@ import time
 
 import pytest
 
-from prowess.ladder import Database
+from prowess.ladder import Database, Ladder
 from prowess.ladder.club import links
 from prowess.ladder.club.entries import Actor
 from prowess.ladder.club.results import ClubResults
 from prowess.ladder.club.rights import NotAllowedError
 from prowess.ladder.club.sessions import find_session
-from tests.club.clubs import ANN, BEN, CY, DEE, duel, fill, press, text
+from tests.club.clubs import ANN, BEN, CY, DEE, choose, duel, fill, press, text
 from tests.pages.club import follow
 
 
@@ -43,6 +43,7 @@ def test_an_admin_hands_out_a_link_and_revokes_it(page, other_page, any_club):
     follow(page, "Revoke Zoe Park")
     press(page, "Revoke")
     assert other_page.goto(f"{any_club.url}/report").status == 401
+    assert any_club.audit()[0] == "Sam revoked the link of Zoe Park."
 
 
 def test_a_member_undoes_their_own_result(page, club):
@@ -108,6 +109,36 @@ def test_an_admin_lets_a_result_stand(any_club):
     admin.answer("let-stand", "g0")
     assert "in dispute" not in admin.get().text
     assert not any_club.ladder.match("g0").voided
+    admin.answer("let-stand", "g0")
+    told = "Sam dismissed the dispute of the match in which Ann beat Ben Okoro 3–1, on 1 Mar 2024."
+    assert any_club.audit()[:-1] == [told]
+
+
+def test_the_feed_and_an_erasure_leave_no_name_in_a_club_s_decisions(club, tmp_path):
+    club.ladder.configure(confirm=True)
+    ben, admin = club.client(BEN), club.client("admin")
+    club.link("Zoe")
+    ben.report(BEN, "Zoe", points0="2", points1="0")
+    ben.answer("dispute", "g0")
+    admin.answer("let-stand", "g0")
+    admin.answer("discard")
+    for member in (BEN, "Zoe", "nobody"):
+        admin.post(f"/revoke-member?id={member}")
+    newcomer, revoked, discarded = club.audit()[:3]
+    assert (newcomer, revoked) == ("Sam revoked the link of a newcomer.", "Sam revoked the link of Ben Okoro.")
+    assert discarded.startswith(
+        "Sam discarded a result that waited for confirmation: Ben Okoro beat a newcomer 2–0, on"
+    )
+
+    feed = club.server.client().get(f"/api/v1{club.path}/changes").json()["changes"][-4:]
+    assert [change["kind"] for change in feed] == ["let-stand", "discard", "revoke", "revoke"]
+    assert not any(word in str(feed) for word in ("Ben", "g0", "Sam"))
+    club.ladder.erase(BEN)
+    club.ladder.export(tmp_path / "club.jsonl")
+    assert not re.search("okoro|zoe", (tmp_path / "club.jsonl").read_text().lower())
+    with Ladder.create(tmp_path / "copy.db", "copy") as copy:
+        copy.import_matches(tmp_path / "club.jsonl")
+        assert copy.audit() == club.ladder.audit()
 
 
 def test_a_result_waits_until_the_opponent_confirms_it(page, any_club):
@@ -124,6 +155,21 @@ def test_a_result_waits_until_the_opponent_confirms_it(page, any_club):
     assert "Entered by Ann" in text(page)
     assert "Confirmed by Ben Okoro" in text(page)
     assert ann.answer("undo").status_code == 403
+
+
+@pytest.mark.parametrize(("answer", "counted"), [("The same game", ["row"]), ("Another game", ["row", "r1"])])
+def test_confirming_a_game_whose_row_was_imported_meanwhile_is_questioned(page, club, answer, counted):
+    club.ladder.configure(confirm=True)
+    club.client(ANN).report(ANN, BEN)
+    club.import_today(ANN, BEN)
+    club.open(page, BEN, "/mine")
+    press(page, "Confirm")
+    assert "Ann beat Ben Okoro 3–1" in text(page, ".question")
+    choose(page, answer)
+    press(page, "Continue")
+    assert [match.id for match in club.added()] == counted
+    assert "Waiting for confirmation" not in club.client(ANN).get("/mine").text
+    assert club.audit()[0].startswith("Ben Okoro took a waiting result for the imported match") == (len(counted) == 1)
 
 
 def test_only_an_opponent_confirms_and_only_what_they_saw(any_club):

@@ -3,6 +3,8 @@
 import pytest
 
 from prowess import Ladder, Match
+from prowess.ladder.transfer.same_games import find_imported
+from tests.support import run
 
 # 19:30 on 1 March in California, which is 2 March in UTC.
 TYPED = Match(id="typed", sides=["Ann", "Ben"], points=[3, 1], date="2024-03-01T19:30-08:00")
@@ -37,6 +39,33 @@ def test_which_rows_are_offered_and_taken(ladder, sheet):
     ]:
         done = ladder.import_matches(sheet(*rows), dry_run=True)
         assert (done.added, [game.taken for game in done.same_games]) == (added, taken), rows
+
+
+def test_which_imported_row_a_game_that_is_typed_later_may_be(ladder, sheet):
+    ladder.import_matches(sheet("2024-04-01,Ann,Ben,3,1", "2024-04-01,Cy,Ben,3,1", "2024-04-01,Dee,Ben,3,1"))
+    rows = {match.sides[0][0]: match.id for match in ladder.matches(3).matches}
+    ladder.void(rows["Cy"])
+    ladder.merge("Dee", "Cy")
+    for sides, result, date, row in [
+        (["ben", "ann"], {"points": [1, 3]}, "2024-04-01T23:30", rows["Ann"]),
+        (["Ann", "Ben"], {"ranks": [1, 2]}, "2024-04-02T09:00", rows["Ann"]),
+        (["Cy", "Ben"], {"points": [3, 1]}, "2024-04-01T12:00", rows["Dee"]),
+        (["Ann", "Ben"], {"points": [3, 1]}, "2024-03-31T23:30", None),
+        (["Ann", "Ben"], {"points": [3, 1]}, "2024-04-03T00:30", None),
+        (["Ann", "Ben"], {"points": [3, 2]}, "2024-04-01T12:00", None),
+        (["Ann", "Ben"], {"ranks": [2, 1]}, "2024-04-01T12:00", None),
+        (["Ann", "Zoe"], {"points": [3, 1]}, "2024-04-01T12:00", None),
+        (["Ann", "Ben"], {"points": [3, 1]}, "2024-03-01T19:30", None),
+    ]:
+        with ladder.reading() as source:
+            assert find_imported(source.store, Match(sides=sides, date=f"{date}-07:00", **result)) == row, (sides, date)
+
+
+def test_the_command_adds_such_a_row_only_with_add_all(ladder, sheet, database):
+    command = ["ladder", "import", "club", sheet("2024-03-01,Ann,Ben,3,1"), "--db", database]
+    assert "would add 0 matches" in run(*command, "--dry-run").stderr
+    assert "Added 1 match" in run(*command, "--add-all").stderr
+    assert ladder.player("Ann").games == 2
 
 
 def test_a_row_with_its_own_id_is_not_taken_for_a_match_that_a_program_reported(ladder, sheet):

@@ -1,5 +1,6 @@
 """The static site, for a club and for every international football match."""
 
+import shutil
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -24,7 +25,7 @@ def run(size: float) -> Iterator[Figure]:
 
 def _site(name: str, results: Path, folder: Path, within: float | None = None) -> Iterator[Figure]:
     rating, _ = process([*PROWESS, "rate", results], repeats=2)
-    writing, memory = process([*PROWESS, "rate", results, "--site", folder], repeats=2)
+    writing, memory = _written_anew(folder, [*PROWESS, "rate", results, "--site", folder])
     pages = [page.stat().st_size for page in folder.rglob("*.html")]
     assets = sum(asset.stat().st_size for asset in folder.glob("assets/*"))
     yield Figure(f"`rate --site` on {name}, {len(pages):,} pages", writing, "s", "`rate` alone", rating, within=within)
@@ -34,5 +35,14 @@ def _site(name: str, results: Path, folder: Path, within: float | None = None) -
     database = ["--db", folder.with_suffix(".db")]
     process([*PROWESS, "ladder", "create", "site", *database], repeats=1)
     process([*PROWESS, "ladder", "import", "site", results, *database], repeats=1)
-    from_ladder, _ = process([*PROWESS, "ladder", "site", "site", folder, *database], repeats=1)
+    from_ladder, _ = _written_anew(folder, [*PROWESS, "ladder", "site", "site", folder, *database])
     yield Figure(f"`ladder site` on {name}", from_ladder, "s", "`rate --site`", writing, within=within and 1)
+
+
+def _written_anew(folder: Path, command: list[object]) -> tuple[float, float]:
+    """The best of three runs, each into an empty folder, since a file that is already there is not written again."""
+    runs = []
+    for _ in range(3):
+        shutil.rmtree(folder, ignore_errors=True)
+        runs.append(process(command, repeats=1))
+    return min(runs)

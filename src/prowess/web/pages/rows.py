@@ -60,6 +60,18 @@ class MeetingRow(NamedTuple):
     change: str
 
 
+class SeatRow(NamedTuple):
+    """One player's row on the page of a match. The template escapes the fields that are plain text."""
+
+    result: SideResult
+    side: int
+    player: Markup
+    remarks: str
+    before: str
+    change: Markup
+    after: str
+
+
 class Histories:
     """Makes pages of players' histories.
 
@@ -194,7 +206,13 @@ def _chances(odds: Sequence[float]) -> tuple[str, str]:
     return win.replace("<", "&lt;"), loss.replace("<", "&lt;")
 
 
-def seat_remarks(match: RatedMatch, seat: Change) -> list[str]:
+def seat_row(site: Site, sheet: MatchSheet, seat: Change) -> SeatRow:
+    remarks = " · ".join(_seat_remarks(sheet.match, seat))
+    figures = site.rating(seat.before), site.change(seat.before, seat.after), site.rating(seat.after)
+    return SeatRow(sheet.sides[seat.side], seat.side, site.member(seat), remarks, *figures)
+
+
+def _seat_remarks(match: RatedMatch, seat: Change) -> list[str]:
     """What there is to say about one player's part in a match, as plain text."""
     player, remarks = seat.player, []
     if player in match.leavers:

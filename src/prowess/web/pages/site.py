@@ -41,6 +41,8 @@ name is plain text. With a script for each player, the sum keeps a site within w
 _VIEWS: dict[str, Callable[..., views.Context]] = {name: getattr(views, name) for name in MOST_PAGES}
 _FRONT, _VERSUS = "index.html", "versus/index.html"
 _SLUG_LENGTH = 40
+_POLICY = policy("'self' file:")
+"""Browsers differ on whether a page opened from disk has a 'self'."""
 
 
 def write_site(replay: "Replay", directory: "PathName", title: str = "Ratings") -> Path:
@@ -98,7 +100,7 @@ class _Crawl:
     def _match(self, id: str, page: int = 1) -> views.Context:
         """A match is not read again if a list of matches, or an earlier page of its own, has shown it."""
         if id in self._sheets:
-            return views.match_page(self._sheets[id], page)
+            return views.match_page(self._inner, self._sheets[id], page)
         context = views.match(self._inner, self._source, id)
         if context["pages"] > 1:
             self._sheets[id] = context["sheet"]
@@ -117,9 +119,8 @@ class _Crawl:
             yield f"assets/{script}", search_script(self._top, rows)
 
     def _page(self, site: Site, view: str, context: views.Context) -> str:
-        # Browsers differ on whether a page opened from disk has a 'self'.
         assets = "assets/" if site is self._top else "../assets/"
-        return render(view, view=view, site=site, visitor=None, assets=assets, policy=policy("'self' file:"), **context)
+        return render(view, view=view, site=site, visitor=None, assets=assets, policy=_POLICY, **context)
 
     def _link(self, root: str, view: str, **arguments: Any) -> str | None:
         if None in arguments.values():

@@ -12,7 +12,7 @@ from prowess.queries.results import Player, Season, Standing
 from prowess.queries.source import Source
 from prowess.web.pages.rating_chart import POINTS, rating_chart
 from prowess.web.pages.render import Site
-from prowess.web.pages.rows import Histories, meeting_row, seat_remarks, table_rows
+from prowess.web.pages.rows import Histories, meeting_row, seat_row, table_rows
 from prowess.web.pages.sheets import MatchSheet
 
 Context = dict[str, Any]
@@ -109,19 +109,17 @@ def history(site: Site, source: Source, id: str, before: str | None = None, rows
 
 
 def match(site: Site, source: Source, id: str, page: int = 1) -> Context:
-    return match_page(site.sheet(log.match(source, id)), page)
+    return match_page(site, site.sheet(log.match(source, id)), page)
 
 
-def match_page(sheet: MatchSheet, page: int) -> Context:
-    seats = [(side, seat) for side in sheet.by_place for seat in side.members]
+def match_page(site: Site, sheet: MatchSheet, page: int) -> Context:
+    seats = [seat for side in sheet.by_place for seat in side.members]
     if len(seats) <= (page - 1) * PAGE:
         raise NotFoundError(f"the match has no page {page}")
-    shown = seats[(page - 1) * PAGE : page * PAGE]
     return {
         "sheet": sheet,
         "match": sheet.match,
-        "seats": shown,
-        "remarks": {seat.player: seat_remarks(sheet.match, seat) for _, seat in shown},
+        "seats": [seat_row(site, sheet, seat) for seat in seats[(page - 1) * PAGE : page * PAGE]],
         "page": page,
         "pages": -(-len(seats) // PAGE),
     }

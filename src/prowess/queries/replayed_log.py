@@ -105,7 +105,7 @@ class ReplayedLog:
     def steps_and_duels(self, player: str, limit: int, end: int) -> list[HistoryStep | Duel]:
         seats = self._latest_seats(player, limit, end)
         first, last = self._first_seats[self._match[seats]], self._first_seats[self._match[seats] + 1] - 1
-        stayed = ~np.fromiter(*self._seats.pick(seats, "quit"), dtype=bool)
+        stayed = ~np.fromiter(self._seats.pick(seats, "quit")[0], bool)
         plain = (last == first + 1) & (self._seats["verdict"][seats] == RATED) & stayed
         duels, others = self._duels(seats[plain], first[plain]), iter(self._steps(seats[~plain]))
         return [next(duels) if is_duel else next(others) for is_duel in plain.tolist()]

@@ -80,7 +80,7 @@ class Service:
         lane, _ = asked
         return [await asyncio.wrap_future(self._threads[lane].submit(answers[0]))] * len(answers)
 
-    async def _answer_together(self, asked: tuple[Callable[..., list[Any]], str], questions: list[Any]) -> list[Any]:
+    async def _answer_together(self, asked: tuple[Callable[..., Any], str], questions: list[Any]) -> Any:
         answer, ladder = asked
         return await asyncio.wrap_future(self._threads["page"].submit(answer, ladder, questions))
 

@@ -6,27 +6,23 @@ from dataclasses import fields
 from itertools import takewhile
 from math import nan
 from operator import attrgetter
-from struct import Struct
 from typing import Any
 
 from prowess.analysis.tiers import RatedGame, TierChange, TierPolicy
-from prowess.ladder.instants import SECOND, cursor_of, datetime_of
+from prowess.ladder.instants import SECOND, datetime_of
 from prowess.ladder.rating.counting import why_left_out
 from prowess.ladder.reading.table import LiveTable
 from prowess.ladder.records import HOME, IMPORTED, UNDATED, VOIDED, StoredMatch
 from prowess.ladder.store.events import StoredEvent
 from prowess.ladder.store.handle import Store
-from prowess.ladder.store.history import DREW, FIRST_SIDE, NO_DATE, QUIT, Spot, Step
+from prowess.ladder.store.history import NO_DATE, Spot, Step
 from prowess.model import codec
 from prowess.queries.matches import Participant, rated_match
 from prowess.queries.results import Event, RatedMatch, Recorded
-from prowess.queries.source import Duel
 from prowess.queries.tiers import floors_in
-from prowess.rating import Odds
-from prowess.systems.conduct import GUEST, LEFT, RATED
+from prowess.systems.conduct import GUEST, LEFT
 
 _SEATS_AT_ONCE = 5000
-_TWO_POINTS = Struct("<2d")
 _FIELDS = [field.name for field in fields(RatedMatch) if field.init]
 _values_of = attrgetter(*_FIELDS)
 
@@ -68,31 +64,6 @@ def steps_in(store: Store, matches: Sequence[StoredMatch], known: Mapping[Spot, 
     store.roster.load_numbers([player for player, _ in seated])
     wanted = {(account(player).number, position) for player, position in seated}
     return {**known, **store.history.steps_at(wanted if store.history.segments else ())}
-
-
-def duels_among(store: Store, steps: Sequence[Step]) -> dict[int, Duel]:
-    """Those of one player's steps that are a `Duel`, by the number of their match."""
-    plain = [step for step in steps if step.opponent and step.verdict == RATED and not step.marks & QUIT]
-    outlines, duels = store.log.outlines([step.number for step in plain]), {}
-    store.roster.load_numbers([step.opponent for step in plain])
-    for step in plain:
-        (id, points, details), opponent = outlines[step.number], store.roster.account(step.opponent)
-        duels[step.number] = Duel(
-            cursor_of(step[:2]),
-            time_of(step),
-            step.drift,
-            step.before,
-            step.after,
-            id,
-            _context_in(details) if details else None,
-            0 if step.marks & FIRST_SIDE else 1,
-            step.result - DREW,
-            opponent.name,
-            opponent.shown,
-            _TWO_POINTS.unpack(points) if points else None,
-            Odds.of(step.expected, step.draw),
-        )
-    return duels
 
 
 def time_of(step: Step) -> float:
@@ -140,11 +111,6 @@ def _described(store: Store, match: StoredMatch, steps: Mapping[Spot, Step], aut
         voided=bool(match.flags & VOIDED),
         left_out=why_left_out(match, seating, accounts),
     )
-
-
-def _context_in(details: str) -> str | None:
-    context: str | None = codec.match_details(json.loads(details))["context"]
-    return context
 
 
 def _tier_changes(store: Store, policy: TierPolicy, floors: Sequence[float], match: StoredMatch) -> list[TierChange]:

@@ -6,7 +6,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from prowess.ladder.instants import BEGINNING, cursor_of, datetime_of, position_of
-from prowess.ladder.reading.describing import described, duels_among, time_of
+from prowess.ladder.reading.describing import described, time_of
+from prowess.ladder.reading.duels import Duels
 from prowess.ladder.reading.table import LiveTable, table_at
 from prowess.ladder.store.handle import Store
 from prowess.ladder.store.history import Step, last_steps
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 class StoredSource:
     def __init__(self, store: Store) -> None:
         self.store, self.table = store, LiveTable(store)
+        self._duels = Duels(store)
         self._tables: dict[tuple[datetime, datetime | None], RatingTable] = {}
 
     @cached_property
@@ -77,7 +79,7 @@ class StoredSource:
             steps = last_steps(whole, limit)
         else:
             steps = self.store.history.latest([number], limit, position_of(before))[number]
-        duels = duels_among(self.store, steps)
+        duels = self._duels.among(steps)
         return [duels.get(step.number) or _history_step(step) for step in steps]
 
     def curve(self, player: str, points: int | None, /) -> Curve:

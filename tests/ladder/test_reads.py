@@ -48,6 +48,11 @@ def test_where_a_player_stands(seeded):
     assert seeded.search("%") == []
 
 
+def test_a_suspended_player_is_suggested_to_nobody(seeded):
+    seeded.suspend("ben", "2099-01-01")
+    assert [one.standing.player for one in seeded.opponents("cy", 2)] == ["dee", "ann"]
+
+
 def test_opponents_odds_and_distribution(seeded):
     assert [one.standing.player for one in seeded.opponents("cy", 3)] == ["ben", "dee", "ann"]
     assert seeded.predict("dee", "eve").expected == pytest.approx(10 / 11)

@@ -73,12 +73,16 @@ def neighbours(source: Source, player: str, count: int = 5) -> list[Standing]:
 
 
 def opponents(source: Source, player: str, count: int = 5) -> list[Opponent]:
-    """The players in the standings who would give this one the most even match."""
+    """The players in the standings who would give this one the most even match, but for any who are suspended."""
     count, table = checks.count(count, "count"), source.table
     (own,) = require(source, [player])
     # The odds depend on more than the rating, so more are weighed than are asked for.
     near = _around(table, _places_of(own.rating.value), 2 * count + 10)
-    others = {account.player: (rank, account) for rank, account in near if account.player != own.player}
+    others = {
+        account.player: (rank, account)
+        for rank, account in near
+        if account.player != own.player and not account.suspended_until
+    }
     odds = {name: table.system.predict(own.rating, each.rating, at=table.moment) for name, (_, each) in others.items()}
     closest = sorted(odds, key=lambda name: abs(odds[name].expected - 0.5))[:count]
     return [Opponent(row, odds[row.player]) for row in _rows(source, table, [others[name] for name in closest])]

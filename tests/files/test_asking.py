@@ -15,7 +15,8 @@ from tests.files.reading import TYPED, played, read_with
 from tests.support import run
 
 UNCLEAR = {
-    "doubles": "p1,p2,p3,p4,score1,score2 / ann,ben,cy,dee,10,4 / ann,cy,ben,dee,3,10",
+    "doubles": "p1,p2,p3,p4,winner / ann,ben,cy,dee,1 / ann,cy,ben,dee,2",
+    "a leaderboard": "name,points / ann,40 / ben,31 / cy,22 / dee,5",
     "a label": "model_a,model_b,label / x,y,0 / y,z,1 / x,z,1",
     "places by player": "Ann,Ben,Cy / 1,2,3 / 3,1,2 / 2,,1",
     "rounds of a game": "game_id,round,player,score / 1,1,ann,5 / 1,1,ben,3 / 1,2,ann,1 / 1,2,ben,9",
@@ -34,9 +35,10 @@ def test_all_advice_works(saved, kind):
 
 
 def test_a_proposal_shows_its_first_matches(saved):
-    first, second = prowess.layouts(saved(UNCLEAR["doubles"]))
-    assert first.matches == ["ann & ben beat cy & dee 10-4", "ben & dee beat ann & cy 10-3"]
-    assert first.arguments == ["--column", "a=p1,p2", "--column", "b=p3,p4", "--column", "points=score1,score2"]
+    proposals = prowess.layouts(saved(UNCLEAR["doubles"]))
+    first, second = [one for one in proposals if "a" in one.keywords["columns"]]
+    assert first.matches == ["ann & ben beat cy & dee", "ben & dee beat ann & cy"]
+    assert first.arguments == ["--column", "a=p1,p2", "--column", "b=p3,p4", "--column", "winner=winner"]
     assert "p1 and p3 against p2 and p4" in second.description
     assert not first.certain
 

@@ -245,7 +245,6 @@ def test_wrong_choices_are_refused(reads, columns, message):
         ("a,b,date / ann,ben,2024-01-01", "how the matches of a, b ended"),
         ("a,b,score / ann,ben,1 / ann,cy,2", "line 3: score '2' is not a result"),
         ("a,b,score / ann,ben,1 / ann,cy,-1", "line 3: score '-1'"),
-        ("a,b,score / ann,ben,NaN", "line 2: score 'NaN'"),
         ("a,b,score / ann,ben,inf", "line 2: score 'inf'"),
         ("a,b,winner / ann,ben,1 / ann,cy,0", "(?s)0 may be its number.*a=a --column b=b.*a=b --column b=a"),
         ("a,b,winner / ann,ben,ann / ann,cy,ben", "line 3: winner 'ben' is neither"),

@@ -185,7 +185,7 @@ def test_teams_and_rounds_in_json(reads):
     ("content", "message"),
     [
         (b'{"a": "x", "b": "y", "score": 1}\n\n{"a": "x", "b": "x", "score": 1}', "line 3: a 'x'"),
-        (b'[{"a": "x", "b": "y", "score": NaN}]', "record 1: score 'nan'"),
+        (b'[{"a": "x", "b": "y", "score": Infinity}]', "record 1: score 'inf'"),
         (b'[{"a": "x",\n"b": }]', "line 2: this is not JSON"),
         (b'[{"a": "\\ud800", "b": "y", "score": 1}]', "half of a character"),
         (gzip.compress(CLEAN.encode())[:-20], "damaged or cut short"),

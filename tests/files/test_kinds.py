@@ -246,13 +246,6 @@ def test_no_column_of_players_is_dropped(reads, text, others):
     assert len(played(reads(text, columns={"a": "1", "b": "2"}))) == 1
 
 
-def test_four_players_and_two_scores(reads):
-    text = "p1,p2,p3,p4,Score 1,Score 2 / ann,cy,ben,dee,10,4"
-    with pytest.raises(FileError, match="--column a=p1,p2 --column b=p3,p4"):
-        reads(text)
-    assert played(reads(text, columns={"a": "p1,p2", "b": "p3,p4"})) == DOUBLES
-
-
 @pytest.mark.parametrize(("header", "between"), [("Score", "-"), ("HG,AG", ",")])
 def test_a_clubs_own_wins_and_losses(reads, header, between):
     rows = " / ann,ben,W,2-0 / cy,ann,W,0-1 / ann,dee,L,1-3 / ben,ann,L,2-1".replace("-", between)

@@ -108,3 +108,9 @@ def test_a_private_file_stays_private(saved):
 def test_bad_places_to_write(tmp_path, name, message):
     with pytest.raises(FileError, match=message):
         write_frame(STANDINGS, tmp_path / name)
+
+
+def test_a_time_is_written_with_the_offset_of_its_zone():
+    utc = pl.DataFrame({"utc": [datetime(2026, 1, 23, 15, tzinfo=UTC)]})
+    text = frame_text(utc.with_columns(tokyo=pl.col("utc").dt.convert_time_zone("Asia/Tokyo")), "csv")
+    assert text.splitlines()[1] == "2026-01-23T15:00:00Z,2026-01-24T00:00:00+09:00"

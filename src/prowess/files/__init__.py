@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from prowess.files.formats.opening import InputFile as InputFile
 from prowess.files.options import ReadOptions as ReadOptions
-from prowess.files.output.whole import PathName as PathName
-from prowess.files.output.whole import check_output as check_output
-from prowess.files.output.whole import whole_file as whole_file
+from prowess.files.output.replacing import PathName as PathName
+from prowess.files.output.replacing import check_output as check_output
+from prowess.files.output.replacing import whole_file as whole_file
 
 if TYPE_CHECKING:
     from prowess.files.formats.sources import Source as Source

@@ -42,7 +42,7 @@ def loaded(
             kept = [Survey(grid).resolve([name])[0].name for name in keep]
             layout = replace(layout, columns={**layout.columns, "kept": tuple(kept)})
         frame = _frame(grid, layout)
-        if layout.sides and layout.team_separator is None and layout.family != "scorecard":
+        if layout.team_separator is None and layout.family != "scorecard":
             layout = with_team_separator(layout, frame)
         rows = Rows(grid, frame, account)
         for remark in (

@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from prowess.model.errors import FileError
+from prowess.model.errors import FileError, InvalidInputError
 from prowess.model.match import MAX_STATS
+from prowess.model.times import checked_zone
 
 
 @dataclass(frozen=True)
@@ -51,12 +52,10 @@ class ReadOptions:
             raise FileError(f"stats lists up to {MAX_STATS} columns, such as ['kills', 'deaths'], not {stats!r}")
         object.__setattr__(self, "stats", tuple(filter(None, stats)))
         if self.timezone is not None:
-            from zoneinfo import ZoneInfo
-
             try:
-                ZoneInfo(self.timezone)
-            except (KeyError, ValueError, OSError):
-                raise FileError(f"there is no time zone {self.timezone!r}: write one such as Europe/Warsaw") from None
+                checked_zone(self.timezone)
+            except InvalidInputError as error:
+                raise FileError(str(error)) from None
 
 
 def arguments(keywords: Mapping[str, Any]) -> list[str]:

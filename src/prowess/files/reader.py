@@ -19,7 +19,7 @@ from prowess.files.build.table import fixtures_of, match_table
 from prowess.files.formats.opening import InputFile
 from prowess.files.formats.sources import Source, inputs, opened
 from prowess.files.grid import Grid, labelled
-from prowess.files.layout.choice import runners_up
+from prowess.files.layout.choice import COLUMN_ADVICE, runners_up
 from prowess.files.layout.model import Layout, Question
 from prowess.files.loading import loaded
 from prowess.files.options import ReadOptions
@@ -127,6 +127,11 @@ def _asking(items: list[Any], options: ReadOptions, **wishes: Any) -> Trial:
     if trial.bad_count and not options.skip_bad_rows:
         cause = "\n".join([f"{counted(trial.bad_count, 'row')} cannot be read:", *trial.bad_lines])
         advice = "Correct the rows" + ", or give --skip-bad-rows to go on without them" * (len(trial.table) > 0)
+        advice += (
+            ""
+            if trial.fits or not trial.layouts
+            else f"\nThe columns were read as {trial.layouts[0][1].describe()}. {COLUMN_ADVICE}"
+        )
         # So many bad rows may mean that the layout is wrong, and that another reads every row.
         others = [] if trial.fits else [one for grid, _ in trial.layouts[:1] for one in runners_up(grid, options)]
         clean = [one for one in checked_proposals(attempt, options, others) if "skip_bad_rows" not in one.keywords]

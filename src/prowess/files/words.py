@@ -49,7 +49,7 @@ class Mark(NamedTuple):
 @lru_cache(maxsize=4096)
 def words(heading: str) -> tuple[str, ...]:
     """`HomeTeam`, `home_team` and `HOMETEAM` are all ("home", "team")."""
-    text = _unaccented(heading[:100])
+    text = _unaccented(heading[:100]).replace("IDs", "Id")
     text = re.sub(r"(?i)\b(10|[1-9])(?:st|nd|rd|th)(?![a-z])", lambda n: FAMILIES["first"][int(n[1]) - 1][0], text)
     text = re.sub(r"(?i)'s\b|^\s*(?:who(?: played(?: as)?)?|what) (?:was |is )?|\b(?:the|of) ", "", text)
     # Text in brackets is dropped where it lists the forms of an answer, or marks the side a second time.
@@ -67,6 +67,7 @@ def words(heading: str) -> tuple[str, ...]:
     return tuple([part for at, part in enumerate(parts) if len(part) < 4 or part not in parts[:at]])
 
 
+@lru_cache(maxsize=4096)
 def _unglued(word: str) -> tuple[str, ...]:
     if word in _MARKS or word in _KNOWN_NOUNS or word in _KNOWN_HEADINGS or len(word.encode()) < 4:
         return (word,)
@@ -74,6 +75,10 @@ def _unglued(word: str) -> tuple[str, ...]:
         head, tail = word[:cut], word[cut:]
         if (head in _MARKS and tail in _KNOWN_NOUNS) or (head in _KNOWN_NOUNS and tail in _MARKS):
             return head, tail
+    # A longer run, such as idequipolocal, is cut only into words that are spelt out.
+    for cut in range(2, len(word) - 5):
+        if word[:cut] in _KNOWN_NOUNS and len(rest := _unglued(word[cut:])) > 1 and min(map(len, rest)) > 2:
+            return word[:cut], *rest
     return (word,)
 
 
@@ -114,3 +119,13 @@ def is_known(heading: str) -> bool:
     if all(word.isdigit() for word in parts):
         return False
     return "".join(parts) in _KNOWN_HEADINGS or all(is_mark(word) or word in _KNOWN_NOUNS for word in parts)
+
+
+def owners(headings: list[str]) -> list[str]:
+    """The players after whom columns are named. `AnnScore` and `BenScore` are Ann's and Ben's."""
+    noun = "|".join(NOUNS["points"] | {"result", "results"})
+    for pattern in (rf"(.+?)(?:'s)?(?:[ _.]+|(?=[A-Z]))(?i:{noun})", rf"(?i:{noun})(?:[ _.]+|(?=[A-Z]))(.+)"):
+        if all(found := [re.fullmatch(pattern, heading) for heading in headings]):
+            names = [one[1] for one in found if one]
+            return names if len(set(names)) == len(names) else headings
+    return headings

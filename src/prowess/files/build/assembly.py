@@ -116,7 +116,7 @@ def _once_each(whole: Part, parts: list[Part], account: RowAccount) -> Part:
         return whole
     conflicts = repeats.filter("differs")
     if _numbering_restarts(whole.matches, repeats, parts):
-        account.note(_name(parts[0]), "the numbers of the matches start again, so they are no match ids")
+        account.note(_name(parts[0]), "the numbers of the matches start again or repeat, so they are no match ids")
         return replace(whole, matches=whole.matches.drop("id"))
     for number, part in enumerate(parts):
         own = conflicts.filter(pl.col("part") == number) if "part" in conflicts else conflicts
@@ -138,6 +138,11 @@ def _numbering_restarts(matches: pl.DataFrame, repeats: pl.DataFrame, parts: lis
     """Whether the ids only count the matches of each file, day or round."""
     if not repeats["differs"].all() or not all(part.grid for part in parts):
         return False
+    if "date" in matches and 5 * repeats.height > matches.height and len(parts) == 1:
+        # An id that spans many days is that of a board game or of an event.
+        dates = matches.drop_nulls("id").group_by("id").agg(pl.col("date").n_unique())["date"]
+        if 2 * (dates - 1).sum() > repeats.height > 2:
+            return True
     within = [column for column in ("id", "part", "date", "round", "event") if column in matches]
     if matches.drop_nulls("id").select(within).is_duplicated().any():
         return False

@@ -159,6 +159,8 @@ def read_winners(rows: Rows, layout: Layout, options: ReadOptions) -> Stated:
         code: plain(cells.values[code]).removesuffix(".0") for code in cells.codes.filter(by_name.is_null()).unique()
     }
     numbers = set(map(parse_number, texts.values()))
+    if len(cells.values) <= 4 and {*cells.texts} - {""} == {"0", "1", "2"}:
+        numbers.add(2)  # The players themselves may be called 1 and 2.
     said: dict[int, int | None] = {}
     for code, text in texts.items():
         # Beside 1 and 2, a 0 is a draw. Beside 1 alone, it may be either side.

@@ -17,7 +17,7 @@ from prowess.files.values.cells import as_text, positions, replaced
 from prowess.files.values.names import PlayerIndex
 from prowess.files.values.numbers import parse_finish, parse_number, parse_place
 from prowess.files.values.results import BYE, UNPLAYED, VENUES
-from prowess.files.words import squashed, words
+from prowess.files.words import owners, squashed, words
 from prowess.kernel import places_of
 from prowess.model.match import MAX_PLAYERS
 
@@ -34,10 +34,10 @@ class MatchBuilder:
         columns = [column for side in layout.sides for column in side]
         self.duels = len(columns) == 2 and not layout.team_separator and layout.family != "scorecard"
         self.fractional = fractional and self.duels
-        cells = [
-            _owner(rows, column) if layout.family == "scorecard" else rows.renamed.get(column, rows.frame[column])
-            for column in columns
-        ]
+        if layout.family == "scorecard":
+            cells = [_owner(rows, *one) for one in zip(columns, owners(columns), strict=True)]
+        else:
+            cells = [rows.renamed.get(column, rows.frame[column]) for column in columns]
         # With a separator, the players are the cells' parts, and whole cells only show what is empty.
         whole = PlayerIndex(options.exact_names) if layout.team_separator else index
         self.names = dict(zip(columns, whole.number(cells, layout.has("winner") or layout.may_mirror), strict=True))
@@ -228,12 +228,21 @@ class MatchBuilder:
             # A name written twice on one side is a player without a partner.
             seats = seats.unique(["match", "side", "player"], keep="first", maintain_order=True)
             reject(repeated(seats), "a player is on two sides: nobody can play themselves")
+        if self.two and self.layout.family == "winner" and _losers_play_alone(seats):
+            rows.note("every match has one winner, so the losers are no team")
+            seats = seats.with_columns(side=positions(seats.height))
         seats = renumbered_sides(seats)
         reject(crowded(seats["match"]), f"a match may have {MAX_PLAYERS:,} players")
         opposed = match.is_in(seats["match"].filter(seats["side"] == 1).implode())
         rows.reject(~opposed, "a player is missing: a match needs two sides")
         rows.unplayed &= opposed
         return seats
+
+
+def _losers_play_alone(seats: pl.DataFrame) -> bool:
+    """If the losers were a team, a team would sometimes win."""
+    sizes = [seats["match"].filter(seats["side"] == side).unique_counts() for side in (0, 1)]
+    return (sizes[0] == 1).all() and (sizes[1] > 1).sum() > 2
 
 
 def _placeholders(first: pl.Series, second: pl.Series, alone: bool) -> pl.Series:
@@ -247,9 +256,9 @@ def _placeholders(first: pl.Series, second: pl.Series, alone: bool) -> pl.Series
     return level & False
 
 
-def _owner(rows: Rows, column: str) -> pl.Series:
+def _owner(rows: Rows, column: str, player: str) -> pl.Series:
     """The player after whom a column of points is named, in the rows where it holds any."""
-    return replaced(pl.repeat(column, len(rows), eager=True), rows.numbers(column, parse_finish).absent, None)
+    return replaced(pl.repeat(player, len(rows), eager=True), rows.numbers(column, parse_finish).absent, None)
 
 
 def _score(first: pl.Series, second: pl.Series) -> pl.Series:

@@ -10,8 +10,9 @@ from prowess.files.build.part import Part, details, leave_out_blank_rows, leave_
 from prowess.files.build.rows import NAME_TOO_LONG, Numbers, Rows
 from prowess.files.build.seats import crowded, ranked, renumbered_sides, repeated
 from prowess.files.layout.model import Layout
+from prowess.files.limits import check_width
 from prowess.files.options import ReadOptions
-from prowess.files.values.cells import NO_VALUE, trimmed
+from prowess.files.values.cells import NO_VALUE, as_text, trimmed
 from prowess.files.values.names import PlayerIndex
 from prowess.files.values.numbers import LAST_PLACE, parse_finish, parse_place
 from prowess.files.values.results import BYE, DRAWS, RESULT_WORDS, UNPLAYED, column_words, parse_result
@@ -26,7 +27,12 @@ _SECOND_TEAMS = ["away", "black", "visitor", "visitors", "guest"]
 def build_participants(rows: Rows, layout: Layout, index: PlayerIndex, options: ReadOptions) -> Part:
     player = layout.columns["player"]
     written = rows.frame[player[0]] if len(player) == 1 else rows.text(player)
-    (names,) = index.number([rows.renamed.get(player[0], written)])
+    members = [rows.renamed.get(player[0], written), *[rows.frame[one] for one in layout.columns.get("mates", ())]]
+    if layout.team_separator:
+        teams = as_text(written).str.split(layout.team_separator)
+        check_width(rows.grid.name, size := int(teams.list.len().max() or 1))  # type: ignore[arg-type]
+        members[:1] = [trimmed(teams.list.get(at, null_on_oob=True)) for at in range(size)]
+    names, *mates = index.number(members)
     results = _results(rows, layout)
     deciding, result = next(iter(results.values()))
     leave_out_blank_rows(rows, names.missing & (result.absent | (deciding in ("", layout.one("winner")))))
@@ -36,7 +42,7 @@ def build_participants(rows: Rows, layout: Layout, index: PlayerIndex, options: 
     for column in (*remarks, *layout.columns.get("status", ())):
         rows.leave_out(rows.where(column, CELL_WORDS["not_started"].__contains__), "of players who did not start")
     rows.reject_overflow()
-    rows.reject(names.too_long, NAME_TOO_LONG, player[0])
+    rows.reject(reduce(or_, [one.too_long for one in (names, *mates)]), NAME_TOO_LONG, player[0])
     for role, (name, numbers) in results.items():
         rows.reject(numbers.unread, f"{{}} is not {'a place or a result' if role == 'rank' else 'a number'}", name)
     columns = details(rows, layout, options) | {role: numbers.values for role, (_, numbers) in results.items()}
@@ -51,8 +57,22 @@ def build_participants(rows: Rows, layout: Layout, index: PlayerIndex, options: 
         _leave_out_team_totals(rows, seats)
     rows.reject(names.missing, f"a player is missing: {player[0]} is empty")
     seats = _with_sides(rows, layout, _with_results(rows, layout, seats, deciding, next(iter(results))), deciding)
-    part, unplayed = _part(rows, rows.kept(seats)), seats.filter(rows.unplayed & ~names.missing).with_columns(rank=1.0)
-    return replace(part, unplayed=_part(rows, unplayed) if unplayed.height else None)
+    everyone = _with_mates(rows, seats, [one.players for one in mates]) if mates else seats
+
+    def marked(by_row: pl.Series) -> pl.DataFrame:
+        return everyone.filter(by_row.gather(everyone["row"]) if mates else by_row)
+
+    unplayed = marked(rows.unplayed & ~names.missing).with_columns(rank=1.0)
+    return replace(_part(rows, marked(~rows.out)), unplayed=_part(rows, unplayed) if unplayed.height else None)
+
+
+def _with_mates(rows: Rows, seats: pl.DataFrame, mates: list[pl.Series]) -> pl.DataFrame:
+    """A seat for every player, where each row holds a whole team."""
+    everyone = pl.concat([seats, *[seats.with_columns(player=players) for players in mates]]).drop_nulls("player")
+    everyone = everyone.unique(["row", "player"], keep="first", maintain_order=True).sort("row", maintain_order=True)
+    twice = seats["match"].is_in(everyone["match"].filter(repeated(everyone)).implode())
+    rows.reject(twice, "a player is on two sides: nobody can play themselves")
+    return everyone
 
 
 def _results(rows: Rows, layout: Layout) -> dict[str, tuple[str, Numbers]]:
@@ -116,9 +136,10 @@ def _grouped(rows: Rows, layout: Layout, seats: pl.DataFrame) -> pl.DataFrame:
         if seats[key].has_nulls() and 2 * seats[key].filter(filled).null_count() >= filled.sum():
             seats = seats.with_columns(pl.col(key).forward_fill())
     if "id" not in seats:
-        if not keys:
+        seats = _with_rematches(seats.with_columns(match=_first_rows(seats, keys)))
+        if not keys and seats["match"].max() == 0:
             rows.note("no column tells matches apart, so all rows are one match")
-        return seats.with_columns(match=_first_rows(seats, keys))
+        return seats
     rows.reject(seats["id"].is_null() & filled, f"the match is missing: {layout.one('match')} is empty")
     seats = seats.with_columns(match=_first_rows(seats, ["id"]))
     if "date" in seats and (seats["date"] != seats["date"].gather(seats["match"])).any():
@@ -127,6 +148,18 @@ def _grouped(rows: Rows, layout: Layout, seats: pl.DataFrame) -> pl.DataFrame:
             rows.note(f"{layout.one('match')} starts again on each date, so it is no match id")
             return seats.with_columns(match=by_day).drop("id")
     return seats
+
+
+def _with_rematches(seats: pl.DataFrame) -> pl.DataFrame:
+    """Where all of a match's players come again in a block of their own, they have played once more."""
+    if not repeated(seats).any():
+        return seats
+    turn, blocks = pl.col("turn"), seats.with_columns(turn=pl.int_range(pl.len()).over("match", "player"))
+    size = pl.col("player").n_unique()
+    even = ((turn == pl.int_range(pl.len()) // size).all() & (pl.len() % size == 0) & (size > 1)).over("match")
+    return seats.with_columns(
+        blocks.select(match=pl.when(even).then(pl.col("row").min().over("match", "turn")).otherwise("match"))
+    )
 
 
 def _first_rows(seats: pl.DataFrame, keys: list[str]) -> pl.Series:

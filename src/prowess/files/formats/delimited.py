@@ -12,14 +12,17 @@ from typing import Any
 import polars as pl
 
 from prowess.files.formats.opening import InputFile
+from prowess.files.formats.sentences import read_sentences
 from prowess.files.grid import OVERFLOW, SAMPLE_ROWS, Grid, RawGrid
 from prowess.files.limits import MAX_CELL_LENGTH, check_blank_lines, too_long
 from prowess.model.errors import FileError
 
 
-def read_delimited(file: InputFile, delimiter: str | None) -> RawGrid:
+def read_delimited(file: InputFile, delimiter: str | None) -> RawGrid | Grid:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_LENGTH))
     check_blank_lines(file.name, file.blocks())
+    if not delimiter and (sentences := read_sentences(file)):
+        return sentences
     head = file.head().decode("utf-8-sig", "replace")
     delimiter = delimiter or _delimiter(head)
     padded = bool(re.search(f'{re.escape(delimiter)} +"', head)) or head.count(delimiter + " ") > head.count("\n")

@@ -70,6 +70,9 @@ def _records_in(document: Any, name: str, others: Counter[str]) -> list[Any]:
         return [document["columns"], *document["data"]]
     if values and all(isinstance(value, dict) and _is_column(value) for value in values):
         return [{column: cells.get(row) for column, cells in document.items()} for row in values[0]]
+    of_rows = all(isinstance(value, list) and all(isinstance(row, list) for row in value) for value in values)
+    if values and of_rows and all(map(_is_day, document)):
+        return [[day, *row] for day, rows in document.items() for row in rows]
     of_columns = all(isinstance(value, list) and not _holds_records(value) for value in values)
     if of_columns and len(values) > 1 and document.keys().isdisjoint(_LINE_UPS):
         return [dict(zip(document, row, strict=False)) for row in zip_longest(*values)]
@@ -84,7 +87,7 @@ def _records_in(document: Any, name: str, others: Counter[str]) -> list[Any]:
     for path, listed in lists.items():
         # Records may be grouped under days or events, so every list with the same fields belongs to the table.
         if 2 * len(fields & listed[0].keys()) > min(len(fields), len(listed[0])):
-            days = [key for key in path if len(key) > 7 and not key.isdigit() and is_date(key.lower())]
+            days = list(filter(_is_day, path))
             day = {"date": days[-1]} if days and "date" not in map(str.lower, listed[0]) else {}
             records += [day | record if isinstance(record, dict) else record for record in listed]
         else:
@@ -109,6 +112,10 @@ def _is_match(record: Record) -> bool:
     """Whether several fields have the usual headings. `game1` and `game2` may be the ids of two matches."""
     fields = [key for key, value in record.items() if not (key[-1:].isdigit() and isinstance(value, dict))]
     return sum(is_known(key) for key in fields if key not in _LISTS_OF_ROWS[:4]) > 1
+
+
+def _is_day(key: str) -> bool:
+    return len(key) > 7 and not key.isdigit() and is_date(key.lower())
 
 
 def _is_column(cells: Record) -> bool:

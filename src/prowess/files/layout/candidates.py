@@ -7,6 +7,7 @@ from prowess.files.layout.details import details, holds_flags, remarks
 from prowess.files.layout.endings import Ending, EndingFinder, Evidence
 from prowess.files.layout.marks import Rest, id_columns
 from prowess.files.layout.model import Layout
+from prowess.files.layout.participants import may_be_leaderboard
 from prowess.files.layout.survey import Column, Roles, Survey, columns_of, names_of
 from prowess.files.values.results import named_side
 from prowess.files.words import CELL_WORDS
@@ -42,24 +43,22 @@ def match_candidate(finder: EndingFinder, ending: Ending) -> Candidate:
         score_is_flag=ending.score_is_flag,
         result_words=ending.result_words,
         side_words=finder.side_words,
-        second_side_first=lineup.family not in ("a", "own", "winner") and second.position < first.position,
+        second_side_first=_second_side_first(finder, roles),
         may_mirror=lineup.family == "own" or _has_mirror_rows(first, second, roles),
         team_separator=survey.options.team_separator,
     )
     columns: dict[str, list[str]] = layout.as_option() | {role: [] for role, own in ending.roles.items() if not own}
     answers = [{"columns": columns}]
     doubt = ending.doubt or ("" if ending.settles_sides else lineup.doubt)
-    if "points" not in survey.given and _count_matches(points := ending.roles.get("points", [])):
+    if "points" not in survey.given and _count_matches(points := ending.roles.get("points", []), "date" in roles):
         doubt = f"{names_of(points)} may count many matches, and ratings need a row for each match"
     stated = ending.roles.get("winner", [])
-    if stated and "winner" not in survey.given:
-        said = {None if text in finder.names else named_side(text, finder.side_words) for text in stated[0].values}
-        if len(lineup.sides) == 4 and "player" not in survey.given and said <= {0, 1}:
-            doubt = f"{stated[0].name} is always 1 or 2, so {names_of(lineup.seats)} may be two teams"
-        elif finder.two and set(stated[0].values) == {"0", "1"} and "0" not in {*finder.names, *finder.side_words}:
-            doubt = f"in {stated[0].name}, 1 may say that the first side won, or 0 may be its number"
-            columns = {"a": columns["a"], "b": columns["b"], "score": columns["winner"]}
-            answers = [{"columns": columns}]
+    if only_two_win(finder, ending):
+        doubt = f"{stated[0].name} is always 1 or 2, so {names_of(lineup.seats)} may be two teams"
+    elif stated and "winner" not in survey.given and finder.two and _is_flag_or_side(finder, stated[0]):
+        doubt = f"in {stated[0].name}, 1 may say that the first side won, or 0 may be its number"
+        columns = {"a": columns["a"], "b": columns["b"], "score": columns["winner"]}
+        answers = [{"columns": columns}]
     if (
         "a" in columns
         and (score := roles.get("score", stated))
@@ -70,9 +69,36 @@ def match_candidate(finder: EndingFinder, ending: Ending) -> Candidate:
     return Candidate(layout, Evidence.DOUBTFUL if doubt else ending.evidence, answers, doubt)
 
 
-def _count_matches(points: list[Column]) -> bool:
-    """Whether the columns hold more wins than the games or frames of any one match come to."""
-    return any("wins" in column.words and (number or 0) > 20 for column in points for number in column.numbers)
+def _is_flag_or_side(finder: EndingFinder, winner: Column) -> bool:
+    return set(winner.values) == {"0", "1"} and "0" not in {*finder.names, *finder.side_words}
+
+
+def only_two_win(finder: EndingFinder, ending: Ending, fewest_rows: int = 0) -> bool:
+    """Whether the winner among four seats is always called 1 or 2, as the winner of two teams would be."""
+    if len(finder.sides) != 4 or "winner" not in ending.roles or finder.given.keys() & {"winner", "player"}:
+        return False
+    winner = ending.roles["winner"][0]
+    said = {None if text in finder.names else named_side(text, finder.side_words) for text in winner.values}
+    return said <= {0, 1} and len(winner.cells) >= fewest_rows
+
+
+def _count_matches(points: list[Column], dated: bool) -> bool:
+    """Whether the columns hold more wins than the games or frames of one match usually come to."""
+    most = 20 if dated else 5
+    return any("wins" in column.words and (number or 0) > most for column in points for number in column.numbers)
+
+
+def _second_side_first(finder: EndingFinder, roles: Roles) -> bool:
+    """A score such as 3-1 follows the order of the columns, unless each side's own points show another."""
+    first, second = [side[0] for side in finder.sides[:2]]
+    if finder.lineup.family in ("a", "own", "winner") or first.position < second.position:
+        return False
+    if finder.two and "points" in roles and (score := roles.get("score")):
+        rows = list(zip(score[0].results, *[column.numbers for column in roles["points"]], strict=True))
+        return sum((one.points == (b, a)) - (one.points == (a, b)) for one, a, b in rows) >= 0
+    # A program that sorts its fields by name puts away before home, and means nothing by it.
+    names = [column.name for column in finder.survey.columns]
+    return len(names) < 5 or names != sorted(names)
 
 
 def _quits(finder: EndingFinder) -> dict[int, Column]:
@@ -103,14 +129,18 @@ def participant_candidate(survey: Survey, roles: Roles, evidence: Evidence) -> C
         [player[0].words if len(player) == 1 else ("name",)],
         [],
         result_words={text: float(bool(text)) for text in results if ticked},
+        team_separator=survey.options.team_separator,
     )
+    if may_be_leaderboard(survey, roles):
+        doubt = "it may be a table of standings, which holds no results (see --start), or the scores of one match"
+        return Candidate(layout, Evidence.DOUBTFUL, [{"columns": {"match": []}}], doubt)
     return Candidate(layout, evidence, [{"columns": layout.as_option()}])
 
 
 def _layout(survey: Survey, roles: Roles, names: list[Rest], taken: list[Column], **fields: Any) -> Layout:
     used = taken + columns_of(roles)
     free = [column for column in survey.free if column not in used or column in roles.get("side_ids", ())]
-    ids = survey.given.get("player_id", id_columns(names, free))
+    ids = survey.given.get("player_id", [] if "mates" in roles else id_columns(names, free))
     if ids and len(ids) != len(names):
         raise FileError(f"--column player_id needs a column for each of the {len(names)} columns of players")
     columns = {role: tuple(column.name for column in own) for role, own in (roles | {"player_id": ids}).items() if own}

@@ -5,21 +5,29 @@ from dataclasses import replace
 from typing import Any
 
 from prowess.files.grid import Grid
-from prowess.files.layout.candidates import Candidate, match_candidate, participant_candidate
-from prowess.files.layout.contents import are_places, endings_by_contents, rivals_of
+from prowess.files.layout.candidates import Candidate, match_candidate, only_two_win, participant_candidate
+from prowess.files.layout.contents import endings_by_contents, rivals_of, with_halves_judged
 from prowess.files.layout.endings import Ending, EndingFinder, Evidence
 from prowess.files.layout.lineups import LineUp, given_lineups, holds_numbers, named_lineups
 from prowess.files.layout.marks import MarkedColumns
 from prowess.files.layout.model import Layout, Question
-from prowess.files.layout.participants import named_participants, participants_by_contents, refuse_standings
+from prowess.files.layout.participants import (
+    are_finishes,
+    named_participants,
+    participants_by_contents,
+    refuse_standings,
+    rows_of_teams,
+)
 from prowess.files.layout.pools import divisions, pooled_lineups, pools, skipped_between, unseated
-from prowess.files.layout.survey import Column, Survey, columns_of, names_of
+from prowess.files.layout.scorecards import scorecards
+from prowess.files.layout.survey import Column, Roles, Survey, columns_of, names_of
 from prowess.files.layout.teams import with_cells_spread, with_saved_lists_spread
 from prowess.files.options import ReadOptions
 from prowess.files.words import FAMILIES
 from prowess.model.errors import FileError
 
-_ADVICE = (
+_MANY_ROWS = 12
+COLUMN_ADVICE = (
     "Give the columns, if it has them, as --column a=NAME --column b=NAME --column score=NAME, or --column winner=NAME "
     "--column loser=NAME (NAME,NAME for a team), or --column match=NAME --column player=NAME --column rank=NAME"
 )
@@ -52,6 +60,11 @@ def _answers(candidates: list[Candidate]) -> list[dict[str, Any]]:
     return [answer for one in sorted(candidates, key=lambda one: -one.evidence) for answer in one.answers]
 
 
+def _is_plain(roles: Roles) -> bool:
+    """A column of figures could be anything, but wins and losses speak for themselves, and so does Place."""
+    return "score" in roles or any(column.says("place") for column in roles.get("rank", ()))
+
+
 class _Proposer:
     def __init__(self, survey: Survey) -> None:
         self.survey, self.marked = survey, MarkedColumns(survey)
@@ -74,7 +87,7 @@ class _Proposer:
         grid = self.survey.grid
         cause = next((one.doubt for one in seen if one.doubt), "") or self._what_is_missing()
         found = "Its columns are" if grid.headed else "It has no header, so its columns are"
-        raise Question(f"{grid.name}: {cause}. {found} {names_of(self.survey.columns)}", _answers(seen), _ADVICE)
+        raise Question(f"{grid.name}: {cause}. {found} {names_of(self.survey.columns)}", _answers(seen), COLUMN_ADVICE)
 
     def _what_is_missing(self) -> str:
         if self.unscored:
@@ -88,6 +101,8 @@ class _Proposer:
     def proposals(self) -> Iterator[list[Candidate]]:
         """Groups of rival layouts. Those in which the headings bear out the contents come first."""
         survey = self.survey
+        if survey.needs_result and not survey.given.keys() & {"a", "b", "winner", "loser"}:
+            yield [participant_candidate(survey, roles, Evidence.SURE) for roles in rows_of_teams(survey)]
         by_rows = len(survey.given.get("player", ())) == 1
         given = [] if by_rows else given_lineups(survey, self.marked)
         named = [] if by_rows else given or named_lineups(survey, self.marked)
@@ -100,7 +115,8 @@ class _Proposer:
         if not given and (found := list(named_participants(survey))):
             # A column of opponents makes each row a match, unless an id gathers several rows into one.
             opposed = named or (not by_rows and any(found[0]["player"][0] in seats for seats in pools(survey)))
-            sure = not opposed or "match" in found[0]
+            has_places = any(len(column.values) > 2 and are_finishes(column) for column in found[0].get("rank", ()))
+            sure = not opposed or "match" in found[0] or (has_places and not named)
             evidence = [Evidence.SURE if sure else Evidence.DOUBTFUL, *[Evidence.DOUBTFUL] * len(found)]
             yield [participant_candidate(survey, *one) for one in zip(found, evidence, strict=False)]
         for lineup in named:
@@ -117,15 +133,20 @@ class _Proposer:
 
     def _by_contents(self, pooled: list[LineUp], has_named: bool) -> Iterator[list[Candidate]]:
         survey = self.survey
-        matches = [one for lineup in pooled for one in self._pooled_matches(lineup)]
-        yield matches
         proven = [lineup for lineup in pooled if not lineup.weak]
+        may_be_card = survey.needs_result and not has_named
+        if may_be_card and proven:
+            yield list(scorecards(survey, self.marked, beside_pool=True))
+        matches: list[Candidate] = []
+        for lineup in pooled:
+            # Where the row has a result for each player alone, nothing speaks for two teams.
+            matches += self._pooled_matches(replace(lineup, in_halves=False) if matches else lineup)
+        yield matches
         self.unscored = self.unscored or [seat for lineup in proven[:1] for seat in lineup.seats]
-        # A column of figures could be places, points or anything else, but wins and losses speak for themselves.
         found = participants_by_contents(survey) if survey.needs_result else []
-        yield [participant_candidate(survey, roles, Evidence("score" in roles and not proven)) for roles in found]
-        if not has_named and not proven and survey.needs_result:
-            yield list(self._scorecards())
+        yield [participant_candidate(survey, one, Evidence(_is_plain(one) and not proven)) for one in found]
+        if may_be_card and not proven:
+            yield list(scorecards(survey, self.marked, beside_pool=False))
         # With no result anywhere, the sides may stand in the order of finishing.
         teams = [lineup for lineup in pooled if len(lineup.sides) == 2 and lineup.family == "a"]
         if teams and not has_named and not matches and not (teams[0].weak and survey.grid.headed):
@@ -143,7 +164,11 @@ class _Proposer:
 
     def _pooled_matches(self, lineup: LineUp) -> list[Candidate]:
         finder, ending = self._by_headings(lineup)
+        if ending and only_two_win(finder, ending, _MANY_ROWS):
+            return []
         endings = [ending] if ending else endings_by_contents(finder)
+        if lineup.in_halves:
+            endings = [one if one.settles_sides else with_halves_judged(finder, one) for one in endings]
         if lineup.weak and self.survey.grid.headed:
             # Columns with no names in common are sides only if the result leaves no doubt of it.
             proving = [
@@ -153,11 +178,13 @@ class _Proposer:
             endings = proving or [replace(one, evidence=Evidence.DOUBTFUL) for one in endings if too_short]
         if endings and (skipped := skipped_between(self.survey, lineup, columns_of(endings[0].roles))):
             doubt = f"{names_of(skipped)} may be players too, or each heading may be the name of a player"
-            endings = [replace(one, doubt=doubt) for one in endings]
+            return [replace(match_candidate(finder, replace(endings[0], doubt=doubt)), answers=[])]
         return [match_candidate(finder, one) for one in endings]
 
     def _matches(self, lineup: LineUp, by_contents: bool, is_given: bool) -> list[Candidate]:
         finder, ending = self._by_headings(lineup)
+        if ending and only_two_win(finder, ending, _MANY_ROWS):
+            return []
         if ending:
             endings = [ending, *rivals_of(finder, ending)]
         elif (insisted := finder.insisted()) or by_contents:
@@ -180,28 +207,3 @@ class _Proposer:
                 f"{self.survey.grid.name}: {doubt}. Tables that stand side by side must go one below the other"
             )
         return [replace(one, evidence=Evidence.DOUBTFUL, doubt=doubt) for one in found]
-
-    def _scorecards(self) -> Iterator[Candidate]:
-        """Each player may have a column of points. A column of winners who are named as the columns are proves it."""
-        survey = self.survey
-        cards = [one for one in survey.free if one.kind == "number" and not one.untitled and not survey.is_usual(one)]
-        if not 1 < len(cards) < 60:
-            return
-        finder = self._finder(LineUp("scorecard", [[column] for column in cards]))
-        headings = {column.key for column in cards} | {column.name.lower() for column in cards}
-        if winner := survey.find(
-            "winner", [], lambda one: one.kind == "name" and one.holds(headings.__contains__, 0.7)
-        ):
-            yield match_candidate(finder, Ending({"points": cards, "winner": winner}))
-        elif sum(column.kind == "name" for column in survey.columns) < 3 and _have_several_leaders(cards):
-            candidate = match_candidate(finder, Ending({"points": cards}, Evidence.DOUBTFUL))
-            both = [candidate.answers[0], candidate.answers[0] | {"lower_wins": True}]
-            yield replace(
-                candidate, answers=both[are_places(cards) :], doubt="each player may have a column of their own"
-            )
-
-
-def _have_several_leaders(columns: list[Column]) -> bool:
-    """Whether the greatest figure of a row stands now in one column and now in another, as players' points do."""
-    rows = [[number or 0 for number in row] for row in zip(*[column.numbers for column in columns], strict=True)]
-    return len(rows) < 3 or len({row.index(max(row)) for row in rows}) > 1

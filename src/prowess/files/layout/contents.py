@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
+from math import hypot
 
 from prowess.files.layout.endings import Ending, EndingFinder, Evidence, meanings, scores_by_points
 from prowess.files.layout.marks import own_words
@@ -126,6 +127,29 @@ def _scores(finder: EndingFinder, ending: Ending) -> Scores:
     return [score(row, text) for row, text in enumerate(_column(ending).cells)]
 
 
+def with_halves_judged(finder: EndingFinder, ending: Ending) -> Ending:
+    """A result for two sides shows that there are two teams. They are the halves, unless the results say otherwise.
+
+    The first and last columns are opponents either way, and show who is strong. If the strong players of the other
+    columns then lose more than they win, those columns are on the wrong sides.
+    """
+    roles, seats = ending.roles, finder.lineup.seats
+    # A winner's name says nothing about the partner.
+    if not roles or "rank" in roles or any(not finder.names.isdisjoint(one.values) for one in roles.get("winner", ())):
+        return ending
+    scores = scores_by_points(roles["points"]) if "points" in roles else _scores(finder, ending)
+    leads = [0 if score is None else 2 * score - 1 for score in scores]
+    strength: dict[str, float] = defaultdict(float)
+    for first, last, lead in zip(seats[0].cells, seats[-1].cells, leads, strict=True):
+        strength[first] += lead
+        strength[last] -= lead
+    inner = list(zip(seats[1].cells, seats[-2].cells, leads, strict=True))
+    support = [(strength[one] - strength[other]) * lead for one, other, lead in inner]
+    # Singles in the first two columns would be a team with no opponent.
+    gaps = any(one and not other for one, other, _ in inner)
+    return replace(ending, settles_sides=not gaps and sum(support) >= -2 * hypot(*support))
+
+
 def _set_points(finder: EndingFinder, unused: list[Column]) -> list[Column]:
     """A column for each side in each set: p1_set1, p2_set1, p1_set2 and so on, or a list of pairs of points."""
     found = [[one for one in unused if one.says("points") and re.search(r"\D\.\d+\.[12]$", one.name)]]
@@ -138,7 +162,9 @@ def _set_points(finder: EndingFinder, unused: list[Column]) -> list[Column]:
 
 def _points(finder: EndingFinder, unused: list[Column]) -> Iterator[Ending]:
     """Numeric columns that pair up with the sides: by their marks, by their headings' shape, or by their places."""
-    numeric = [one for one in unused if one.kind == "number" and not one.says("not_points") and not _counts_rows(one)]
+    # A word of the sides' own headings says whose figures these are, and not what they are.
+    others = NOUNS["not_points"] - (set(finder.lineup.seats[0].words) - {"id"})
+    numeric = [one for one in unused if one.kind == "number" and others.isdisjoint(one.words) and not _counts_rows(one)]
     groups = [tuple(pair[side] for side in sorted(pair)) for one in finder.groups for pair in one.values()]
     marked = [list(one) for one in dict.fromkeys(groups) if len(one) == len(finder.sides) and set(one) <= set(numeric)]
     own = [[one for one in numeric if _mentions(one, said)] for said in own_words(finder.sides)]

@@ -14,6 +14,8 @@ from prowess.files.values.results import DRAWS, RESULT_WORDS, holds_sets, named_
 from prowess.files.words import NOUN_LISTS, NOUNS, PLAYER_NOUNS, ROLE_HEADINGS
 from prowess.model.errors import FileError
 
+_SET_HEADING = re.compile(rf"(?:{'|'.join(NOUN_LISTS['period'])}|score)s?\d(?:score|result)?")
+
 
 class Evidence(IntEnum):
     DOUBTFUL = 0
@@ -142,10 +144,8 @@ class EndingFinder:
             return Ending({})
         if score := self.survey.find("score", used, is_result):
             return self._against_words(score, points)
-        sets = [
-            one for one in self.survey.free if one.key[-1:].isdigit() and one.key[:-1] in NOUNS["period"] | {"score"}
-        ]
-        if len(sets) > 1 and all(column.holds(is_scoreline) for column in sets):
+        sets = [one for one in self.survey.free if _SET_HEADING.fullmatch(one.key)]
+        if len(sets) > 1 and sets[0].values and all(column.holds(is_scoreline) for column in sets):
             after = self.survey.columns[sets[-1].position + 1 :][:1]
             return Ending(
                 {"score": sets + [one for one in after if re.search("tie|tb$", one.key) and one.holds(is_scoreline)]}

@@ -48,6 +48,9 @@ def _usual_header(rows: list[list[str]], expected: Collection[str]) -> int | Non
         known = [at for at, cell in enumerate(row) if is_known(cell) or (cell in expected and not cell.isdigit())]
         if len(known) <= most or (number and any(len(cell) > 7 and _is_data(cell) for cell in row)):
             continue
+        below_table = number > 1 and all(sum(map(bool, above)) >= len(row) for above in rows[:number])
+        if below_table and 2 * sum(len(row[at]) == 1 for at in known) > len(known):
+            continue  # Below full rows, single letters are players' initials.
         # Home and W are no headings if they come again further down their columns, unless the row stands over figures.
         others = [other for other in rows if other != row]
         once = [at for at in known if sum(other[at : at + 1] == [row[at]] for other in others) < 2]
@@ -60,9 +63,11 @@ def _usual_header(rows: list[list[str]], expected: Collection[str]) -> int | Non
 def _differs_from_the_rest(first: list[str], rest: list[list[str]]) -> bool:
     """Whether a row of unknown words is a header: it has words over figures, or nothing that the other rows have."""
     seen = {cell for row in rest if row != first for cell in row}
+    if _words_over_figures(first, rest) > 1:
+        return True
     if len(first) == 2 and len(seen) == 2 * len(rest) and not any(map(is_known, first)):
         return False  # In a list of pairings where no name comes twice, the first row is one more.
-    return _words_over_figures(first, rest) > 1 or not any(cell in seen or _is_data(cell) for cell in first if cell)
+    return not any(cell in seen or _is_data(cell) for cell in first if cell)
 
 
 def _words_over_figures(row: list[str], rest: list[list[str]]) -> int:

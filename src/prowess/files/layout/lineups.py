@@ -18,6 +18,8 @@ class LineUp:
     """Why these sides may not be taken without asking."""
     weak: bool = False
     """Whether there are too few repeated names to show that the columns draw on one pool."""
+    in_halves: bool = False
+    """Whether columns with like headings are cut in the middle, which is how doubles are usually written."""
 
     @property
     def seats(self) -> list[Column]:

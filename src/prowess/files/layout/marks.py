@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from prowess.files.layout.survey import Column, Survey
-from prowess.files.words import FAMILIES, NOUNS, PLAYER_NOUNS, marks, words
+from prowess.files.words import FAMILIES, NOUN_LISTS, NOUNS, PLAYER_NOUNS, marks, owners, squashed, words
 
 Rest = tuple[str, ...]
 """The words of a heading without the one that marks its side."""
@@ -16,7 +16,7 @@ Sides = list[list[Column]]
 REPEATED = "repeated"
 """The family of columns that share a heading, as in Team, Goals, Team, Goals."""
 
-_OWNERS = ("player", "team", "name", "user", "username", "tm", "fighter", "club")
+_OWNERS = ("player", "team", "name", "user", "username", *NOUN_LISTS["group"], *NOUN_LISTS["person"])
 
 
 class MarkedColumns:
@@ -37,7 +37,9 @@ class MarkedColumns:
         # Beside `opponent` and `opp_score`, a plain `team` and `score` are the first side's.
         unmarked = {column.words: column for column in reversed(self.columns)}
         for rest, sides in self.families["own"].items():
-            own = [unmarked[one] for one in (rest, *[(owner, *rest) for owner in _OWNERS]) if one in unmarked]
+            owned = [one for owner in _OWNERS for one in ((owner, *rest), (*rest, owner))]
+            own = [unmarked[one] for one in (rest, *owned) if one in unmarked]
+            own = [column for column in own if rest or column.kind != "other"]
             if 1 in sides and own:
                 sides.setdefault(0, own[0])
         # Beside `a` and `b`, a column `c` is no third side.
@@ -99,6 +101,8 @@ def side_words(sides: Sides) -> dict[str, int]:
     found: dict[str, int] = {}
     own = [{mark.family: mark.side for mark in reversed(marks(side[0].name))} for side in sides]
     shared = set(own[0]).intersection(*own)
+    if len(sides) == 2 and "1" in shared and abs(own[0]["1"] - own[1]["1"]) > 1:
+        shared.remove("1")  # Beside p1 and p2 against p3 and p4, a 2 is the second team.
     usual = ("white", "home") if "white" in shared else ("home", "white", "left")
     lettered = [] if shared & {"home", "white"} else ["a"]
     for family in (*sorted(shared), *lettered, *usual, "1", "first"):
@@ -109,8 +113,10 @@ def side_words(sides: Sides) -> dict[str, int]:
                 if word not in ("w", "d", "x", "winner"):
                     found.setdefault(word, side)
     for side, said in enumerate(own_words(sides)):
-        found |= {word: side for word in said - PLAYER_NOUNS if len(word) > 2 and word not in NOUNS["result"]}
-    return found | {side[0].key: number for number, side in enumerate(sides)}
+        found |= {word: side for word in said - PLAYER_NOUNS - NOUNS["result"] if len(word) > 2 or word == "0"}
+    for headings in (names := [side[0].name for side in sides], owners(names)):
+        found |= {squashed(heading): side for side, heading in enumerate(headings)}
+    return found
 
 
 def id_columns(names: list[Rest], free: list[Column]) -> list[Column]:

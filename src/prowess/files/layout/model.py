@@ -72,6 +72,9 @@ class Layout:
         else:
             named = {"player": tuple(side[0] for side in self.sides if self.family != "scorecard")}
         named |= {_OPTION_ROLES.get(role, role): columns for role, columns in self.columns.items()}
+        named["player"] = named.get("player", ()) + self.columns.get("mates", ())
+        if self.has("gathering"):
+            named["match"] += self.columns.get("event", ()) + self.columns.get("date", ())
         wanted = ("a", "b", "match", "player", "team", "winner", "loser", "score", "rank", "points")
         return {role: list(named[role]) for role in wanted if named.get(role) and (role != "match" or not self.sides)}
 

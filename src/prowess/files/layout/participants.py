@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise, product
 
 from prowess.files.layout.details import details
 from prowess.files.layout.pools import pools
 from prowess.files.layout.survey import Column, Roles, Survey, columns_of, holding
 from prowess.files.values.numbers import parse_finish, parse_number, parse_place
 from prowess.files.values.results import VENUES
-from prowess.files.words import NOUN_LISTS, NOUNS
+from prowess.files.words import FAMILIES, NOUN_LISTS, NOUNS, marks
 from prowess.model.errors import FileError
 
 MATCH_KEYS = ("match", "gathering", "date", "event", "round")
@@ -39,11 +39,65 @@ def named_participants(survey: Survey) -> Iterator[Roles]:
     if "match" not in {*roles, *survey.given} and not _tell_apart(_keys(roles), player):
         runs = [one for one in _runs(survey, columns_of(roles)) if _tell_apart([*_keys(roles), one], player)]
         roles |= {"gathering": roles.get("gathering", []) + runs[:1]} if runs else {}
+    if survey.needs_result and not {"team", "winner"} & {*roles, *survey.given}:
+        roles |= {"team": teams[:1]} if (teams := _teams(survey, roles)) else {}
     yield roles
     if "match" in roles and not _tell_apart(roles["match"], player):
         # A game may have several rounds or maps, in each of which everyone has a row.
         more = [one for one in survey.free if len(one.values) < 30 and _tell_apart([*roles["match"], one], player)]
         yield from (roles | {"match": [*roles["match"], one]} for one in more[:2] if one not in player)
+
+
+def rows_of_teams(survey: Survey) -> Iterator[Roles]:
+    """Each row may be a team, with a column for each member. Its match then has more rows, with other players."""
+    match = survey.find("match", []) or survey.find("gathering", []) or survey.headed(["id"])
+    if not match or len(groups := _rows_by(match)) < 2 or min(map(len, groups[:-1])) < 2:
+        return
+    for seats in [survey.given["player"]] if "player" in survey.given else pools(survey)[:1]:
+        players = [[name for seat in seats for row in rows if (name := seat.cells[row])] for rows in groups]
+        finish = _finish(survey, seats)
+        if len(seats) < 2 or not finish or any(len(set(names)) < len(names) for names in players):
+            return
+        # The boards of a match between clubs also have other players in each row, but each has its own result.
+        if (score := finish.get("score")) and not all(
+            sum(score[0].results[row].score or 0 for row in rows) == 1 for rows in groups[:-1]
+        ):
+            return
+        result = columns_of(finish)[0]
+        if marks(result.name) or any(one.says("points") and marks(one.name) for one in survey.columns):
+            return
+        roles = {"player": seats[:1], "mates": seats[1:]} | finish
+        roles |= details(survey, columns_of(roles), None)
+        yield roles if "match" in roles else roles | {"gathering": match}
+
+
+def _rows_by(keys: list[Column]) -> list[list[int]]:
+    rows = defaultdict(list)
+    for row, key in enumerate(zip(*[column.cells for column in keys], strict=True)):
+        rows[key].append(row)
+    return list(rows.values())
+
+
+def _teams(survey: Survey, roles: Roles) -> list[Column]:
+    """Where several players win each match, the columns that have one name for the winners and others for the rest."""
+    keys, finish = roles.get("match") or _keys(roles), roles.get("score") or roles.get("rank")
+    if not keys or not finish:
+        return []
+    groups, won = _rows_by(keys), [one.score == 1 for one in finish[0].results]
+    winners = [own for rows in groups if (own := [row for row in rows if won[row]])]
+    if 2 * sum(len(own) > 1 for own in winners) <= max(len(winners), 2):
+        return []
+    free = [column for column in survey.free if column.kind == "name" and column not in columns_of(roles)]
+    united = [one for one in free if all(len({one.cells[row] for row in own}) == 1 for own in winners)]
+    return [one for one in united if _settles([*keys, one], finish[0]) and not _settles(keys, one)]
+
+
+def may_be_leaderboard(survey: Survey, roles: Roles) -> bool:
+    """Whether a list with no date and no match runs from the most points down, as a season's table does."""
+    if _keys(roles) or "match" in survey.given or "points" not in roles or "score" in roles:
+        return False
+    points = [number for number in roles["points"][0].numbers if number is not None]
+    return len(points) > 3 and points == sorted(points, reverse=True)
 
 
 def _player(survey: Survey) -> list[Column]:
@@ -100,6 +154,12 @@ def _finish(survey: Survey, player: list[Column]) -> Roles:
     return {role: columns for role, columns in found.items() if columns}
 
 
+def are_finishes(column: Column) -> bool:
+    """Whether the places run up or down in steps of one, as those of a match do and a league's ranks do not."""
+    steps = [abs(later - earlier) for earlier, later in pairwise(filter(None, column.numbers))]
+    return 2 * steps.count(1) > len(steps) and column.numbers.count(1) > 1
+
+
 def _holds_wins_and_losses(column: Column) -> bool:
     scores = {result.score for result in column.results if not result.points}
     return {0, 1} <= scores and column.holds_results(0.9)
@@ -115,6 +175,10 @@ def refuse_standings(survey: Survey) -> None:
         one for one in numeric if {"wins", "losses", "played"}.intersection(one.words) and not one.holds_results(1)
     ]
     tallies = {column for column in numeric if column.key in NOUNS["tally"]}.union(counted)
+    # In any language, the games played are the sum of the wins, draws and losses that follow them.
+    for at, width in product(range(len(numeric[:20])), (3, 4)):
+        if len(run := numeric[at : at + width]) == width and len(run[0].cells) > 3 and _is_sum(run[0], run[1:]):
+            tallies.update(run if not run[0].says("points") else ())
     rated = any({"elo", "rating", "mmr"}.intersection(column.words) for column in numeric)
     dates, gathering = details(survey, [], None).get("date"), survey.find("gathering", [])
     listed_once = _tell_apart([], names) and len(names[0].values) > 1
@@ -124,6 +188,11 @@ def refuse_standings(survey: Survey) -> None:
             f"{survey.grid.name} is a table of standings, with one row for each player, and not of results.\n"
             "Give it as --start if it holds ratings to start from"
         )
+
+
+def _is_sum(total: Column, parts: list[Column]) -> bool:
+    rows = zip(*[column.numbers for column in (total, *parts)], strict=True)
+    return all(whole == sum(number or 0 for number in others) for whole, *others in rows)
 
 
 def _tell_apart(keys: list[Column], player: list[Column]) -> bool:
@@ -148,27 +217,32 @@ def participants_by_contents(survey: Survey) -> Iterator[Roles]:
     """A column of runs for the match, a column of names that come once in each, and a column that ranks them."""
     paired = [column for seats in pools(survey) for column in seats]
     for match in survey.given.get("match") or list(_runs(survey, []))[:1]:
-        rows = defaultdict(list)
-        for row, text in enumerate(match.cells):
-            rows[text].append(row)
+        rows = _rows_by([match])
         others = [column for column in survey.free if column is not match and not survey.has_other_role(column)]
-        varying = [
-            one for one in others if 2 * sum(len({one.cells[r] for r in own}) > 1 for own in rows.values()) > len(rows)
-        ]
+        varying = [one for one in others if 2 * sum(len({one.cells[r] for r in own}) > 1 for own in rows) > len(rows)]
         names = [column for column in varying if column.kind == "name" and len(column.values) < len(column.cells)]
-        finishes: list[Roles] = [{"score": [column]} for column in varying if _holds_wins_and_losses(column)]
+        finishes: list[Roles] = [{"score": [column]} for column in varying if _decides_each(column, rows)]
         for column in (
             [] if finishes else [one for one in varying if one.kind == "number" and not one.says("not_points")]
         ):
-            has_first = all(1 in [column.numbers[row] for row in own] for own in list(rows.values())[:-1])
+            has_first = all(1 in [column.numbers[row] for row in own] for own in rows[:-1])
             finishes.append({"rank" if has_first else "points": [column]})
         players = [column for column in names if _tell_apart([match], [column]) and column not in paired]
+        # A player's own log has the opponents' names and that one player's results.
+        players = [column for column in players if set(FAMILIES["own"][1]).isdisjoint(column.words)]
         for player in ([column for column in players if column.says("person")] or players)[:3]:
             for finish in finishes[:3]:
                 result = columns_of(finish)[0]
                 teams = [one for one in names if not _tell_apart([match], [one]) and _settles([match, one], result)]
                 roles = {"player": [player], "match": [match], "team": teams[:1]} | finish
                 yield details(survey, columns_of(roles), None) | {role: one for role, one in roles.items() if one}
+
+
+def _decides_each(column: Column, matches: list[list[int]]) -> bool:
+    """Whether nearly every match has winners and losers, or else is drawn by all."""
+    scores = [{column.results[row].score for row in rows} - {None} for rows in matches]
+    sound = sum(own in ({0, 1}, {0.5}, set()) for own in scores[:-1])
+    return _holds_wins_and_losses(column) and sound >= 0.9 * len(scores[:-1])
 
 
 def _settles(keys: list[Column], result: Column) -> bool:

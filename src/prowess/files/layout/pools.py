@@ -83,10 +83,18 @@ def skipped_between(survey: Survey, lineup: LineUp, used: list[Column]) -> list[
 
 
 def pooled_lineups(survey: Survey) -> list[LineUp]:
-    found = pools(survey)
+    found: list[list[Column]] = []
+    # Ids, codes and logos go one to one with the names, and are no other players.
+    for seats in sorted(pools(survey), key=lambda seats: (seats[0].says("filler"), "name" not in seats[0].words)):
+        found += [] if any(_stand_for(seats, others) for others in found) else [seats]
     # Beside decks or characters, the pool whose headings speak of players or teams is the one to rate.
     of_players = [seats for seats in found if all(PLAYER_NOUNS.intersection(seat.words) for seat in seats)]
     return [lineup for seats in of_players or found for lineup in divisions(seats)] or list(_unpooled(survey))
+
+
+def _stand_for(seats: list[Column], others: list[Column]) -> bool:
+    cells = [[text for seat in columns for text in seat.cells] for columns in (seats, others)]
+    return len(seats) == len(others) and len(set(zip(*cells, strict=True))) <= 1.05 * min(len({*one}) for one in cells)
 
 
 def _unpooled(survey: Survey) -> Iterator[LineUp]:
@@ -96,9 +104,13 @@ def _unpooled(survey: Survey) -> Iterator[LineUp]:
     if len(names) == 3 and echo_share(names[2], names[:2]) > _ECHOES:
         names = names[:2]
     pairs = [list(pair) for pair in combinations(names[:_MOST_COLUMNS], 2) if len(names) == 2 or are_alike(*pair)]
+    ids = [column for column in survey.free if column.kind == "number" and "id" in column.words and marks(column.name)]
+    if len(ids) == 2 and are_alike(*ids) and set(ids[0].values) & set(ids[1].values) and not pairs:
+        yield _ordered([[column] for column in ids])
+        return
     for pair in pairs or ([numbers] if not names and len(numbers) == 2 else []):
-        varied = all(len(column.cells) < 5 or 2 * len(column.values) > len(column.cells) for column in pair)
-        if varied or not names:
+        few_rows = len(names) == 2 and len(pair[0].cells) < (3 if survey.grid.headed else 5)
+        if few_rows or not names or all(2 * len(column.values) > len(column.cells) for column in pair):
             yield _ordered([[column] for column in pair], weak=True)
 
 
@@ -125,9 +137,10 @@ def divisions(seats: list[Column]) -> list[LineUp]:
         return [_ordered(sides) for sides in named]
     doubt, half = f"{names_of(seats)} may each play alone, or in teams", len(seats) // 2
     by_place = [] if len(seats) % 2 else [[seats[:half], seats[half:]], [seats[::2], seats[1::2]]]
+    usual = by_place[:1] if not by_heading and all(are_alike(*pair) for pair in combinations(seats, 2)) else []
     return [_ordered(sides) for sides in by_heading] + [
         _ordered(alone, doubt if by_heading else ""),
-        *[LineUp("a", sides, doubt) for sides in by_place if sides not in by_heading],
+        *[LineUp("a", sides, doubt, in_halves=sides in usual) for sides in by_place if sides not in by_heading],
     ]
 
 

@@ -148,7 +148,7 @@ class Survey:
 
     def has_other_role(self, column: Column) -> bool:
         """Whether the heading is a usual one for something else than a player or a result."""
-        return column.key in _OTHER_HEADINGS
+        return column.key in _OTHER_HEADINGS or column.words[-1:] in (("no",), ("number",))
 
     def is_usual(self, column: Column) -> bool:
         """Whether the heading has any word that no player would be called."""

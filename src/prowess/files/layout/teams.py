@@ -15,14 +15,21 @@ from prowess.files.values.cells import Distinct, as_text, plain
 from prowess.files.words import NOUNS, is_known, squashed
 
 _JOINING = (" & ", "&", " and ", " und ", " y ", " et ", " e ")
-_SEPARATORS = ("/", "+", ",", ";", "、", *_JOINING[1:])
+_SEPARATORS = ("/", "+", ",", ";", "|", "、", *_JOINING[1:])
+_IN_NAMES = (" - ", "-", " ")
+"""Marks that more often stand inside one name."""
 _PAIRING = r"(?i)^(?P<a>.+?)(?: (?:vs?\.?|versus|[-–]) |_vs_)(?P<b>.+)$"
 _LIST_ITEM = r"""'[^']*'|"[^"]*"|[^\s,\[\]][^,\[\]]*"""
 
 
 def with_team_separator(layout: Layout, frame: pl.DataFrame) -> Layout:
     """Cells are teams if teams meet teams, and their members also play alone or with others."""
-    seats = Distinct.sharing([frame[column] for side in layout.sides for column in side])
+    columns = [column for side in layout.sides for column in side] or layout.columns["player"][-1:]
+    if not layout.sides and not any(
+        mark in str(cell) for cell in frame[columns[0]][:SAMPLE_ROWS] for mark in _SEPARATORS
+    ):
+        return layout
+    seats = Distinct.sharing([frame[column] for column in columns])
     names = seats[0].values
     marked = names.filter(names.str.contains_any(list(_SEPARATORS)))
     for mark in _SEPARATORS if len(marked) else ():
@@ -33,18 +40,30 @@ def with_team_separator(layout: Layout, frame: pl.DataFrame) -> Layout:
         rows = zip(*[names.gather(seat.codes.gather(at)) for seat in seats], strict=True)
         matches = [[[plain(name) for name in cell.split(mark)] for cell in row if cell] for row in rows]
         # A country may be called Serbia & Montenegro, so one such name among singles proves nothing.
-        if has_mark.sum() < 3 and 2 * sum(sum(len(team) > 1 for team in teams) > 1 for teams in matches) <= len(
-            matches
-        ):
+        between_teams = sum(sum(len(team) > 1 for team in teams) > 1 for teams in matches)
+        if has_mark.sum() < 3 and 2 * between_teams <= len(matches):
             continue
         if _are_teams(matches, {plain(name) for name in names.filter(~has_mark)}, mark):
-            return replace(
-                layout, team_separator=mark, remarks=(*layout.remarks, f"{mark.strip()!r} stands between team-mates")
-            )
-        if has_mark.sum() > 0.9 * len(names) - 1 and (mark != "," or "team" in layout.sides[0][0].lower()):
+            return _split_at(layout, mark)
+        if has_mark.sum() > 0.9 * len(names) - 1 and (mark != "," or "team" in columns[0].lower()):
             advice = f"each cell is one player; if {mark} stands between team-mates, give --team-separator '{mark}'"
             return replace(layout, remarks=(*layout.remarks, advice))
-    return layout
+    some = names[:1000].to_list() if layout.sides else []
+    return next((_split_at(layout, mark) for mark in _IN_NAMES if _are_mixed_freely(some, mark)), layout)
+
+
+def _split_at(layout: Layout, mark: str) -> Layout:
+    remark = f"{mark.strip() or mark!r} stands between team-mates"
+    return replace(layout, team_separator=mark, remarks=(*layout.remarks, remark))
+
+
+def _are_mixed_freely(names: list[str], mark: str) -> bool:
+    """Whether a few words make up many cells, and most come both first and last, as no first names and surnames do."""
+    teams = [parts for name in names if len(parts := name.split(mark)) > 1]
+    members = {part for team in teams for part in team}
+    swapping = {team[0] for team in teams} & {part for team in teams for part in team[1:]}
+    lettered = all(part[:1].isalpha() and len(part) > 1 for part in members)
+    return lettered and len(teams) > max(1.5 * len(members), len(names) / 2) and len(swapping) > 0.6 * len(members)
 
 
 def _are_teams(matches: list[list[list[str]]], singles: set[str], mark: str) -> bool:
@@ -72,15 +91,18 @@ def with_saved_lists_spread(grid: Grid, expected: Collection[str]) -> Grid:
 
 
 def with_cells_spread(grid: Grid) -> Grid:
-    """Spreads `Ann v Ben` over the columns a and b, or else lists such as `Ann; Ben; Cy` over a column each."""
+    """Spreads `Ann v Ben`, `Ann > Ben > Cy` or lists such as `Ann; Ben; Cy` over a column for each side."""
     for column, cells in grid.head.items():
+        listed = [mark for mark in ";|," if squashed(column) in NOUNS["order"] and _mostly(cells, rf"\D.*[{mark}]")]
+        if _mostly(cells, r"[^<>]*[^\W\d][^<>]*(?<![-=])>[^<]*\w"):
+            return _with_places(grid, column, _whole(grid, column))
+        if listed:
+            return _with_places(grid, column, _whole(grid, column).str.replace_all(listed[0], ">", literal=True))
         if _mostly(cells, _PAIRING if squashed(column) in NOUNS["pairing"] else r"(?i).+ vs?\.? .+"):
             a, b = (whole := _whole(grid, column)).str.extract_groups(_PAIRING).struct.unnest()
             return _replaced(grid, column, pl.DataFrame([a.fill_null(whole), b]))
     for column, cells in list(grid.head.items()):
-        marks = [
-            mark for mark in (";", "|", ",", ">") if squashed(column) in NOUNS["list"] and _mostly(cells, f".*[{mark}]")
-        ]
+        marks = [mark for mark in ";|," if squashed(column) in NOUNS["list"] and _mostly(cells, f".*[{mark}]")]
         if marks:
             grid = _spread(grid, column, _whole(grid, column).str.split(marks[0]))
     return grid
@@ -95,10 +117,24 @@ def _whole(grid: Grid, column: str) -> pl.Series:
     return as_text(grid.load({column: pl.String})[column])
 
 
+def _with_places(grid: Grid, column: str, orders: pl.Series) -> Grid:
+    """The players of `Ann > Ben = Cy`, and beside them their places."""
+    steps = orders.str.extract_all("^.|[>=]").list.eval((pl.element() != "=").cum_sum().cast(pl.String))
+    players = _items(grid, column, orders.str.replace_all("=", ">").str.split(">"))
+    places = _items(grid, f"{column}.place", steps)
+    roles = {**grid.roles, "player": players.columns, "rank": places.columns}
+    return replace(_replaced(grid, column, players.hstack(places)), roles=roles)
+
+
 def _spread(grid: Grid, column: str, lists: pl.Series) -> Grid:
+    return _replaced(grid, column, _items(grid, column, lists))
+
+
+def _items(grid: Grid, name: str, lists: pl.Series) -> pl.DataFrame:
     check_width(grid.name, width := int(lists.list.len().max() or 0))  # type: ignore[arg-type]
-    items = {f"{column}.{at + 1}": lists.list.get(at, null_on_oob=True).str.strip_chars() for at in range(width)}
-    return _replaced(grid, column, pl.DataFrame(items))
+    return pl.DataFrame(
+        {f"{name}.{at + 1}": lists.list.get(at, null_on_oob=True).str.strip_chars() for at in range(width)}
+    )
 
 
 def _replaced(grid: Grid, column: str, parts: pl.DataFrame) -> Grid:

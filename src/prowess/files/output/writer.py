@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 import polars.selectors as cs
 
-from prowess.files.output.whole import PathName, whole_file
+from prowess.files.output.replacing import PathName, whole_file
 from prowess.model.errors import FileError
 from prowess.model.names import printable
 

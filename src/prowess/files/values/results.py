@@ -56,7 +56,7 @@ def parse_result(text: str, scores: Mapping[str, float] = RESULT_WORDS) -> CellR
     if ":" not in text and (number := parse_number(text)) is not None:
         score = scores.get(f"{number:g}", number)
         return CellResult(score) if score in (0, 0.5, 1) else None
-    if reason := UNPLAYED if text in NO_VALUE else why_unplayed(text):
+    if reason := UNPLAYED if text in NO_VALUE or text == "nan" else why_unplayed(text):
         return CellResult(left_out=reason)
     if re.fullmatch(_FORFEIT, text):
         return CellResult(left_out=WALKOVER)
@@ -79,7 +79,7 @@ def _scoreline(text: str) -> CellResult | None:
         if first is None or second is None:
             return None
         return CellResult(_compared(first, second) if stated is None else stated, (first, second))
-    if re.fullmatch(r"\d/\d(?:[ ,;]+\d\d?/\d\d?)+", text):
+    if re.fullmatch(r"\d\d?/\d\d?(?:[ ,;]+\d\d?/\d\d?)+", text):
         text = text.replace("/", "-")
     sets = [re.fullmatch(r"\[?(\d{1,2})[-:](\d{1,2})\]?", part) for part in re.split("[ ,;/]+", text)]
     won = [_compared(int(one[1]), int(one[2])) for one in sets if one]
@@ -105,6 +105,9 @@ def column_words(texts: Collection[str], heading: str = "") -> dict[str, float]:
         return dict.fromkeys(("def", "def.", "defeated", "d.", "bt"), 1.0)
     if {"resigned", "checkmated", "timeout"}.intersection(texts):  # Among ways to lose, `abandoned` is one more.
         return {"abandoned": 0.0}
+    sets_won = [text for text in texts if re.fullmatch(r"\d/\d", text)]
+    if len(sets_won) > 1 and len({max(text) for text in sets_won}) == 1:  # Among 2/0 and 2/1, 1/2 is no half.
+        return {text: _compared(int(text[0]), int(text[2])) for text in sets_won}
     if "x" in texts and "o" in texts:
         return {"x": 1.0, "o": 0.0}
     letters = {text for text in texts if len(text) == 1 and text.isalpha()}

@@ -1,0 +1,74 @@
+"""Proposes layouts in which each player has a column of points, under their own name."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+
+from prowess.files.layout.candidates import Candidate, match_candidate
+from prowess.files.layout.contents import are_places
+from prowess.files.layout.endings import Ending, EndingFinder, Evidence
+from prowess.files.layout.lineups import LineUp
+from prowess.files.layout.marks import MarkedColumns
+from prowess.files.layout.survey import Column, Survey
+from prowess.files.values.cells import plain
+from prowess.files.words import NOUNS, PLAYER_NOUNS, is_mark, owners
+
+_MOST_PLAYERS = 60
+_NO_NAMES = NOUNS["points"] | NOUNS["points_filler"] | NOUNS["not_points"] | NOUNS["group"]
+
+
+def scorecards(survey: Survey, marked: MarkedColumns, beside_pool: bool) -> Iterator[Candidate]:
+    """`beside_pool` says that other columns draw on one pool of names, which may be the players or what they picked."""
+    scored = _scored(survey)
+    cards = scored or [one for one in survey.free if one.kind == "number" and not survey.is_usual(one)]
+    cards = [column for column in cards if not column.untitled]
+    if not scored and 2 * sum(any(len(word) > 2 and is_mark(word) for word in one.words) for one in cards) > len(cards):
+        return  # Columns such as Home Shots belong to sides.
+    if not 1 < len(cards) < _MOST_PLAYERS or (beside_pool and (len(scored) < 3 or _have_players(survey, scored))):
+        return
+    finder = EndingFinder(survey, marked, LineUp("scorecard", [[column] for column in cards]))
+    players = {plain(name) for name in owners([column.name for column in cards])} | {column.key for column in cards}
+    names = [column for column in survey.columns if column.kind == "name"]
+    if winner := survey.find("winner", [], lambda one: one.kind == "name" and one.holds(players.__contains__, 0.6)):
+        yield match_candidate(finder, Ending({"points": cards, "winner": winner}))
+    elif scored and not are_places(cards) and (len(names) < 2 or _have_gaps(cards)) and _have_several_leaders(cards):
+        yield match_candidate(finder, Ending({"points": cards}, Evidence.LIKELY))
+    elif (beside_pool or len(names) < 3) and _have_several_leaders(cards):
+        candidate = match_candidate(finder, Ending({"points": cards}, Evidence.DOUBTFUL))
+        both = [candidate.answers[0], candidate.answers[0] | {"lower_wins": True}]
+        yield replace(candidate, answers=both[are_places(cards) :], doubt="each player may have a column of their own")
+
+
+def _scored(survey: Survey) -> list[Column]:
+    """The columns with headings such as Ann Score and Ben Score."""
+    groups = defaultdict(list)
+    for column in survey.free:
+        for at in (0, -1) if column.kind == "number" and len(column.words) > 1 else ():
+            name = column.words[1:] if at == 0 else column.words[:-1]
+            if column.words[at] in NOUNS["points"] and _NO_NAMES.isdisjoint(name):
+                groups[at, column.words[at]].append(
+                    (column, is_mark(name[0]) or name[0] in NOUNS["colour"] or name[-1].isdigit())
+                )
+    largest = max(groups.values(), key=len, default=[])
+    # Home Score and Score 2 belong to sides, but among other names Victor is a name too.
+    of_sides = 2 * sum(marked for _, marked in largest) >= len(largest)
+    return [column for column, _ in largest] if len(largest) > 1 and not of_sides else []
+
+
+def _have_players(survey: Survey, cards: list[Column]) -> bool:
+    """Whether the headings name seats, as East Score does beside East or East Player."""
+    seat = set(cards[0].words) - NOUNS["points"]
+    return any(column.kind == "name" and set(column.words) - PLAYER_NOUNS == seat for column in survey.columns)
+
+
+def _have_gaps(cards: list[Column]) -> bool:
+    """Seats are filled from the left, but any player may miss a game."""
+    pairs = (pair for one, other in pairwise(cards) for pair in zip(one.cells, other.cells, strict=True))
+    return len(cards) > 2 and any(right and not left for left, right in pairs)
+
+
+def _have_several_leaders(columns: list[Column]) -> bool:
+    """Whether the greatest figure of a row stands now in one column and now in another, as players' points do."""
+    rows = [[number or 0 for number in row] for row in zip(*[column.numbers for column in columns], strict=True)]
+    return len(rows) < 3 or len({row.index(max(row)) for row in rows}) > 1

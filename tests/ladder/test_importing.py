@@ -6,6 +6,7 @@ import pytest
 import prowess
 from prowess import FileError, InvalidInputError
 from prowess.kernel import score_of
+from prowess.ladder.commands.draft import PendingChange
 from tests.ladder.model import duel, logged, replayed, values
 
 ROWS = ["2024-01-01,ann,ben,1", "2024-01-01,ann,ben,0", "2024-01-02,cy,ann,0.5", "2024-01-03,ben,cy,1"]
@@ -225,3 +226,29 @@ def test_starting_points(ladder, save):
     ladder.switch("weng-lin")
     assert 25 < ladder.player("cy").rating < ladder.player("ann").rating < 60
     assert ladder.verify()
+
+
+@pytest.mark.parametrize(
+    ("header", "rows", "as_before", "cause"),
+    [
+        (
+            "date,winner,loser",
+            ["2024-01-01,ann/ben,cy/dee", "2024-01-02,ann/cy,dee/ben"],
+            {"team_separator": ""},
+            "'ann/ben'",
+        ),
+        ("date,time,a,b,score", ["2024-01-01,18:30,ann,ben,1"], {"columns": {"time": []}}, "other times"),
+        ("date,a,b,score", ROWS, {"columns": {"date": []}}, "without their dates"),
+    ],
+)
+def test_a_file_that_the_first_release_read_otherwise_never_counts_twice(
+    ladder, save, monkeypatch, header, rows, as_before, cause
+):
+    note = PendingChange.note
+    with monkeypatch.context() as first_release:  # Its imports name no time zone.
+        first_release.setattr(PendingChange, "note", lambda *given, timezone=None, **more: note(*given, **more))
+        ladder.import_matches(path := save(header, rows), **as_before)
+    with pytest.raises(InvalidInputError, match=f"{cause}.*count twice"):
+        ladder.import_matches(path)
+    assert counts(ladder.import_matches(path, **as_before)) == (0, len(rows), 0, 0)
+    assert ladder.import_matches(save("date,winner,loser", ["2024-02-01,ann,eve"], "later.csv")).added == 1

@@ -4,6 +4,7 @@ import json
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
+from itertools import islice
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -21,12 +22,14 @@ from prowess.ladder.store.handle import Handle
 from prowess.ladder.transfer.ids import UNDATED_PREFIX
 from prowess.ladder.transfer.incoming import check_table, columns_of, contexts_of, read_source
 from prowess.ladder.transfer.pairing import Versions, pair
+from prowess.ladder.transfer.rereading import Meeting, check_same_reading
 from prowess.ladder.transfer.same_games import EVENT, find_lookalikes, say_the_same
 from prowess.model.errors import InvalidInputError
 from prowess.queries.results import Imported, SameGame
 
 _PART = 50_000
 _STRANGERS_CHECKED = 1_000
+_EARLY_CHECKED = 5_000
 _FEW_EDITS = 2
 _NEAR = 3 * DAY
 """How far apart a row and its typed-in match can be: a day's delay, the day itself, and two time zones."""
@@ -79,6 +82,7 @@ class Import:
         namesakes = self._namesakes() if store.head.players else []
         self._set_aside_typed()
         removed = self._set_aside_known() if store.head.matches else []
+        self._check_early_imports()
         repeated = len(self.table) - int(self.new.sum()) - len(self.edits)
         offered = self._offer_typed(same_games)
         added = int(self.new.sum())
@@ -192,13 +196,14 @@ class Import:
         versions = Versions(store, [*unclaimed, *[stored[match.id] for match in differing.values()]])
         for row, match in differing.items():
             old = stored[match.id]
-            if not old.flags & VOIDED and versions.agree(match, old):
+            agrees = versions.agree(match, old) or self._was_misread(match, old, versions)
+            if agrees and not old.flags & VOIDED:
                 known[row] = old.number
             elif self.derived[row]:
                 self.new[row] = True
                 self.taken.add(row)
                 unclaimed.append(old)
-            elif not versions.agree(match, old) and not self._was_misread(match, old, versions):
+            elif not agrees:
                 self.edits[row] = old
         rows = dict(self._rows(self.new & self.derived)) if unclaimed else {}
         first_date = int(self.columns.matches["date"].to_numpy().min())
@@ -213,6 +218,24 @@ class Import:
         """Prowess 0.1.0, whose imports name no zone, took more first sides to be at home than the reader does now."""
         early = any("timezone" not in each and each["first"] <= old.number <= each["last"] for each in self._imports)
         return early and versions.agree(row._replace(flags=row.flags | HOME), old)
+
+    def _check_early_imports(self) -> None:
+        """Compares the rows that seem new with the matches from Prowess 0.1.0 that the file seems to lack."""
+        early = [each for each in self._imports if "timezone" not in each]
+        if not early or not (self.new & self.derived).any():
+            return
+        roster, ids = self.store.roster, {*self.columns.matches["id"], *[old.id for old in self.edits.values()]}
+        chosen = self.new & self.derived
+        chosen &= chosen.cumsum() <= _PART
+        new = map(StoredMatch._make, self.columns.where(chosen).rows())
+        rows = [Meeting.of(match, [self.keys[player] for player in match.players]) for match in new]
+        for each in early:
+            imported = self.store.log.between((each["from"], 0), (each["to"] + 1, 0))
+            lacking = (one for one in imported if each["first"] <= one.number <= each["last"] and one.id not in ids)
+            matches = list(islice(lacking, _EARLY_CHECKED))
+            roster.load_numbers(player for match in matches for player in match.players)
+            keys = [[roster.by_number[player].key for player in match.players] for match in matches]
+            check_same_reading(list(map(Meeting.of, matches, keys)), rows)
 
     @cached_property
     def _imports(self) -> list[dict[str, Any]]:

@@ -9,9 +9,15 @@ from playwright.sync_api import expect, sync_playwright
 
 PHONE = {"width": 360, "height": 740}
 
-# These halve the work of opening a page, and change nothing in it. Chromium would otherwise draw through an emulated
-# graphics card, and build a new frame for each document.
-THRIFTY = ["--disable-gpu", "--disable-software-rasterizer", "--enable-features=RenderDocument:level/crashed-frame"]
+# Chromium would otherwise draw through an emulated graphics card, build a new frame for each document, and keep
+# hidden pages for its address bar. This list takes the place of Playwright's, so it repeats those that matter here.
+UNUSED_FEATURES = [
+    *["RenderDocument", "WebUIOmniboxPopup", "WebUIOmniboxAimPopup"],
+    *["AimEnabled", "AvoidUnnecessaryBeforeUnloadCheckSync", "DestroyProfileOnBrowserClose", "HttpsUpgrades"],
+    *["MediaRouter", "NetworkTimeServiceQuerying", "OptimizationHints", "PaintHolding", "PreconnectToSearch"],
+    *["LensOverlay", "Translate"],
+]
+THRIFTY = ["--disable-gpu", "--disable-software-rasterizer", f"--disable-features={','.join(UNUSED_FEATURES)}"]
 
 expect.set_options(timeout=30_000)
 

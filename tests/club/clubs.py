@@ -6,6 +6,8 @@ from html import unescape
 from itertools import combinations
 from zoneinfo import ZoneInfo
 
+import httpx
+
 from prowess import Match
 from prowess.ladder.club.members import Members
 from prowess.ladder.keys import Keys
@@ -14,6 +16,9 @@ from tests.pages.club import SCRIPT, follow
 ZONE = ZoneInfo("America/Los_Angeles")
 NAMES = ["Ann", "Ben Okoro", "Cy", "Dee", "Eve", SCRIPT]
 ANN, BEN, CY, DEE, EVE = NAMES[:5]
+
+# Each of the hundreds of clients would otherwise load these again, which takes longer than its requests.
+CERTIFICATES = httpx.create_ssl_context()
 
 
 def season():
@@ -41,17 +46,21 @@ class Club:
     def link(self, player):
         return f"/join/{self.members.invite([player])[0]}"
 
-    def open(self, page, who, path=""):
-        """Signs the browser in, with a key if `who` is a scope and else as that member, and opens a page."""
+    def sign_in(self, page, who):
+        """Signs the browser in, with a key if `who` is a scope and else as that member."""
         if who in ("read", "report", "admin"):
             page.request.post(f"{self.server.url}/sign-in", form={"key": self.key(who)}, max_redirects=0)
         else:
             page.request.post(self.server.url + self.link(who), max_redirects=0)
+
+    def open(self, page, who, path=""):
+        self.sign_in(page, who)
         page.goto(self.url + path)
 
     def client(self, who=None):
-        """A client without a browser, signed in like `open`."""
-        client = Client(self.server.client(), self.path)
+        """A client without a browser, signed in like a browser."""
+        http = httpx.Client(base_url=self.server.url, timeout=120, trust_env=False, verify=CERTIFICATES)
+        client = Client(http, self.path)
         if who in ("read", "report", "admin"):
             client.sign_in("/sign-in", key=self.key(who))
         elif who:

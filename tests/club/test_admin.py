@@ -1,10 +1,13 @@
-"""The organiser's tasks, each with its preview, on both databases."""
+"""The organiser's tasks, each with its preview, on both databases.
+
+The first three run on SQLite, and have twins in test_admin_on_postgres.py.
+"""
 
 import io
+import re
 import zipfile
 from datetime import datetime
-
-import pytest
+from html import unescape
 
 from prowess import Ladder, Match
 from prowess.ladder.club.uploads import keep_upload
@@ -14,15 +17,10 @@ from tests.club.clubs import ANN, BEN, CY, DEE, EVE, ZONE, fill, press, text
 from tests.pages.club import SCRIPT, column, follow, number
 
 
-@pytest.fixture
-def club(any_club):
-    return any_club
-
-
 def manage(page, club, task):
-    page.goto(f"{club.url}/manage")
-    with page.expect_navigation():
-        page.locator(".menu a", has_text=task).first.click()
+    """Opens the page that the Manage menu offers under this name."""
+    menu = page.request.get(f"{club.url}/manage").text()
+    page.goto(club.server.url + unescape(re.search(f'<a href="([^"]+)">{task}<', menu)[1]))
 
 
 def preview_and_confirm(page, club):
@@ -68,7 +66,7 @@ def test_void_ban_and_their_undoing(page, club):
 
 def test_merge_unmerge_rename_and_suspend(page, club):
     club.ladder.record(Match(sides=["Anne", CY], ranks=[2, 1]))
-    club.open(page, "admin")
+    club.sign_in(page, "admin")
     manage(page, club, "Merge")
     fill(page, {"The name that goes": "anne"})
     press(page, "Continue")
@@ -96,7 +94,7 @@ def test_merge_unmerge_rename_and_suspend(page, club):
 
 
 def test_season_settings_system_and_tiers(page, club):
-    club.open(page, "admin")
+    club.sign_in(page, "admin")
     manage(page, club, "New season")
     fill(page, {"Name": "Spring", "First day": "2024-03-10"})
     preview_and_confirm(page, club)
@@ -128,71 +126,74 @@ def test_season_settings_system_and_tiers(page, club):
     assert not any(sign in text(page) for sign in ("{", "[", "None", "→"))
 
 
-def test_an_erased_member_s_name_is_nowhere(page, club):
-    ben, admin = club.client(BEN), club.client("admin")
+def test_an_erased_member_s_name_is_nowhere(page, any_club):
+    ben, admin = any_club.client(BEN), any_club.client("admin")
     ben.report(BEN, ANN)
-    club.client(ANN).answer("dispute", note="ben okoro never won")
+    any_club.client(ANN).answer("dispute", note="ben okoro never won")
     ben.answer("dispute", "g0")
-    club.ladder.configure(confirm=True)
+    any_club.ladder.configure(confirm=True)
     ben.report(BEN, CY, id="r2")
-    club.client(DEE).report(DEE, EVE, id="r3")
-    club.link(BEN)
-    club.key("report", f"{BEN}’s tablet")
-    keep_upload(club.database, club.name, "club.csv", BEN.encode())
-    club.open(page, "admin", f"/player?id={BEN}")
+    any_club.client(DEE).report(DEE, EVE, id="r3")
+    any_club.link(BEN)
+    any_club.key("report", f"{BEN}’s tablet")
+    keep_upload(any_club.database, any_club.name, "club.csv", BEN.encode())
+    any_club.open(page, "admin", f"/player?id={BEN}")
     follow(page, "Erase")
-    preview_and_confirm(page, club)
+    preview_and_confirm(page, any_club)
 
     assert ben.get("/report").status_code == 401
     for table in (name for name in TABLES if name.startswith("club_")):
-        assert "okoro" not in str(club.database.query(f"SELECT * FROM {table} WHERE ladder = ?", club.name)).lower()
+        assert (
+            "okoro"
+            not in str(any_club.database.query(f"SELECT * FROM {table} WHERE ladder = ?", any_club.name)).lower()
+        )
     pages = ["/audit", "/disputes", "/members", "/match?id=r1", "/matches", "/report", "/keys"]
     assert [path for path in pages if "okoro" in admin.get(path).text.lower()] == []
     assert "Dee beat Eve" in admin.get("/disputes").text
 
 
-def test_a_key_for_another_device_is_made_and_revoked(page, other_page, club):
-    club.open(page, "admin", "/keys")
+def test_a_key_for_another_device_is_made_and_revoked(page, other_page, any_club):
+    any_club.open(page, "admin", "/keys")
     fill(page, {r"Who is it for\?": SCRIPT})
     press(page, "Make a key")
     key = page.get_by_label("The key itself").input_value()
     other_page.goto(page.get_by_label("Link for").input_value())
     press(other_page, "Sign in")
-    assert other_page.goto(f"{club.url}/report").status == 200
-    assert Keys(club.database).find(key).scope == "report"
+    assert other_page.goto(f"{any_club.url}/report").status == 200
+    assert Keys(any_club.database).find(key).scope == "report"
     follow(page, "Done")
     follow(page, f"Revoke {SCRIPT}")
     press(page, "Revoke")
-    assert other_page.goto(f"{club.url}/report").status == 401
+    assert other_page.goto(f"{any_club.url}/report").status == 401
     assert page.get_by_role("link", name="Revoke").count() == 0
 
 
-def test_flags_name_a_habitual_leaver(club):
-    club.ladder.record_many(
+def test_flags_name_a_habitual_leaver(any_club):
+    any_club.ladder.record_many(
         [Match(sides=[EVE, rival], ranks=[2, 1], leavers=[EVE]) for rival in [ANN, BEN, CY, DEE] * 5]
     )
-    club.ladder.record_many([Match(sides=[ANN, rival], ranks=[1, 2]) for rival in [BEN, CY, DEE] * 20])
-    assert "Eve</bdi></a> · Leaving games?" in club.client("admin").get("/flags").text
+    any_club.ladder.record_many([Match(sides=[ANN, rival], ranks=[1, 2]) for rival in [BEN, CY, DEE] * 20])
+    assert "Eve</bdi></a> · Leaving games?" in any_club.client("admin").get("/flags").text
 
 
-def test_the_downloads_open_whole(club, tmp_path):
-    club.client(ANN).report(ANN, BEN)
-    owner = club.client()
-    owner.sign_in("/sign-in", key=Keys(club.database).create("admin")[0])
+def test_the_downloads_open_whole(any_club, tmp_path):
+    any_club.client(ANN).report(ANN, BEN)
+    owner = any_club.client()
+    owner.sign_in("/sign-in", key=Keys(any_club.database).create("admin")[0])
     (tmp_path / "copy.db").write_bytes(owner.post("/backup?kind=database").content)
-    with Ladder.open(tmp_path / "copy.db", club.name) as copy:
-        assert copy.matches().matches == club.ladder.matches().matches
+    with Ladder.open(tmp_path / "copy.db", any_club.name) as copy:
+        assert copy.matches().matches == any_club.ladder.matches().matches
     assert "index.html" in zipfile.ZipFile(io.BytesIO(owner.post("/backup?kind=site").content)).namelist()
 
     export = owner.post("/backup?kind=ladder").content
     owner.http.post(
-        "/new", data={"token": owner.token, "name": f"{club.name} again", "system": "elo", "timezone": "UTC"}
+        "/new", data={"token": owner.token, "name": f"{any_club.name} again", "system": "elo", "timezone": "UTC"}
     )
     owner.path += "-again"
     uploaded = owner.http.post(
         f"{owner.path}/upload", data={"token": owner.token}, files={"file": ("a.jsonl.gz", export)}
     )
     assert "restored whole" in owner.http.get(uploaded.headers["location"]).text
-    restored = club.database.ladder(f"{club.name}-again")
+    restored = any_club.database.ladder(f"{any_club.name}-again")
     owner.post(uploaded.headers["location"].removeprefix(owner.path), layout="{}", confirmed="yes")
-    assert restored.matches().matches == club.ladder.matches().matches
+    assert restored.matches().matches == any_club.ladder.matches().matches

@@ -252,3 +252,13 @@ def test_a_season_resets_toward_where_newcomers_start_now(store):
     ladder.start_season(keep=0)
     assert newcomer < 1490
     assert set(values(ladder).values()) == {newcomer}
+
+
+def test_the_text_false_is_not_taken_for_true(ladder):
+    ladder.record(duel("first", "ann", "ben"))
+    for option in ("public", "home", "confirm"):
+        with pytest.raises(InvalidInputError, match=f"{option} must be True or False"):
+            ladder.configure(**{option: "false"})
+    with pytest.raises(InvalidInputError, match="all_matches must be True or False"):
+        ladder.ban("ann", all_matches="false")
+    assert not ladder.public

@@ -210,6 +210,17 @@ def test_only_an_earlier_copy_is_written_over(tmp_path, method):
     assert b"second match" in (tmp_path / "copy").read_bytes()
 
 
+def test_a_backup_does_not_replace_another_database_whose_ladder_has_the_same_name(tmp_path):
+    with Ladder.create(tmp_path / "theirs.db", "club") as theirs:
+        theirs.record(duel("g1", "cy", "dee"))
+    before = (tmp_path / "theirs.db").read_bytes()
+    with Ladder.create(tmp_path / "ours.db", "club") as ours:
+        ours.record(duel("g1", "ann", "ben"))
+        with pytest.raises(FileError, match="not an earlier backup"):
+            ours.backup(tmp_path / "theirs.db")
+    assert (tmp_path / "theirs.db").read_bytes() == before
+
+
 def test_a_newer_database_is_refused_untouched(database):
     def contents():
         return b"" if "://" in database else Path(database).read_bytes()

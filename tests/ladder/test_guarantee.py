@@ -61,6 +61,13 @@ def matches(draw, dates=DATES):
     )
 
 
+def renamed(match, new):
+    groups = {field: [list(map(new, group)) for group in getattr(match, field)] for field in ("sides", "parties")}
+    names = {field: list(map(new, getattr(match, field))) for field in ("leavers", "guests")}
+    keyed = {field: {new(name): each for name, each in getattr(match, field).items()} for field in ("played", "stats")}
+    return changed(match, **groups, **names, **keyed)
+
+
 def tuned(name):
     return prowess.system(name, provisional_games=2, min_duration=30)
 
@@ -122,7 +129,10 @@ class Machine(RuleBasedStateMachine):
     def amend(self, choice, match):
         match = changed(match, id=self.pick(choice, self.model.matches))
         self.ladder.amend(match)
-        self.keep(match)
+        # Someone who is now given by the account that they were merged into keeps the id that was first reported.
+        before, after = ({name for side in one.sides for name in side} for one in (self.model.matches[match.id], match))
+        kept = {self.model.account(name): name for name in before - after}
+        self.keep(renamed(match, lambda name: name if name in before else kept.get(name, name)))
 
     @rule(choices=st.lists(PICK, min_size=1, max_size=2), since=st.none() | DATES, all_matches=st.booleans())
     def ban(self, choices, since, all_matches):

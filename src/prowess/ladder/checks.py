@@ -2,9 +2,9 @@
 
 import re
 from typing import Any
-from zoneinfo import ZoneInfo, available_timezones
 
-from prowess.model.errors import InvalidInputError, nearest
+from prowess.model.errors import InvalidInputError
+from prowess.model.times import checked_zone
 from prowess.queries.checks import text as text
 
 MAX_REASON_LENGTH = 2000
@@ -23,9 +23,4 @@ def is_ladder_name(value: Any) -> bool:
 
 
 def timezone(value: Any) -> str:
-    zone = name(value, "a time zone")
-    try:
-        return ZoneInfo(zone).key
-    except (LookupError, ValueError, OSError):
-        hint = nearest(zone, available_timezones())
-        raise InvalidInputError(f"there is no time zone {zone!r}: give a name such as Europe/Warsaw.{hint}") from None
+    return checked_zone(name(value, "a time zone"))

@@ -51,12 +51,12 @@ class Keys:
         key_id = secrets.token_hex(6)
         secret = f"prowess_{key_id}_{secrets.token_hex(32)}"
         row = (key_id, scope, ladder, checks.text(label, "a label", 80), time.time(), None)
-        api_keys.add(self._database, _digest(secret), row)
+        api_keys.add(self._database, digest(secret), row)
         return secret, _key(*row)
 
     def find(self, secret: str) -> Key | None:
         """The key with this secret, unless it is revoked."""
-        rows = api_keys.find(self._database, _digest(secret))
+        rows = api_keys.find(self._database, digest(secret))
         return _key(*rows[0]) if rows else None
 
     def all(self) -> list[Key]:
@@ -64,14 +64,14 @@ class Keys:
 
     def revoke(self, id_or_secret: str) -> Key:
         given = checks.name(id_or_secret, "a key or its id")
-        rows = api_keys.revoke(self._database, given, _digest(given), time.time())
+        rows = api_keys.revoke(self._database, given, digest(given), time.time())
         if not rows:
             raise NotFoundError("there is no such key: `prowess key list` shows their ids")
         return _key(*rows[0])
 
 
-def _digest(secret: str) -> str:
-    # A secret holds 256 random bits, so a slow password hash would add nothing.
+def digest(secret: str) -> str:
+    """What is stored of a key, link or session. They are too long to guess, so a slow hash would add nothing."""
     return sha256(secret.encode(errors="replace")).hexdigest()
 
 

@@ -42,7 +42,7 @@ if TYPE_CHECKING:
     from prowess.engine.table import MatchTable
 
 _MOST_OVERDUE = 200
-"""A reader who had to judge more places than this stores them, if no writer is in the way."""
+"""A read that found more stored places than this out of date saves the new ones, if no writer is in the way."""
 _UPKEEP_SECONDS, _POLL_SECONDS = 1, 0.05
 
 
@@ -297,17 +297,17 @@ class Ladder:
             return people.search(source, text, limit, banned=banned)
 
     def neighbours(self, player: str, count: int = 5) -> list[results.Standing]:
-        """The player, with up to `count` above and below; nothing if they are not on the board."""
+        """The player, with up to `count` above and below; nothing if they are not in the standings."""
         with self.reading() as source:
             return tables.neighbours(source, player, count)
 
     def opponents(self, player: str, count: int = 5) -> list[results.Opponent]:
-        """The players on the board who would give this one the most even match."""
+        """The players in the standings who would give this one the most even match."""
         with self.reading() as source:
             return tables.opponents(source, player, count)
 
     def distribution(self, buckets: int = 30) -> list[results.Bucket]:
-        """How the ratings on the board are spread, in about so many buckets of a round width."""
+        """How the ratings in the standings are spread, in about so many buckets of a round width."""
         with self.reading() as source:
             return tables.distribution(source, buckets)
 

@@ -3,14 +3,14 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from struct import Struct, pack, unpack
 from typing import Any, NamedTuple, Self, TypedDict
 
 from prowess.analysis.tiers import RankedLike, TierPolicy
 from prowess.ladder import checks
 from prowess.model.errors import InvalidInputError, nearest
-from prowess.model.numbers import number
+from prowess.model.numbers import boolean, number
 from prowess.rating import COMMON_COLUMNS, Row
 from prowess.systems.base import System
 
@@ -32,11 +32,11 @@ class Options(TypedDict, total=False):
 
 
 _CHECKS: dict[str, Any] = {
-    "public": bool,
-    "home": bool,
+    "public": partial(boolean, what="public"),
+    "home": partial(boolean, what="home"),
     "inactive_days": lambda days: number(days, "inactive_days", 0, 100_000) or None,
     "timezone": checks.timezone,
-    "confirm": bool,
+    "confirm": partial(boolean, what="confirm"),
     "ranked": lambda ranked: (policy := TierPolicy.of(ranked)) and policy.to_dict(),
 }
 
@@ -69,7 +69,8 @@ class Settings:
 
     @classmethod
     def of(cls, system: System, exact_names: bool = False) -> Self:
-        return cls(system.to_dict(), system.revision, COMMON_COLUMNS + system.rating_type.own, bool(exact_names))
+        columns = COMMON_COLUMNS + system.rating_type.own
+        return cls(system.to_dict(), system.revision, columns, boolean(exact_names, "exact_names"))
 
     def using(self, system: System) -> Self:
         new = self.of(system)

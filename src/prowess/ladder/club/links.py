@@ -4,7 +4,7 @@ from secrets import token_urlsafe
 
 from prowess.ladder import Database, checks
 from prowess.ladder.club import sessions
-from prowess.ladder.keys import Key, Keys
+from prowess.ladder.keys import Key, Keys, digest
 from prowess.ladder.store import club as store
 from prowess.ladder.store.club import Grant
 from prowess.ladder.store.sql import Sql
@@ -40,7 +40,7 @@ def link_to_key(database: Database, key: Key) -> str:
 
 def add_link(sql: Sql, grant: Grant, expires: float) -> str:
     secret = token_urlsafe(18)
-    store.add_link(sql, sessions.digest(secret), grant, expires)
+    store.add_link(sql, digest(secret), grant, expires)
     return secret
 
 
@@ -55,7 +55,7 @@ def use(database: Database, secret: str, session: str | None) -> str:
     with database.writing() as sql:
         store.take_turn(sql)
         grant = _valid(sql, secret, database.clock())
-        store.remove_link(sql, sessions.digest(secret))
+        store.remove_link(sql, digest(secret))
         return sessions.extend(sql, session, grant, database.clock())
 
 
@@ -72,7 +72,7 @@ def claim(database: Database, secret: str, name: str) -> tuple[str, Key]:
 
 
 def _valid(sql: Sql, secret: str, now: float) -> Grant:
-    grant = store.find_link(sql, sessions.digest(secret), now)
+    grant = store.find_link(sql, digest(secret), now)
     if grant is None or (grant == FIRST_RUN and store.has_admin(sql)):
         raise SpentLinkError
     return grant

@@ -1,11 +1,10 @@
 """Who a browser is signed in as. Its cookie holds a random secret that is good for nothing else."""
 
 from dataclasses import dataclass, field
-from hashlib import sha256
 from secrets import token_urlsafe
 
 from prowess.ladder import Database
-from prowess.ladder.keys import SCOPES, Key
+from prowess.ladder.keys import SCOPES, Key, digest
 from prowess.ladder.store import club as store
 from prowess.ladder.store.sql import Sql
 from prowess.model.times import DAY, to_datetime
@@ -57,8 +56,3 @@ def extend(sql: Sql, previous: str | None, grant: store.Grant, now: float) -> st
 def sign_out(database: Database, secret: str) -> None:
     with database.writing() as sql:
         store.end_session(sql, digest(secret))
-
-
-def digest(secret: str) -> str:
-    # A secret is too long to be guessed, so a slow password hash would add nothing.
-    return sha256(secret.encode(errors="replace")).hexdigest()

@@ -146,6 +146,9 @@ def _in_place(draft: PendingChange) -> Moves:
 
 
 def _rate_in_place(draft: PendingChange, store: Store) -> Moves:
+    # A ban or a merge goes back to the player's first match, and an earlier one may have come since it was planned.
+    for match in draft.arrivals(store) if draft.concerned.subjects else ():
+        draft.rate_from(match.position)
     before: stretches.States = {}
     if draft.cut < LAST:
         stretch = stretches.short_stretch(store, draft.cut)

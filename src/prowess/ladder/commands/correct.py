@@ -10,6 +10,7 @@ from prowess.ladder.records import HOME, STAMPED, UNDATED, VOIDED, StoredMatch
 from prowess.ladder.store.roster import Member
 from prowess.model.errors import ConflictError, InvalidInputError
 from prowess.model.match import Match, listed
+from prowess.model.numbers import boolean
 from prowess.model.times import Moment
 from prowess.queries import checks
 
@@ -47,12 +48,12 @@ def amend(draft: PendingChange, match: Match, replaces: int | None) -> None:
 
 
 def ban(draft: PendingChange, players: str | Sequence[str], since: Moment | None, all_matches: bool) -> None:
-    now = draft.store.now
+    now, all_matches = draft.store.now, boolean(all_matches, "all_matches")
     start = BEGINNING if since is None else min(now, check_past(instant_of(since), now, "the ban"))
     for member in _accounts(draft, players):
         if (member.banned_since, member.banned_wholly) != (start, all_matches):
-            _set_ban(draft, member, start, bool(all_matches))
-            draft.note(player=member, since=None if since is None else iso(start), all_matches=bool(all_matches))
+            _set_ban(draft, member, start, all_matches)
+            draft.note(player=member, since=None if since is None else iso(start), all_matches=all_matches)
 
 
 def unban(draft: PendingChange, players: str | Sequence[str]) -> None:

@@ -72,6 +72,7 @@ class PendingChange:
         self.most_sides, self.latest = 0, BEGINNING
         self.unfinished = False
         """Whether anything has been stored for it yet."""
+        self._last_match = store.head.last_match
         self._begun = store.head.turn, store.head.events
 
     @property
@@ -90,6 +91,10 @@ class PendingChange:
     def rate_from(self, position: Position) -> None:
         if position[0] < END:
             self.cut = min(self.cut, position)
+
+    def arrivals(self, store: Store) -> list[StoredMatch]:
+        """The matches that a later transaction has, and that planning did not see."""
+        return store.log.arrived_after(self._last_match)
 
     def configure(self, settings: Settings) -> None:
         self.settings, self.store.head.settings = settings, settings.text

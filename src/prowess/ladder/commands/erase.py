@@ -8,7 +8,7 @@ from unicodedata import category, normalize
 
 from prowess.ladder.commands.applying import correct
 from prowess.ladder.commands.draft import PendingChange, Why
-from prowess.ladder.records import compact_json
+from prowess.ladder.records import StoredMatch, compact_json
 from prowess.ladder.store import club
 from prowess.ladder.store.events import StoredEvent
 from prowess.ladder.store.handle import Handle, Store
@@ -120,14 +120,13 @@ def _plan(draft: PendingChange, player: str) -> None:
     draft.erased_names = ids
     draft.by, draft.reason = mentions.sub(ERASED, draft.by), mentions.sub(ERASED, draft.reason)
     draft.note(player=member)
-    for match in store.log.with_metadata():
-        if numbers.intersection(match.players):
-            draft.edits.matches[match.number] = match._replace(
-                metadata=compact_json(mentions.scrubbed(match.read_metadata()))
-            )
+    draft.edits.matches |= {
+        match.number: match for match in _without_names(store.log.with_metadata(), numbers, mentions)
+    }
     scrubbed = [_scrubbed(event, mentions, event in renames) for event in events]
 
     def commit(store: Store) -> None:
+        store.log.replace(_without_names(draft.arrivals(store), numbers, mentions))
         store.events.rewrite(set(scrubbed).difference(events))
         authors = store.labels.every(AUTHOR).items()
         store.labels.rewrite({number: new for number, old in authors if (new := mentions.sub(ERASED, old)) != old})
@@ -135,6 +134,15 @@ def _plan(draft: PendingChange, player: str) -> None:
         store.head.chores |= UNPURGED
 
     draft.on_commit.append(commit)
+
+
+def _without_names(matches: Iterable[StoredMatch], players: set[int], mentions: Mentions) -> list[StoredMatch]:
+    """The players' matches that have metadata, with the names taken out of it."""
+    return [
+        match._replace(metadata=compact_json(mentions.scrubbed(match.read_metadata())))
+        for match in matches
+        if match.metadata and players.intersection(match.players)
+    ]
 
 
 def _scrubbed(event: StoredEvent, mentions: Mentions, names_them: bool) -> StoredEvent:

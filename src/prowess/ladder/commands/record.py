@@ -70,7 +70,7 @@ def _rate(store: Store, new: list[StoredMatch]) -> dict[Spot, Step]:
     head.latest = max(head.latest, new[-1].date)
     if head.outdated:
         return _rate_for_now(store, new)
-    # A stretch starts at the match itself, unless matches or a season come after that.
+    # Usually only the new matches need rating. If they are late, whatever follows them is rated again too.
     stretch: Stretch | None = Stretch(new[0].position, LAST, head.rules.learnt(head.learnt), new)
     if late or new[0].position < head.history[-1].start:
         stretch, late = stretches.short_stretch(store, new[0].position), True

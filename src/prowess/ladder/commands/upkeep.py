@@ -71,5 +71,5 @@ def _is_long(head: Head) -> bool:
 
 
 def _plan_packing(draft: PendingChange) -> None:
-    """A correction that corrects nothing still writes the recent history again, in long runs."""
+    """Packing is a correction that changes nothing: a new generation stores the recent history in long runs."""
     draft.as_new_generation = True

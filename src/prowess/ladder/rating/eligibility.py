@@ -49,7 +49,8 @@ class Eligibility:
         if member.state is None or member.banned_at(self.now):
             return None, None
         row = self._row(member.state)
-        until = self.active_until(row)
+        # A ban lies ahead only for a host whose clock is behind that of the host that made it.
+        until = min(self.active_until(row), END if member.banned_since is None else member.banned_since)
         if until <= self.now:
             return None, None
         provisional = self.provisional(row[GAMES], row[DEVIATION])

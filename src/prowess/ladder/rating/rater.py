@@ -84,10 +84,12 @@ class Rater:
             return []
         details, earlier = match.read_details(), [rows[account][VALUE] for account in accounts]
         played, parties, stats = codec.seat_details(details, len(accounts)) if details else ((), (), ())
+        named = codec.match_details(details)
         expected, draw, entries = run_match(
             settings.system, self.learnt, [rows[account] for account in accounts], seating.sides, seating.ranks,
             marks=seating.marks, points=seating.points, time=nan if match.flags & UNDATED else date / SECOND,
-            home=bool(match.flags & HOME), played=played, parties=parties, stats=stats, **codec.match_details(details),
+            home=bool(match.flags & HOME), played=played, parties=parties, stats=stats,
+            context=named["context"], duration=named["duration"], weight=named["weight"],
         )  # fmt: skip
         if self.learnt and match.number % CHECKPOINT_EVERY == 0:
             self.checkpoints.append((date, match.number + 1, pack_floats(self.learnt)))

@@ -214,7 +214,8 @@ class _Generation:
         first, learnt = frontier, self.job.settings.learnt(self.head.learnt)
         if cut < frontier:
             first, learnt = stretches.restart_point(store, cut)
-        # What arrived while the segments were written is no measure of the pace of reports.
+        # A round rates twice what has just arrived, so that it gains on the reports. The first round does not,
+        # since its arrivals are all that came while the segments were written, and would hold the lock too long.
         allowed = ROUND + (0 if self.backlog else 2 * sum([work_of(match.size) for match in arrivals]))
         matches, end, self.backlog = [], LAST, False
         for match in store.log.between(first, LAST):

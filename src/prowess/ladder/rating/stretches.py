@@ -67,9 +67,10 @@ def short_stretch(store: Store, cut: Position, end: Position = LAST) -> Stretch 
 
 def members_in(store: Store, stretch: Stretch, also: Iterable[int] = ()) -> list[Member]:
     """Everyone whose rating the stretch can change, with those numbered in `also` and their accounts."""
-    if moves_everyone(store, stretch.first, stretch.end):
-        return store.roster.everyone()
     numbers = {number for match in stretch.matches for number in match.players}.union(also)
+    if moves_everyone(store, stretch.first, stretch.end):
+        # The others have been given a number by a correction that is still at work, and may yet fail.
+        return [member for member in store.roster.everyone() if member.joined or member.number in numbers]
     store.roster.load_numbers(numbers)
     merged = [store.roster.by_number[number] for number in also]
     return list({*map(store.roster.account, numbers), *merged})

@@ -34,11 +34,12 @@ def _copy(storage: Storage, path: Path) -> None:
 
 def _is_ahead(storage: Storage, path: PathName) -> bool:
     """Whether a file is a database with only this one's ladders, none of them newer."""
-    versions = "SELECT name, version FROM ladders"
+    # Two databases may each have a ladder of one name, but the two were not created in the same microsecond.
+    versions = "SELECT name, date, version FROM ladders LEFT JOIN events ON ladder = id AND number = 1"
     try:
         with closing(Storage(path, create=False, migrate=False)) as other:
             theirs = other.query(versions)
     except ProwessError:
         return False
-    ours = dict(storage.query(versions))
-    return all(version <= ours.get(name, -1) for name, version in theirs)
+    ours = {(name, created): version for name, created, version in storage.query(versions)}
+    return all(version <= ours.get((name, created), -1) for name, created, version in theirs)

@@ -231,8 +231,6 @@ class Transaction:
 
     def __init__(self, storage: Storage, begin: str) -> None:
         self._storage, self._begin = storage, begin
-        self.keep = True
-        """Set to false to roll back at the end."""
 
     def __enter__(self) -> Sql:
         self._connection, self._sql, _ = self._storage._start(self._begin, ())
@@ -241,7 +239,7 @@ class Transaction:
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
         errors = self._storage._errors
         try:
-            if error is None and self.keep:
+            if error is None:
                 self._sql.commit()
             else:
                 self._sql.connection.rollback()

@@ -82,6 +82,9 @@ class Handle:
             with self.storage.writing(wait) as sql:
                 head = read_head(sql, self.name, sql.lock_row if wait else sql.lock_row_unless_busy)
                 yield Store(sql, head, self.now(), self._bounds)
+        except BaseException:
+            self._bounds.clear()  # It may hold bounds that were just rolled back.
+            raise
         finally:
             self._turn.release()
 

@@ -36,7 +36,8 @@ class Sqlite(Sql):
     begin_writing = "BEGIN IMMEDIATE"
     lock_database = "SELECT 1"
     lock_row = lock_row_unless_busy = ""
-    begin_unless_busy = "BEGIN IMMEDIATE TRANSACTION"  # The same, but `_execute` tells it by its spelling.
+    # To SQLite this is the same as `begin_writing`. It is spelt differently so that `_execute` does not retry it.
+    begin_unless_busy = "BEGIN IMMEDIATE TRANSACTION"
     list_tables = "SELECT name FROM sqlite_master WHERE type = 'table'"
 
     def prepare(self) -> None:

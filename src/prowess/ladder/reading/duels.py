@@ -18,7 +18,7 @@ _Shared = tuple[str, float, str, str | None, Sequence[float] | None, Odds]
 """A duel's position, time, id, context, points and odds."""
 
 
-class Duels:
+class DuelReader:
     """A written site asks for each duel twice, so what its two players share is kept until the second has asked."""
 
     def __init__(self, store: Store) -> None:

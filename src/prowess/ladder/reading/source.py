@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from prowess.ladder.instants import BEGINNING, cursor_of, datetime_of, position_of
 from prowess.ladder.reading.describing import described, time_of
-from prowess.ladder.reading.duels import Duels
+from prowess.ladder.reading.duels import DuelReader
 from prowess.ladder.reading.table import LiveTable, table_at
 from prowess.ladder.store.handle import Store
 from prowess.ladder.store.history import Step, last_steps
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 class StoredSource:
     def __init__(self, store: Store) -> None:
         self.store, self.table = store, LiveTable(store)
-        self._duels = Duels(store)
+        self._duels = DuelReader(store)
         self._tables: dict[tuple[datetime, datetime | None], RatingTable] = {}
 
     @cached_property

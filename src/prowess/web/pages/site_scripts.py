@@ -19,7 +19,7 @@ from prowess.web.pages.render import Site, part
 from prowess.web.pages.rows import RACE_RESULTS, HistoryRow
 from prowess.web.pages.words import percents
 
-MOST_WITH_ALL_ODDS = 100
+MOST_WITH_ALL_ODDS = 400
 """The odds of every pair take time and room in the square of the players.
 
 Beyond the best, a pair has them if they have played a duel or are rivals.

@@ -72,6 +72,14 @@ KINDS = {
         THREE[:1] * 4,
     ),
     "initials far down": ("ann,ben,ann / ben,cy,cy / g,l,draw", [*THREE[:2], "g = l"]),
+    "the maps of a series": (
+        "match_id,team1,team2,score1,score2" + "".join(f" / {n},ann,ben,13,7 / {n},ben,ann,9,13" for n in range(5)),
+        ["ann > ben", "ben < ann"] * 5,
+    ),
+    "headings that the winners repeat": (
+        "prompt,system_1,system_2,better" + " / 7,ann,ben,system_1 / 8,ben,cy,system_2" * 5,
+        THREE[:2] * 5,
+    ),
     "lines of text": ("Round 1 / ann lee 3-1 ben / ben 0 - 2 cy", ["ann lee > ben", "ben < cy"]),
     "a score after each name": ("ann 3, ben 1 / ben 0, cy 2", THREE[:2]),
     "numbered names": ("Team 1, Team 2, 1-0 / Team 2, Team 3, 0-1", ["Team 1 > Team 2", "Team 2 < Team 3"]),

@@ -30,6 +30,8 @@ def match_candidate(finder: EndingFinder, ending: Ending) -> Candidate:
     quits = _quits(finder)
     taken = lineup.seats + columns_of(ending.roles) + list(quits.values())
     roles = ending.roles | details(survey, taken, lineup.family)
+    if _holds_series(finder, roles):
+        roles["id"] = roles.pop("match")
     first, second = [side[0] for side in lineup.sides[:2]]
     layout = _layout(
         survey,
@@ -67,6 +69,15 @@ def match_candidate(finder: EndingFinder, ending: Ending) -> Candidate:
     ):
         answers.append({"columns": columns | {"a": columns["b"], "b": columns["a"]}})
     return Candidate(layout, Evidence.DOUBTFUL if doubt else ending.evidence, answers, doubt)
+
+
+def _holds_series(finder: EndingFinder, roles: Roles) -> bool:
+    """Whether each row is plainly a whole game, and the match's id gathers several, such as its maps or boards."""
+    if "match" not in roles or "match" in finder.given or finder.lineup.family == "own":
+        return False
+    ids = [text for text in roles["match"][0].cells if text]
+    whole = "points" in roles or finder.lineup.family in ("home", "white", "winner")
+    return whole and len(ids) > 9 and len(set(ids)) < 0.7 * len(ids)
 
 
 def _is_flag_or_side(finder: EndingFinder, winner: Column) -> bool:

@@ -147,7 +147,9 @@ def with_halves_judged(finder: EndingFinder, ending: Ending) -> Ending:
     support = [(strength[one] - strength[other]) * lead for one, other, lead in inner]
     # Singles in the first two columns would be a team with no opponent.
     gaps = any(one and not other for one, other, _ in inner)
-    return replace(ending, settles_sides=not gaps and sum(support) >= -2 * hypot(*support))
+    # With no headings, two columns of which one is always the greater may hold anything.
+    lopsided = not finder.survey.grid.headed and len(leads) > 8 and len(set(leads)) == 1
+    return replace(ending, settles_sides=not gaps and not lopsided and sum(support) >= -2 * hypot(*support))
 
 
 def _set_points(finder: EndingFinder, unused: list[Column]) -> list[Column]:

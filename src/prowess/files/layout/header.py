@@ -11,7 +11,7 @@ from prowess.files.values.cells import plain
 from prowess.files.values.dates import is_date
 from prowess.files.values.numbers import parse_number
 from prowess.files.values.results import parse_result
-from prowess.files.words import is_known, squashed
+from prowess.files.words import is_known, marks, squashed
 from prowess.model.errors import FileError
 
 _TITLE_ROWS = 50
@@ -63,7 +63,9 @@ def _usual_header(rows: list[list[str]], expected: Collection[str]) -> int | Non
 def _differs_from_the_rest(first: list[str], rest: list[list[str]]) -> bool:
     """Whether a row of unknown words is a header: it has words over figures, or nothing that the other rows have."""
     seen = {cell for row in rest if row != first for cell in row}
-    if _words_over_figures(first, rest) > 1:
+    # A column of winners may repeat headings such as system_1, but their own columns do not.
+    sides = [at for at, cell in enumerate(first) if marks(cell) and all(row[at : at + 1] != [cell] for row in rest)]
+    if _words_over_figures(first, rest) > (len(sides) < 2 or len(rest) < 10):
         return True
     if len(first) == 2 and len(seen) == 2 * len(rest) and not any(map(is_known, first)):
         return False  # In a list of pairings where no name comes twice, the first row is one more.

@@ -7,6 +7,7 @@ from itertools import permutations
 import polars as pl
 import pytest
 
+from prowess.files import read_fixtures
 from prowess.model.errors import FileError
 from tests.files.reading import dates, notes, played, read_with
 
@@ -160,3 +161,10 @@ def test_a_log_from_both_sides_counts_each_match_once(reads, keeper, opponent):
         rows += [f"2024-03-{n:02},{keeper(a, n)},{opponent(b, n)},{n},5", f"2024-03-{n:02},{b},{opponent(a, 0)},5,{n}"]
     table = reads(" / ".join(rows)).table
     assert (len(table), sorted(table.players["name"])) == (12, clubs)
+
+
+def test_team_mates_in_fixtures_are_no_opponents(saved):
+    fixtures = read_fixtures(saved(KINDS["a row for each team"][0]))
+    assert fixtures["sides"].to_list()[0] == [["ann", "ben"], ["cy", "dee"]]
+    with pytest.raises(FileError, match="--column a=p1,p2 --column b=p3,p4"):
+        read_fixtures(saved(KINDS["four players and two scores"][0]))

@@ -55,7 +55,10 @@ def match_candidate(finder: EndingFinder, ending: Ending) -> Candidate:
     if "points" not in survey.given and _count_matches(points := ending.roles.get("points", []), "date" in roles):
         doubt = f"{names_of(points)} may count many matches, and ratings need a row for each match"
     stated = ending.roles.get("winner", [])
-    if only_two_win(finder, ending):
+    scores = [column for column in survey.free if column.says("points")]
+    if not survey.needs_result and len(lineup.sides) == 4 and len(scores) == 2 and "player" not in survey.given:
+        doubt = f"there are two scores, so {names_of(lineup.seats)} may be two teams"
+    elif only_two_win(finder, ending):
         doubt = f"{stated[0].name} is always 1 or 2, so {names_of(lineup.seats)} may be two teams"
     elif stated and "winner" not in survey.given and finder.two and _is_flag_or_side(finder, stated[0]):
         doubt = f"in {stated[0].name}, 1 may say that the first side won, or 0 may be its number"

@@ -101,7 +101,7 @@ class _Proposer:
     def proposals(self) -> Iterator[list[Candidate]]:
         """Groups of rival layouts. Those in which the headings bear out the contents come first."""
         survey = self.survey
-        if survey.needs_result and not survey.given.keys() & {"a", "b", "winner", "loser"}:
+        if not survey.given.keys() & {"a", "b", "winner", "loser"}:
             yield [participant_candidate(survey, roles, Evidence.SURE) for roles in rows_of_teams(survey)]
         by_rows = len(survey.given.get("player", ())) == 1
         given = [] if by_rows else given_lineups(survey, self.marked)

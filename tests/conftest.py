@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from prowess.engine import runners
+
 pytest_plugins = ["tests.databases"]
 
 settings.register_profile(
@@ -15,6 +17,12 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def no_earlier_work():
+    """Replays are compiled once a process has done enough of them. No test should inherit that from the others."""
+    runners._work_done.clear()
 
 
 @pytest.fixture(scope="session")

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from prowess import ConflictError, FileError, Ladder
+from prowess import ConflictError, FileError, InvalidInputError, Ladder
 from prowess.ladder import Database
 from tests.ladder.model import duel, values
 from tests.ladder.stored.make import fill, snapshot
@@ -82,3 +82,10 @@ def test_an_export_is_of_one_moment(database):
         first = next(lines)
         ladder.record(duel("g2", "ann", "cy"))
         assert [first, *lines] == before
+
+
+def test_options_for_a_file_of_results_are_refused_with_an_export(export, tmp_path):
+    with Ladder.create(tmp_path / "empty.db", "club") as ladder:
+        with pytest.raises(InvalidInputError, match="leave out amend, lower_wins"):
+            ladder.import_matches(export, amend=True, lower_wins=True)
+        assert ladder.info().matches == 0

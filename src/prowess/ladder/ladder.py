@@ -20,7 +20,7 @@ from prowess.ladder.store.handle import Handle
 from prowess.ladder.store.head import every_head
 from prowess.ladder.store.sql import Sql
 from prowess.ladder.transfer.export_file import export_in
-from prowess.model.errors import NotFoundError, ProwessError, StorageError, nearest
+from prowess.model.errors import InvalidInputError, NotFoundError, ProwessError, StorageError, nearest
 from prowess.model.match import Match
 from prowess.model.numbers import number
 from prowess.model.times import Moment
@@ -454,6 +454,8 @@ class Ladder:
 
         why = _why(reading, by, reason, dry_run)
         if path := export_in(source):
+            if given := [name for name, value in {"amend": amend, **reading}.items() if value]:
+                raise InvalidInputError(f"an export is restored as it is: leave out {', '.join(given)}")
             export = Export(path)
             self._correct("import", why, restore, export, self.public)
             return results.Imported(len(export.matches), 0, [], [], [])

@@ -23,7 +23,7 @@ from prowess.ladder.transfer.ids import UNDATED_PREFIX
 from prowess.ladder.transfer.incoming import check_table, columns_of, contexts_of, read_source
 from prowess.ladder.transfer.pairing import Versions, pair
 from prowess.ladder.transfer.rereading import Meeting, check_same_reading
-from prowess.ladder.transfer.same_games import EVENT, find_lookalikes, say_the_same
+from prowess.ladder.transfer.same_games import EVENT, NEAR, find_lookalikes, say_the_same
 from prowess.model.errors import InvalidInputError
 from prowess.queries.results import Imported, SameGame
 
@@ -31,8 +31,6 @@ _PART = 50_000
 _STRANGERS_CHECKED = 1_000
 _EARLY_CHECKED = 5_000
 _FEW_EDITS = 2
-_NEAR = 3 * DAY
-"""How far apart a row and its typed-in match can be: a day's delay, the day itself, and two time zones."""
 _UNDATED_REACH = 60 * DAY
 """How far back to look for the typed-in match of a row that has no date."""
 
@@ -151,7 +149,7 @@ class Import:
             return []
         versions, dates = Versions(self.store, typed), self.columns.column("date")
         undated = self.columns.column("flags") & UNDATED > 0
-        near = self.new & (undated | ((dates >= typed[0].date - _NEAR) & (dates <= typed[-1].date + _NEAR)))
+        near = self.new & (undated | ((dates >= typed[0].date - NEAR) & (dates <= typed[-1].date + NEAR)))
         if not self.derived[near].all():
             # Ids tell a game server's matches apart. Only the result form makes ids that no file can know.
             from_form = {entry.match for entry in club.entries_since(self.store.sql, self.store.head.name, 0)}
@@ -173,8 +171,8 @@ class Import:
             return []
         dates, claimed = self.columns.column("date")[self.new], set(self._typed_rows.values())
         undated = (self.columns.column("flags")[self.new] & UNDATED).any()
-        start = int(dates.min()) - (_UNDATED_REACH if undated else _NEAR)
-        around = self.store.log.between((start, 0), (int(dates.max()) + _NEAR, 0))
+        start = int(dates.min()) - (_UNDATED_REACH if undated else NEAR)
+        around = self.store.log.between((start, 0), (int(dates.max()) + NEAR, 0))
         return [match for match in around if not match.flags & (IMPORTED | VOIDED) and match.id not in claimed]
 
     def _set_aside_known(self) -> list[StoredMatch]:

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 import polars as pl
 
 from prowess.engine.drivers import AFTER, Column, Output, drivers_for
-from prowess.engine.runners import CompiledRunner, PlainRunner, ReplayKind, postpones, runner_for
+from prowess.engine.runners import CompiledRunner, PlainRunner, ReplayKind, is_worth_adding, postpones, runner_for
 from prowess.engine.schedule import no_extras
 from prowess.engine.table import MatchTable
 from prowess.rating import DEVIATION
@@ -20,6 +20,8 @@ Paused = Callable[[int, System, Column], None]
 """Called with the matches done, the system with what it has learnt, and the rows, which it may only read."""
 
 _PARTICIPANTS_PER_STEP = 500_000
+_CELLS_PER_PARTICIPANT = 12
+"""Plain Python ages rows of this many cells in the time that it rates one participant."""
 
 
 class Run(NamedTuple):
@@ -99,9 +101,10 @@ def run_table(
     return Run(system.knowing(map(float, learnt)), rows, *out)
 
 
-def deviations_at(system: System, rows: pl.DataFrame, time: float) -> pl.Series:
+def deviations_at(system: System, rows: pl.DataFrame, time: float, compiled: bool = False) -> pl.Series:
     """Each row's deviation, grown by the idle time until then."""
-    runner = runner_for(system, drivers_for(system.referee).deviations, rows.height // 2, None)
+    driver, work = drivers_for(system.referee).deviations, rows.height * rows.width // _CELLS_PER_PARTICIPANT
+    runner = runner_for(system, driver, work, compiled or is_worth_adding(work) or None)
     out = runner.vector(rows.height)
     if rows.height:
         runner.call(runner.copy([system.learnt], len(system.learnt))[0], runner.copy(rows, rows.width), time, out)

@@ -19,6 +19,8 @@ from prowess.systems import SYSTEMS, System
 
 _WORTH_LOADING = 150_000
 """The work that plain Python does in the time that loading Numba and cached machine code takes."""
+_WORTH_ADDING = 15_000
+"""The same for one more small loop, where Numba is loaded already."""
 _WORTH_WAITING = {"duels": 1_500_000, "seats": 3_500_000}
 """The same for the time that compiling takes. Leavers, guests and details make that about three times as long."""
 
@@ -99,6 +101,11 @@ def runner_for(system: System, driver: Any, work: int, compiled: bool | None) ->
         if not jit.IS_DISABLED:
             return CompiledRunner(system, driver)
     return PlainRunner(system, driver)
+
+
+def is_worth_adding(work: int) -> bool:
+    """Whether a small loop should run as machine code because an earlier one has paid for loading Numba."""
+    return work > _WORTH_ADDING and "prowess.engine.jit" in sys.modules and not _postponed.get()
 
 
 @contextmanager

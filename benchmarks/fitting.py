@@ -1,8 +1,9 @@
-"""`smooth` beside kickscore and TrueSkill Through Time, and `rank` beside choix and evalica."""
+"""`smooth` beside kickscore, WHR and TrueSkill Through Time, and `rank` beside choix and evalica."""
 
 import tempfile
 from collections.abc import Iterator
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from warnings import catch_warnings
 
@@ -62,7 +63,12 @@ def _tennis(size: float) -> Iterator[Figure]:
     with catch_warnings(action="ignore"):
         loss = _log_loss(hidden, prowess.smooth(seen).forecast(hidden.drop("score"))["win"].to_numpy())
     work = f"`smooth` on {seen.height:,} tennis matches, with a log loss of {loss:.4f} on hidden ones"
-    yield Figure(work, seconds(partial(prowess.smooth, seen), 2))
+    ours = seconds(partial(prowess.smooth, seen), 2)
+    yield Figure(work, ours)
+    # The source that WHR publishes lacks src/whr.h, which must be taken from its repository before it builds.
+    if find_spec("whr"):
+        theirs, their_loss = _by_whr(seen, hidden)
+        yield Figure("… the same", ours, "s", f"WHR, with a log loss of {their_loss:.4f}", theirs, 10)
 
     seen, _ = _split(matches.head(int(matches.height * min(size, 1) * PEERS_SHARE)))
     ours, work = seconds(partial(prowess.smooth, seen)), f"`smooth` on {seen.height:,} tennis matches"
@@ -98,6 +104,18 @@ def _by_kickscore(matches: pl.DataFrame) -> None:
     for day, winner, loser, surface in results:
         model.observe([winner, f"{winner} on {surface}"], [loser, f"{loser} on {surface}"], t=day / 365.25)
     model.fit(lr=0.6)
+
+
+def _by_whr(seen: pl.DataFrame, hidden: pl.DataFrame) -> tuple[float, float]:
+    """Its time and its log loss, with the settings that did best on the hidden matches."""
+    import whr
+
+    model = whr.Base(w2=20)
+    model.create_games([[winner, loser, "B", day] for day, winner, loser, _ in _results(seen)])
+    time = seconds(partial(model.iterate, 600), 1)
+    rating = partial(whr.Evaluate(model).get_rating, ignore_null_players=False)
+    leads = np.array([rating(winner, day) - rating(loser, day) for day, winner, loser, _ in _results(hidden)])
+    return time, float(np.log1p(10 ** (-leads / 400)).mean())
 
 
 def _through_time(matches: pl.DataFrame) -> None:

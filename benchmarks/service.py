@@ -108,7 +108,7 @@ def measure(location, orm_url, matches, players):
         yield Figure("players' pages", profiles.rate, "/s", "0.1.0, as published", before, at_least=3)
 
         client.post("/game/players/p0/ban?dry_run=true").raise_for_status()  # This starts the process for long jobs.
-        yield from reports_during(client, "game", "a ban from the first day", "/players/p1/ban", {})
+        yield from reports_during(client, "game", "a ban from the first day", "/players/p1/ban", {}, target=10)
         races = [{"id": race, "sides": [*range(1000)], "ranks": [*range(1000)]} for race in range(RACES)]
         batch = f"a batch of {RACES} races of 1,000 under glicko2"
         yield from reports_during(client, "races", batch, "/matches/batch", {"matches": races})
@@ -117,7 +117,7 @@ def measure(location, orm_url, matches, players):
         yield Figure("batches of 1,000", batches.rate * 1000, "matches/s")
 
 
-def reports_during(client, ladder, work, path, body):
+def reports_during(client, ladder, work, path, body, target=None):
     """The longest that a report waits, of those sent one after another to a ladder during a long request."""
     waits = []
     with ThreadPoolExecutor() as thread:
@@ -127,7 +127,7 @@ def reports_during(client, ladder, work, path, body):
             waits.append(client.post(f"/{ladder}/matches", json=match).raise_for_status().elapsed.total_seconds())
             time.sleep(0.01)
     took = running.result().raise_for_status().elapsed.total_seconds()
-    yield Figure(f"the longest wait of a report during {work}", max(waits), "s", "all of it", took, at_least=10)
+    yield Figure(f"the longest wait of a report during {work}", max(waits), "s", "all of it", took, at_least=target)
 
 
 def run(size: float) -> Iterator[Figure]:

@@ -69,10 +69,11 @@ def _expected_wins(means: list[float], scale: float) -> tuple[list[float], list[
             for rival in range(side):
                 chance = own / (own + powers[rival])
                 upset = 1.0 - chance
+                evenness = chance * upset
                 expected += chance
-                slope += chance * upset
+                slope += evenness
                 wins[rival] += upset
-                slopes[rival] += chance * upset
+                slopes[rival] += evenness
             wins[side], slopes[side] = expected, slope
         return wins, slopes
     pooled_means, counts = _pools(means)

@@ -76,6 +76,8 @@ def player_traits(row: Row) -> Traits:
 
 
 def team_traits(team: Team) -> Traits:
+    if len(team) == 1:
+        return player_traits(team[0])
     debutant = practice = trend = novices = opposition = activity = career = 0.0
     for row in team:
         own = _traits(row)

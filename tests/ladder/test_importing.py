@@ -252,3 +252,17 @@ def test_a_file_that_the_first_release_read_otherwise_never_counts_twice(
         ladder.import_matches(path)
     assert counts(ladder.import_matches(path, **as_before)) == (0, len(rows), 0, 0)
     assert ladder.import_matches(save("date,winner,loser", ["2024-02-01,ann,eve"], "later.csv")).added == 1
+
+
+def test_the_last_groups_of_a_file_grouped_by_pair_count_no_more_than_the_first(store, save):
+    """Ann wins four in five, but the file lists each pair's wins before its losses."""
+    rivals = [f"rival{number}" for number in range(8)]
+    rows = [f"ann,{rival},{int(game < 40)}" for rival in rivals for game in range(50)]
+    rows += [f"{rival},ben,{int(game < 25)}" for rival in rivals for game in range(50)]
+    ladder, path = store.create_ladder("crowd"), save("a,b,score", rows)
+    assert counts(ladder.import_matches(path)) == (800, 0, 0, 0)
+    assert counts(ladder.import_matches(path)) == (0, 800, 0, 0)
+    ann, ben = ladder.player("ann"), ladder.player("ben")
+    assert (ann.wins, ann.losses, ben.wins, ben.losses) == (320, 80, 200, 200)
+    # Winning four in five is a lead of 241 points, and Ben is the rivals' equal.
+    assert ann.rating - ben.rating == pytest.approx(241, abs=70)

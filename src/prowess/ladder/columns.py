@@ -94,6 +94,12 @@ class Columns(NamedTuple):
             return self
         return Columns(self.matches.filter(kept), self.sizes[kept], self.seats.filter(kept.repeat(self.sizes)))
 
+    def shuffled(self) -> "Columns":
+        """The same matches in a random order, which is the same on every run."""
+        places = np.random.default_rng(0).permutation(len(self.sizes))
+        order, seats = places.argsort(), places.repeat(self.sizes).argsort(kind="stable")
+        return Columns(self.matches[order], self.sizes[order], self.seats[seats])
+
     def with_players(self, players: Array) -> "Columns":
         return self._replace(seats=self.seats.with_columns(player=players.astype(np.uint32)))
 

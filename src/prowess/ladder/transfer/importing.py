@@ -285,6 +285,9 @@ class Import:
     def _add(self) -> None:
         self._free_ids()
         draft, columns = self.draft, self._in_ladder(self.new, enrol=True)
+        if not self.table.ordered:
+            # A ladder cannot hold skills still for one file. Mixing its rows keeps its last groups from counting most.
+            columns = columns.shuffled()
         count, dates = len(columns.sizes), columns.column("date")
         draft.latest = max(draft.latest, int(dates.max()))
         draft.most_sides = max(draft.most_sides, int(columns.column("side").max()) + 1)

@@ -61,8 +61,7 @@ def read_source(handle: Handle, source: Any, reading: Mapping[str, Any]) -> tupl
 
 def _notes(found: files.Reading) -> list[str]:
     """A ladder has one system for all its matches, so it cannot hold skills still for one file as `rate` does."""
-    instead = "but a ladder takes their order for time: `prowess rank` rates such a file fairly"
-    return [note.replace("so skills are held still", instead) for note in found.notes]
+    return [note.replace("skills are held still", "they are stored in a shuffled order") for note in found.notes]
 
 
 def _is_piped(source: Any) -> bool:

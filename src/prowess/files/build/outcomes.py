@@ -1,7 +1,7 @@
 """Reads how a row's match ended, from a column of results or of winners."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
@@ -47,7 +47,8 @@ def read_scores(rows: Rows, layout: Layout, options: ReadOptions, fractional: bo
     """A column of results for two sides, or a column for each set."""
     if points := [rows.frame[column] for column in layout.columns.get("set_points", ())]:
         sets = [joined(pair, "-") for pair in zip(points[::2], points[1::2], strict=True)]
-        return _written_scores(rows, layout, points[0].name, Distinct.of(joined(sets)).plain(), options, False)
+        stated = _written_scores(rows, layout, points[0].name, Distinct.of(joined(sets)).plain(), options, False)
+        return replace(stated, advice="and the figures after it are not the points of sets, each from 0 to 99")
     column, *others = layout.columns["score"]
     scores = rows.frame[column]
     if not layout.result_words and _are_scores(scores, fractional):

@@ -15,7 +15,7 @@ from prowess.files.values.cells import Distinct, as_text, plain, positions, repl
 from prowess.files.values.clocks import in_zone, with_clock
 from prowess.files.values.numbers import LAST_PLACE, parse_flag, round_orders
 from prowess.files.values.results import UNPLAYED, why_unplayed
-from prowess.files.words import squashed, words
+from prowess.files.words import ROLE_HEADINGS, squashed, words
 from prowess.model.names import MAX_NAME_LENGTH
 
 IGNORED = "that are no matches (headings, totals)"
@@ -56,15 +56,20 @@ def leave_out_non_matches(rows: Rows, layout: Layout, names: dict[str, Distinct]
         repeats = [rows.where(one, {plain(one), plain(re.sub(r"\.\d+$", "", one))}.__contains__) for one in others]
         rows.leave_out(reduce(and_, repeats, again), IGNORED)
     for status in layout.columns.get("status", ()):
-        cells = rows.cells(status)
-        # A remark counts only where it says nothing else.
-        said = [text.removeprefix("status_") for text in cells.texts]
-        reasons = [why_unplayed(text) if 1 < len(text) < 16 and text.strip("-?*") else None for text in said]
-        if squashed(status) == "completed":
-            reasons = [UNPLAYED if text and parse_flag(text) is False else None for text in said]
+        cells, heading = rows.cells(status), squashed(status)
+        reasons = [_why_left_out(heading, text.removeprefix("status_")) for text in cells.texts]
         for reason in sorted({*reasons} - {None}, key=str):
             rows.leave_out(cells.where(one == reason for one in reasons), reason)
     leave_out_totals(rows, nameless)
+
+
+def _why_left_out(heading: str, status: str) -> str | None:
+    if heading == "completed" or heading in ROLE_HEADINGS["over"]:
+        return UNPLAYED if status and parse_flag(status) is False else None
+    if heading in ROLE_HEADINGS["off"]:
+        return why_unplayed(heading.removeprefix("is")) if parse_flag(status) else None
+    # A remark counts only where it says nothing else.
+    return why_unplayed(status) if 1 < len(status) < 16 and status.strip("-?*") else None
 
 
 def leave_out_totals(rows: Rows, nameless: pl.Series) -> None:

@@ -25,10 +25,12 @@ def read_delimited(file: InputFile, delimiter: str | None) -> RawGrid | Grid:
         return sentences
     head = file.head().decode("utf-8-sig", "replace")
     delimiter = delimiter or _delimiter(head)
-    padded = bool(re.search(f'{re.escape(delimiter)} +"', head)) or head.count(delimiter + " ") > head.count("\n")
+    padded = _is_padded(head, delimiter)
     text = _Text(file, delimiter, padded)
     first = list(islice(text.rows(), SAMPLE_ROWS + 50))
     rows = [cells for _, cells in first]
+    if delimiter == " " and len(rows) > 1 and rows[0][:1] == ["#"] and len(rows[0]) == len(rows[1]) + 1:
+        rows[0] = [cell.rstrip(",") for cell in rows[0][1:]]  # The header is written as a comment.
     standard = not padded and not re.search("\r[^\n]", head) and not any('"' in "".join(row) for row in rows)
 
     def table(start: int, labels: list[str]) -> Grid:
@@ -89,6 +91,7 @@ def _delimiter(head: str) -> str:
     if stated := re.match(r'"?sep=([ -~\t])"?\s*$', head.partition("\n")[0], re.IGNORECASE):
         return stated[1]
     lines = head.splitlines(keepends=True)[:100]
+    uncommented = "".join(line for line in lines if not line.startswith("# ")).strip() or head
 
     def evenness(delimiter: str) -> tuple[int, int]:
         widths = Counter(map(len, csv.reader(lines, delimiter=delimiter, skipinitialspace=True)))
@@ -96,8 +99,16 @@ def _delimiter(head: str) -> str:
         # Commas may be decimal or stand in names, so tabs and semicolons win a tie whatever their number.
         return count, width if delimiter in "|," else len(head)
 
-    found = {delimiter: evenness(delimiter) for delimiter in "\t;|," if delimiter in head}
+    found = {delimiter: evenness(delimiter) for delimiter in "\t;|," if delimiter in uncommented}
     return max((one for one in found if found[one][0]), key=found.__getitem__, default=" ")
+
+
+def _is_padded(head: str, delimiter: str) -> bool:
+    """Whether spaces after the delimiter only set the cells apart, or line them up."""
+    if re.search(f'{re.escape(delimiter)} +"', head) or head.count(delimiter + " ") > head.count("\n"):
+        return True
+    lines = head.splitlines()[1:100] if delimiter == " " else []
+    return len({len(line.split()) for line in lines}) < len({line.count(" ") for line in lines})
 
 
 def _parsed(file: InputFile, delimiter: str, skipped: int, labels: list[str], kinds: dict[str, Any]) -> pl.DataFrame:

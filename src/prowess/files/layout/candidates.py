@@ -7,7 +7,7 @@ from prowess.files.layout.details import details, holds_flags, remarks
 from prowess.files.layout.endings import Ending, EndingFinder, Evidence
 from prowess.files.layout.marks import Rest, id_columns
 from prowess.files.layout.model import Layout
-from prowess.files.layout.participants import may_be_leaderboard
+from prowess.files.layout.participants import doubt_about
 from prowess.files.layout.survey import Column, Roles, Survey, columns_of, names_of
 from prowess.files.values.results import named_side
 from prowess.files.words import CELL_WORDS
@@ -145,9 +145,9 @@ def participant_candidate(survey: Survey, roles: Roles, evidence: Evidence) -> C
         result_words={text: float(bool(text)) for text in results if ticked},
         team_separator=survey.options.team_separator,
     )
-    if may_be_leaderboard(survey, roles):
-        doubt = "it may be a table of standings, which holds no results (see --start), or the scores of one match"
-        return Candidate(layout, Evidence.DOUBTFUL, [{"columns": {"match": []}}], doubt)
+    if found := doubt_about(survey, roles):
+        doubt, match = found
+        return Candidate(layout, Evidence.DOUBTFUL, [{"columns": {"match": match}}], doubt)
     return Candidate(layout, evidence, [{"columns": layout.as_option()}])
 
 

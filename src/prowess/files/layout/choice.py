@@ -29,7 +29,8 @@ from prowess.model.errors import FileError
 _MANY_ROWS = 12
 COLUMN_ADVICE = (
     "Give the columns, if it has them, as --column a=NAME --column b=NAME --column score=NAME, or --column winner=NAME "
-    "--column loser=NAME (NAME,NAME for a team), or --column match=NAME --column player=NAME --column rank=NAME"
+    "--column loser=NAME (NAME,NAME for a team), or --column match=NAME --column player=NAME --column rank=NAME. "
+    "Where points decide, --column points=NAME,NAME replaces score, and --column points=NAME replaces rank"
 )
 
 

@@ -8,11 +8,12 @@ from itertools import pairwise
 from math import hypot
 
 from prowess.files.layout.endings import Ending, EndingFinder, Evidence, meanings, scores_by_points
-from prowess.files.layout.marks import own_words
+from prowess.files.layout.marks import Sides, own_words
 from prowess.files.layout.pools import are_alike
 from prowess.files.layout.survey import Column, columns_of
 from prowess.files.values.results import DRAWS, named_side, winners_name
 from prowess.files.words import CELL_WORDS, NOUNS, marks
+from prowess.model.numbers import MAX_MAGNITUDE
 
 Scores = list[float | None]
 """For each of the first rows, the first side's score."""
@@ -180,9 +181,13 @@ def _points(finder: EndingFinder, unused: list[Column]) -> Iterator[Ending]:
         families = {mark.family for mark in marks(pair[0].name)} & {mark.family for mark in marks(pair[1].name)}
         # Goals for and against may be those of the log's keeper, whichever side that is.
         alike = are_alike(*pair) and "own" not in families and not (families and finder.lineup.family == "own")
-        if (alike or len(after) == 2) and "winner" not in families:
+        alone, titled = len(after) == 2, not pair[0].untitled
+        # Where the headings do not pair the columns, their figures must. The winner's points may always stand first.
+        comparable = share_a_scale(list(pair)) or (alone and 0 not in scores_by_points(list(pair)))
+        by_figures = (alone or alike) and comparable and _are_counts(list(pair), MAX_MAGNITUDE)
+        if (by_figures or (alike and (titled or alone))) and "winner" not in families:
             in_order = finder.sides[0][0].position < finder.sides[1][0].position
-            yield from _judged(finder, list(pair if in_order else pair[::-1]), likely=alike, alone=len(after) == 2)
+            yield from _judged(finder, list(pair if in_order else pair[::-1]), likely=alike, alone=alone)
 
 
 def _mentions(column: Column, said: set[str]) -> bool:
@@ -191,23 +196,39 @@ def _mentions(column: Column, said: set[str]) -> bool:
 
 
 def _judged(finder: EndingFinder, columns: list[Column], likely: bool, alone: bool = False) -> Iterator[Ending]:
-    """Figures that stay with a player, as an age does, are no points. Those that run 1, 2, 3 in a row may be places.
+    """Figures that stay with a player are no points. Those that run 1, 2, 3 in a row may be places.
 
     `alone` says that the row has no other figures.
     """
-    by_player: dict[tuple[object, ...], list[float]] = defaultdict(list)
-    for side, column in zip(finder.sides, columns, strict=True):
-        for *team, number in zip(*[seat.cells for seat in side], column.numbers, strict=True):
-            by_player[tuple(team)] += [] if number is None else [number]
-    if sum(len(own) - 1 for own in by_player.values()) > 5 and all(len(set(own)) < 2 for own in by_player.values()):
+    if stay_with_players(finder.sides, columns):
         return
     if are_places(columns):
         yield Ending({"rank": columns}, Evidence.DOUBTFUL)
         likely = likely and not finder.survey.grid.headed
-    numbers = [number for column in columns for number in column.numbers if number is not None]
-    plausible = all(number % 0.5 == 0 and -1 <= number <= _MOST_POINTS for number in numbers)
     said = columns[0].says("points") or columns[0].says("result") or (columns[0].untitled and alone)
-    yield Ending({"points": columns}, Evidence(likely and (plausible or said)))
+    yield Ending({"points": columns}, Evidence(likely and (_are_counts(columns, _MOST_POINTS) or said)))
+
+
+def _are_counts(columns: list[Column], most: float) -> bool:
+    """Whether the figures are whole or halves. A -1 may stand for a match that was not played."""
+    numbers = [number for column in columns for number in column.numbers if number is not None]
+    return all(number % 0.5 == 0 and -1 <= number <= most for number in numbers)
+
+
+def share_a_scale(columns: list[Column]) -> bool:
+    """Whether the columns' ranges overlap, as those of rivals' points do. A few figures show nothing either way."""
+    filled = [[number for number in column.numbers if number is not None] for column in columns]
+    filled = [numbers for numbers in filled if len(numbers) > 7]
+    return len(filled) < 2 or max(map(min, filled)) < min(map(max, filled))
+
+
+def stay_with_players(sides: Sides, columns: list[Column]) -> bool:
+    """Whether each side's column has the same figure whenever the same players come again, as an age would."""
+    by_player: dict[tuple[object, ...], list[float]] = defaultdict(list)
+    for side, column in zip(sides, columns, strict=True):
+        for *team, number in zip(*[seat.cells for seat in side], column.numbers, strict=True):
+            by_player[tuple(team)] += [] if number is None else [number]
+    return sum(len(own) - 1 for own in by_player.values()) > 5 and all(len(set(own)) < 2 for own in by_player.values())
 
 
 def are_places(columns: list[Column]) -> bool:

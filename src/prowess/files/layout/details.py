@@ -7,7 +7,7 @@ from prowess.files.values.clocks import is_time_of_day
 from prowess.files.values.dates import is_date
 from prowess.files.values.numbers import parse_flag, parse_number
 from prowess.files.values.results import VENUES
-from prowess.files.words import NOUNS
+from prowess.files.words import NOUNS, ROLE_HEADINGS
 
 _FULL_DATE = re.compile(r"\d+([-/.])\d+\1\d+|[a-z]{3}.* \d{4}")
 _NO_YEAR = re.compile(r"\d{1,3}|(?:[a-z]+,? )?(?:\d\d?[-/. ]+(?:\d\d?|[a-z]+)\.?|[a-z]+\.? \d\d?)(?: \d\d?:\d\d)?")
@@ -40,6 +40,10 @@ def details(survey: Survey, taken: list[Column], family: str | None) -> Roles:
     roles["context"] = survey.find("context", used())
     roles["duration"] = survey.find("duration", used(), holding(parse_number))
     roles["status"] = survey.find("status", used())
+    if family is not None and "status" not in survey.given:
+        # In a participant's row, Finished would be about that player and not about the match.
+        flags = survey.headed(ROLE_HEADINGS["over"] + ROLE_HEADINGS["off"])
+        roles["status"] += [one for one in flags if one not in used() and one.values and holds_flags(one, 1)]
     if "time" in survey.given or (roles["date"] and family is not None):
         roles["time"] = survey.find("time", used(), holding(is_time_of_day))
     roles["weight"] = survey.given.get("weight", [])
@@ -76,6 +80,12 @@ def remarks(survey: Survey, used: list[Column], roles: Roles) -> list[str]:
     found = []
     if "date" not in roles and (days := survey.under_own_name("date", used)):
         found.append(f"{names_of(days)} has no years, so it is not read as dates")
+    elif "date" not in {*roles, *survey.given}:
+        found += [
+            f"{one.name} is not read as dates; for unusual ones, give --column date=NAME and --date-format"
+            for one in unused
+            if one.key in ROLE_HEADINGS["date"] + ROLE_HEADINGS["moment"] and one.values and one.holds(_FULL_DATE.match)
+        ]
     contexts = [column for column in unused if column.key in NOUNS["context"] and len(column.values) > 1]
     if "context" not in roles and contexts:
         found.append(f"if skill differs by {contexts[0].name}, give --column context={contexts[0].name}")

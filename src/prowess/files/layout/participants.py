@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby, pairwise, product
 
+from prowess.files.layout.contents import stay_with_players
 from prowess.files.layout.details import details
 from prowess.files.layout.pools import pools
 from prowess.files.layout.survey import Column, Roles, Survey, columns_of, holding
@@ -36,8 +37,8 @@ def named_participants(survey: Survey) -> Iterator[Roles]:
         repeating_ids = [column for column in survey.headed(["id"]) if len(set(column.cells)) < len(column.cells)]
         roles["gathering"] = survey.find("gathering", columns_of(roles)) or repeating_ids[:1]
     roles = {role: columns for role, columns in roles.items() if columns}
-    if "match" not in {*roles, *survey.given} and not _tell_apart(_keys(roles), player):
-        runs = [one for one in _runs(survey, columns_of(roles)) if _tell_apart([*_keys(roles), one], player)]
+    if "match" not in {*roles, *survey.given} and not _are_matches(_keys(roles), roles):
+        runs = [one for one in _runs(survey, columns_of(roles)) if _are_matches([*_keys(roles), one], roles)]
         roles |= {"gathering": roles.get("gathering", []) + runs[:1]} if runs else {}
     if survey.needs_result and not {"team", "winner"} & {*roles, *survey.given}:
         roles |= {"team": teams[:1]} if (teams := _teams(survey, roles)) else {}
@@ -92,9 +93,38 @@ def _teams(survey: Survey, roles: Roles) -> list[Column]:
     return [one for one in united if _settles([*keys, one], finish[0]) and not _settles(keys, one)]
 
 
-def may_be_leaderboard(survey: Survey, roles: Roles) -> bool:
+def _are_matches(keys: list[Column], roles: Roles) -> bool:
+    return _tell_apart(keys, roles["player"]) and not _places_restart(keys, roles)
+
+
+def _places_restart(keys: list[Column], roles: Roles) -> bool:
+    """Whether the places run 1, 2, 3 more than once, among other players with the same keys."""
+    if "rank" not in roles:
+        return False
+    places, names = list(map(parse_place, roles["rank"][0].cells)), roles["player"][0].cells
+    for rows in _rows_by(keys) or [list(range(len(places)))]:
+        starts = [at for at in range(len(rows)) if [places[row] for row in rows[at : at + 3]] == [1, 2, 3]]
+        # The same players again are a rematch, which needs no key of its own.
+        if len(starts) > 1 and len({names[row] for row in rows}) > starts[1]:
+            return True
+    return False
+
+
+def doubt_about(survey: Survey, roles: Roles) -> tuple[str, list[str]] | None:
+    """Why these rows may not be matches as they stand, and the columns of `match` with which a user insists."""
+    if "match" in {*roles, *survey.given}:
+        return None
+    if _may_be_leaderboard(roles):
+        return "it may be a table of standings, which holds no results (see --start), or the scores of one match", []
+    if _places_restart(_keys(roles), roles):
+        doubt = "the places start again from 1, but no column tells those matches apart: add one called Match"
+        return doubt, [column.name for column in _keys(roles)]
+    return None
+
+
+def _may_be_leaderboard(roles: Roles) -> bool:
     """Whether a list with no date and no match runs from the most points down, as a season's table does."""
-    if _keys(roles) or "match" in survey.given or "points" not in roles or "score" in roles:
+    if _keys(roles) or "points" not in roles or "score" in roles:
         return False
     points = [number for number in roles["points"][0].numbers if number is not None]
     return len(points) > 3 and points == sorted(points, reverse=True)
@@ -231,11 +261,15 @@ def participants_by_contents(survey: Survey) -> Iterator[Roles]:
         # A player's own log has the opponents' names and that one player's results.
         players = [column for column in players if set(FAMILIES["own"][1]).isdisjoint(column.words)]
         for player in ([column for column in players if column.says("person")] or players)[:3]:
-            for finish in finishes[:3]:
+            for finish in [one for one in finishes if not _describes(player, one)][:3]:
                 result = columns_of(finish)[0]
                 teams = [one for one in names if not _tell_apart([match], [one]) and _settles([match, one], result)]
                 roles = {"player": [player], "match": [match], "team": teams[:1]} | finish
                 yield details(survey, columns_of(roles), None) | {role: one for role, one in roles.items() if one}
+
+
+def _describes(player: Column, finish: Roles) -> bool:
+    return "points" in finish and stay_with_players([[player]], finish["points"])
 
 
 def _decides_each(column: Column, matches: list[list[int]]) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from prowess.files.layout.candidates import Candidate, match_candidate
-from prowess.files.layout.contents import are_places
+from prowess.files.layout.contents import are_places, share_a_scale
 from prowess.files.layout.endings import Ending, EndingFinder, Evidence
 from prowess.files.layout.lineups import LineUp
 from prowess.files.layout.marks import MarkedColumns
@@ -25,16 +25,21 @@ def scorecards(survey: Survey, marked: MarkedColumns, beside_pool: bool) -> Iter
     cards = [column for column in cards if not column.untitled]
     if not scored and 2 * sum(any(len(word) > 2 and is_mark(word) for word in one.words) for one in cards) > len(cards):
         return  # Columns such as Home Shots belong to sides.
-    if not 1 < len(cards) < _MOST_PLAYERS or (beside_pool and (len(scored) < 3 or _have_players(survey, scored))):
+    if not 1 < len(cards) < _MOST_PLAYERS or (beside_pool and len(scored) < 3):
         return
     finder = EndingFinder(survey, marked, LineUp("scorecard", [[column] for column in cards]))
     players = {plain(name) for name in owners([column.name for column in cards])} | {column.key for column in cards}
     names = [column for column in survey.columns if column.kind == "name"]
+    seated = bool(scored) and _have_players(names, scored)
+    if (seated and beside_pool) or any(set(one.values) <= players for one in survey.find("team", []) if one.values):
+        return  # The headings name sides, and other columns say who played for them.
     if winner := survey.find("winner", [], lambda one: one.kind == "name" and one.holds(players.__contains__, 0.6)):
         yield match_candidate(finder, Ending({"points": cards, "winner": winner}))
-    elif scored and not are_places(cards) and (len(names) < 2 or _have_gaps(cards)) and _have_several_leaders(cards):
+    elif not _have_several_leaders(cards):
+        return
+    elif scored and not seated and not are_places(cards) and (len(names) < 2 or _have_gaps(cards)):
         yield match_candidate(finder, Ending({"points": cards}, Evidence.LIKELY))
-    elif (beside_pool or len(names) < 3) and _have_several_leaders(cards):
+    elif (beside_pool or len(names) < 3) and share_a_scale(cards):
         candidate = match_candidate(finder, Ending({"points": cards}, Evidence.DOUBTFUL))
         both = [candidate.answers[0], candidate.answers[0] | {"lower_wins": True}]
         yield replace(candidate, answers=both[are_places(cards) :], doubt="each player may have a column of their own")
@@ -56,10 +61,10 @@ def _scored(survey: Survey) -> list[Column]:
     return [column for column, _ in largest] if len(largest) > 1 and not of_sides else []
 
 
-def _have_players(survey: Survey, cards: list[Column]) -> bool:
+def _have_players(names: list[Column], cards: list[Column]) -> bool:
     """Whether the headings name seats, as East Score does beside East or East Player."""
     seat = set(cards[0].words) - NOUNS["points"]
-    return any(column.kind == "name" and set(column.words) - PLAYER_NOUNS == seat for column in survey.columns)
+    return any(set(column.words) - PLAYER_NOUNS == seat for column in names)
 
 
 def _have_gaps(cards: list[Column]) -> bool:

@@ -98,7 +98,7 @@ class Survey:
     def __init__(self, grid: Grid, options: ReadOptions | None = None, needs_result: bool = True) -> None:
         self.grid, self.options, self.needs_result = grid, options or ReadOptions(), needs_result
         wanted = self.options.columns
-        self.columns = [Column(name, position, head) for position, (name, head) in enumerate(grid.head.items())]
+        self.columns = [Column(name, position, head) for position, (name, head) in enumerate(_sample(grid).items())]
         self.given: Roles = {_role(name): self.resolve(listed) for name, listed in {**grid.roles, **wanted}.items()}
         """The columns that the user or the format has named. A role with no columns is switched off."""
         for role in _SINGLE_ROLES.split():
@@ -163,6 +163,16 @@ class Survey:
         return (
             list(takewhile(lambda one: one.untitled, self.columns[column.position + 1 :])) if self.grid.headed else []
         )
+
+
+def _sample(grid: Grid) -> Mapping[str, Sequence[Any]]:
+    """The first cells without the header's repeats, which would pass for names and hide what the columns hold."""
+    names = list(grid.head)[:3] if grid.headed else []
+    rows = zip(*[grid.head[name] for name in names], strict=False)
+    again = {number for number, row in enumerate(rows) if list(map(str, row)) == names}
+    if not again:
+        return grid.head
+    return {name: [cell for row, cell in enumerate(cells) if row not in again] for name, cells in grid.head.items()}
 
 
 def _role(name: str) -> str:

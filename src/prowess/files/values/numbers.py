@@ -17,7 +17,7 @@ _KNOCKOUT = 1e6
 
 
 def parse_number(text: str) -> float | None:
-    """A finite number, with a decimal point or comma or a half; or h:mm:ss in seconds."""
+    """A finite number, with a decimal point or comma or a half; or h:mm:ss, or m:ss:thousandths, in seconds."""
     try:
         value = float(text) if "_" not in text else nan
     except ValueError:
@@ -32,6 +32,8 @@ def parse_number(text: str) -> float | None:
             value = float(half[1] or 0) + 0.5
         elif span := re.fullmatch(rf"(?:{DAY_ZERO})?(?:(\d+):)?(\d+):(\d\d(?:[.,]\d+)?)", text):
             value = float(span[1] or 0) * 3600 + float(span[2]) * 60 + float(span[3].replace(",", "."))
+        elif lap := re.fullmatch(r"(\d+):(\d\d):(\d{3})", text):
+            value = float(lap[1]) * 60 + float(f"{lap[2]}.{lap[3]}")
     return value if abs(value) <= MAX_MAGNITUDE else None
 
 
@@ -41,7 +43,7 @@ def parse_flag(text: str) -> bool | None:
 
 def parse_place(text: str) -> float | None:
     """3, 3rd, T3 or =3; or the last place, for DNF and the like."""
-    found = re.fullmatch(r"[t=#p]?-? ?(\d+) ?(?:st|nd|rd|th|[.=ºo°t])?", text)
+    found = re.fullmatch(r"[t=#p]?-? ?(\d+) ?(?:st|nd|rd|th|[.=ºo°t着位名위])?", text)
     return parse_finish(found[1] if found else text)
 
 

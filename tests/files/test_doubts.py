@@ -131,3 +131,27 @@ def test_impossible_points_of_a_set_are_called_so(reads):
     games = [{"a": "ann", "b": "ben", "scores": [[11, points], [11, 3]]} for points in (5, -1)]
     with pytest.raises(FileError, match=r"record 2: .* are not the points of sets"):
         reads(json.dumps(games))
+
+
+def test_a_tournaments_winner_did_not_win_every_match(reads):
+    def game(a, b):
+        return {"player1": a, "score1": 0, "player2": b, "score2": 2}
+
+    rounds = [{"matches": [game("ben", "ann"), game("dee", "cy")]}, {"matches": [game("cy", "ann")]}]
+    cups = [{"name": "Spring", "winner": "ann", "rounds": rounds}]
+    assert played(reads(json.dumps(cups))) == ["ben < ann", "dee < cy", "cy < ann"]
+
+
+def test_a_match_with_a_winner_counts_once_whatever_its_games(reads):
+    games = [{"score1": 11, "score2": 3}, {"score1": 5, "score2": 11}, {"score1": 11, "score2": 7}]
+    matches = [{"player1": "ann", "player2": other, "winner": "ann", "games": games} for other in ("ben", "cy")]
+    assert played(reads(json.dumps(matches))) == ["ann > ben", "ann > cy"]
+
+
+def test_a_deciding_tie_break_may_stand_before_the_sets(reads):
+    assert played(reads("tiebreak,a,b,set1,set2 / 10-7,ann,ben,6-4,3-6 / ,ben,cy,2-6,4-6")) == ["ann > ben", "ben < cy"]
+
+
+def test_numbered_rounds_are_read_in_the_order_of_their_numbers(reads):
+    rounds = {str(number): [{"winner": name, "loser": "dee"}] for number, name in ((1, "ann"), (2, "ben"), (10, "cy"))}
+    assert played(reads(json.dumps({"weeks": rounds}, sort_keys=True))) == ["ann > dee", "ben > dee", "cy > dee"]

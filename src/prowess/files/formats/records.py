@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import chain, zip_longest
 from typing import Any
 
@@ -14,7 +15,7 @@ from prowess.files.formats.opening import InputFile
 from prowess.files.grid import SAMPLE_ROWS, Grid, RawGrid, labelled, raw_frame_grid
 from prowess.files.limits import MAX_NESTING, check_width
 from prowess.files.values.dates import is_date
-from prowess.files.words import is_known, marks
+from prowess.files.words import ROLE_HEADINGS, is_known, marks, squashed
 from prowess.model.errors import FileError, nearest
 from prowess.model.match import Match
 
@@ -84,6 +85,9 @@ def _records_in(document: Any, name: str, others: Counter[str]) -> list[Any]:
     if best[-1] == "rounds":
         return [{"rounds": lists[best]}]
     records, fields = [], lists[best][0].keys()
+    if all(path[-1].isdecimal() and len(path[-1]) < 5 and path[:-1] == best[:-1] for path in lists):
+        # A program that sorts its keys as text puts round 10 before round 2.
+        lists = {path: lists[path] for path in sorted(lists, key=lambda path: int(path[-1]))}
     for path, listed in lists.items():
         # Records may be grouped under days or events, so every list with the same fields belongs to the table.
         if 2 * len(fields & listed[0].keys()) > min(len(fields), len(listed[0])):
@@ -191,7 +195,28 @@ def _inner_list(records: list[Record]) -> str | None:
         if _holds_records(value) and _is_match(value[0]) and not _is_match(records[0])
         if key not in _LINE_UPS and not marks(str(key))
     ]
-    return next((key for key in (*_LISTS_OF_ROWS, *unusual) if any(_entries(one, key) for one in records)), None)
+    for key in (*_LISTS_OF_ROWS, *unusual):
+        if record := next((one for one in records if _entries(one, key)), None):
+            # The games of a match that has its own sides and winner are details of that one match.
+            whole = key not in _LISTS_OF_PLAYERS and _names_sides(record) and any(map(_says_who_won, record))
+            if not whole or _names_sides(_entries(record, key)[0]):
+                return key
+    return None
+
+
+def _says_who_won(field: str) -> bool:
+    return squashed(str(field)) in ROLE_HEADINGS["winner"]
+
+
+def _names_sides(record: Record) -> bool:
+    """Whether fields such as `white` and `black`, or `team1` and `team2`, hold more than figures."""
+    return _are_sides(tuple(str(field) for field, value in record.items() if isinstance(value, str | list | dict)))
+
+
+@lru_cache(maxsize=256)
+def _are_sides(fields: tuple[str, ...]) -> bool:
+    found = {mark for field in fields for mark in marks(field) if mark.family != "first"}
+    return any(mark._replace(side=mark.side + 1) in found for mark in found)
 
 
 def _entries(record: Record, key: str) -> list[Any]:
@@ -212,9 +237,12 @@ def _inner_rows(record: Record, key: str, number: int) -> Iterator[Record]:
         outer["record"] = number
     else:
         outer.pop("id", None)
+    without_winner = {field: value for field, value in outer.items() if not _says_who_won(field)}
     for entry in _entries(record, key) or [{}]:
         fields = entry if isinstance(entry, dict) else {"player": entry}
-        yield outer | ({"round": fields.get("name")} if key == "rounds" else {}) | fields
+        # A tournament's winner is not the winner of each of its matches.
+        shared = without_winner if _names_sides(fields) else outer
+        yield shared | ({"round": fields.get("name")} if key == "rounds" else {}) | fields
 
 
 def _paths(name: str, values: list[Any], prefix: Path) -> list[Path]:

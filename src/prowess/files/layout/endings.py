@@ -146,10 +146,10 @@ class EndingFinder:
             return self._against_words(score, points)
         sets = [one for one in self.survey.free if _SET_HEADING.fullmatch(one.key)]
         if len(sets) > 1 and sets[0].values and all(column.holds(is_scoreline) for column in sets):
-            after = self.survey.columns[sets[-1].position + 1 :][:1]
-            return Ending(
-                {"score": sets + [one for one in after if re.search("tie|tb$", one.key) and one.holds(is_scoreline)]}
-            )
+            # A tie-break between the sets belongs to one of them, and any other stands for the last set.
+            outside = self.survey.columns[sets[-1].position + 1 :] + self.survey.columns[: sets[0].position]
+            deciders = [one for one in outside if re.search("tie|tb$", one.key) and one.holds(is_scoreline)]
+            return Ending({"score": sets + deciders[:1]})
         own = [(side, one) for side, one in self.of_one_side("result") if one not in used and one.holds_results()]
         if _are_two_scorelines([column for _, column in own if column.kind == "result"]):
             own = [(side, column) for side, column in own if column.kind != "result"]

@@ -86,9 +86,8 @@ def checked_proposals(
         except FileError as error:
             # One answer may raise another question, such as that of the order of the dates.
             further = [_added(keywords, answer) for answer in getattr(error, "answers", ())]
-            pending = [one for one in further if one != keywords and "columns" not in one.keys() - keywords.keys()][
-                :2
-            ] + pending
+            further = [one for one in further if one != keywords and "columns" not in one.keys() - keywords.keys()]
+            pending = further[:2] + pending
             continue
         if trial.fits or (accepted and len(trial.table)):
             keywords |= {"skip_bad_rows": True} if trial.bad_count else {}
@@ -127,12 +126,8 @@ def _first_matches(table: MatchTable, count: int, zone: str | None = None) -> li
         if len(sides) == 2:
             line = f"{teams[0]} {'drew with' if ranks[0] == ranks[1] else 'beat'} {teams[1]} {'-'.join(points)}".strip()
         else:
-            line = ", ".join(f"{rank:g}. {team}" for rank, team in zip(ranks[:6], teams, strict=False)) + ", …" * (
-                len(sides) > 6
-            )
-        lines.append(
-            printable(
-                f"{match['date'].astimezone(ZoneInfo(zone or 'UTC')):%Y-%m-%d}: {line}" if match.get("date") else line
-            )
-        )
+            places = [f"{rank:g}. {team}" for rank, team in zip(ranks, teams, strict=True)]
+            line = ", ".join(places[:6] + ["…"] * (len(places) > 6))
+        day = f"{match['date'].astimezone(ZoneInfo(zone or 'UTC')):%Y-%m-%d}: " if match.get("date") else ""
+        lines.append(printable(day + line))
     return lines

@@ -49,9 +49,8 @@ def _chosen(grids: list[Grid]) -> tuple[Grid, dict[str, str]]:
         if not found["value"] and all(len(one.cells) == 1 and one.kind == "number" for one in survey.columns):
             # This is one record, with a field for each player.
             pairs = pl.DataFrame({"player": list(grid.head), "value": [one.cells[0] for one in survey.columns]})
-            return frame_grid(grid.name, pairs, "entry", range(1, pairs.height + 1)), {
-                name: name for name in pairs.columns
-            }
+            entries = frame_grid(grid.name, pairs, "entry", range(1, pairs.height + 1))
+            return entries, {"player": "player", "value": "value"}
         if not grid.headed and len(grid.head) == 2:
             return grid, dict(zip(("player", "value"), grid.head, strict=True))
         if found["player"] and found["value"]:

@@ -127,13 +127,12 @@ def _asking(items: list[Any], options: ReadOptions, **wishes: Any) -> Trial:
     if trial.bad_count and not options.skip_bad_rows:
         cause = "\n".join([f"{counted(trial.bad_count, 'row')} cannot be read:", *trial.bad_lines])
         advice = "Correct the rows" + ", or give --skip-bad-rows to go on without them" * (len(trial.table) > 0)
-        advice += (
-            ""
-            if trial.fits or not trial.layouts
-            else f"\nThe columns were read as {trial.layouts[0][1].describe()}. {COLUMN_ADVICE}"
-        )
-        # So many bad rows may mean that the layout is wrong, and that another reads every row.
-        others = [] if trial.fits else [one for grid, _ in trial.layouts[:1] for one in runners_up(grid, options)]
+        others = []
+        if trial.layouts and not trial.fits:
+            # So many bad rows may mean that the layout is wrong, and that another reads every row.
+            grid, layout = trial.layouts[0]
+            advice += f"\nThe columns were read as {layout.describe()}. {COLUMN_ADVICE}"
+            others = runners_up(grid, options)
         clean = [one for one in checked_proposals(attempt, options, others) if "skip_bad_rows" not in one.keywords]
         raise unclear(Question(cause, others, advice), clean, options)
     return trial

@@ -89,10 +89,8 @@ def _results(rows: Rows, layout: Layout) -> dict[str, tuple[str, Numbers]]:
 
         found["rank"] = column, rows.numbers_by_text(column, place)
     elif column := layout.one("winner"):
-        winner, own = (
-            _plain(rows, column),
-            [_plain(rows, one) for one in filter(None, map(layout.one, ("player", "team")))],
-        )
+        winner = _plain(rows, column)
+        own = [_plain(rows, one) for one in filter(None, map(layout.one, ("player", "team")))]
         ranks = 2.0 - reduce(or_, [winner == names for names in own], winner.is_in(list(DRAWS))).fill_null(False)
         found["rank"] = column, Numbers(ranks.set(winner.is_null(), None), winner.is_null(), rows.none)
     if column := layout.one("points") or layout.one("strokes"):
@@ -187,10 +185,8 @@ def _leave_out_team_totals(rows: Rows, seats: pl.DataFrame) -> None:
 def _with_results(rows: Rows, layout: Layout, seats: pl.DataFrame, column: str, result: str) -> pl.DataFrame:
     """Puts those who did not finish last, and takes out the matches that have no result."""
     if layout.has("winner") or layout.result_words:
-        rows.leave_out(
-            _marked(rows, seats, (pl.col("rank") == 2).all().over("match") & pl.col("rank").is_not_null()),
-            "with no winner",
-        )
+        all_lost = (pl.col("rank") == 2).all().over("match") & pl.col("rank").is_not_null()
+        rows.leave_out(_marked(rows, seats, all_lost), "with no winner")
     if not seats[result].has_nulls():
         return seats
     rows.leave_out(_marked(rows, seats, pl.col(result).is_null().all().over("match")), UNPLAYED)

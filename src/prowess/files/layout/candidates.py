@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from prowess.files.layout.details import details, holds_flags, remarks
+from prowess.files.layout.details import details, remarks
 from prowess.files.layout.endings import Ending, EndingFinder, Evidence
 from prowess.files.layout.marks import Rest, id_columns
 from prowess.files.layout.model import Layout
@@ -64,12 +64,8 @@ def match_candidate(finder: EndingFinder, ending: Ending) -> Candidate:
         doubt = f"in {stated[0].name}, 1 may say that the first side won, or 0 may be its number"
         columns = {"a": columns["a"], "b": columns["b"], "score": columns["winner"]}
         answers = [{"columns": columns}]
-    if (
-        "a" in columns
-        and (score := roles.get("score", stated))
-        and set(score[0].values) == {"0", "1"}
-        and (doubt or not ending.evidence)
-    ):
+    either_way = any(set(column.values) == {"0", "1"} for column in roles.get("score", stated)[:1])
+    if either_way and "a" in columns and (doubt or not ending.evidence):
         answers.append({"columns": columns | {"a": columns["b"], "b": columns["a"]}})
     return Candidate(layout, Evidence.DOUBTFUL if doubt else ending.evidence, answers, doubt)
 
@@ -99,7 +95,7 @@ def only_two_win(finder: EndingFinder, ending: Ending, fewest_rows: int = 0) -> 
 def _count_matches(points: list[Column], dated: bool) -> bool:
     """Whether the columns hold more wins than the games or frames of one match usually come to."""
     most = 20 if dated else 5
-    return any("wins" in column.words and (number or 0) > most for column in points for number in column.numbers)
+    return any("wins" in column.words and max(column.figures, default=0) > most for column in points)
 
 
 def _second_side_first(finder: EndingFinder, roles: Roles) -> bool:
@@ -117,7 +113,7 @@ def _second_side_first(finder: EndingFinder, roles: Roles) -> bool:
 
 def _quits(finder: EndingFinder) -> dict[int, Column]:
     marked = reversed(list(finder.of_one_side("quit")))
-    quits = {side: column for side, column in marked if "quit" in column.words or holds_flags(column)}
+    quits = {side: column for side, column in marked if "quit" in column.words or column.holds_flags()}
     for side, role in enumerate(("quit_a", "quit_b")):
         if role in finder.given:
             quits.pop(side, None)

@@ -211,14 +211,12 @@ def _judged(finder: EndingFinder, columns: list[Column], likely: bool, alone: bo
 
 def _are_counts(columns: list[Column], most: float) -> bool:
     """Whether the figures are whole or halves. A -1 may stand for a match that was not played."""
-    numbers = [number for column in columns for number in column.numbers if number is not None]
-    return all(number % 0.5 == 0 and -1 <= number <= most for number in numbers)
+    return all(number % 0.5 == 0 and -1 <= number <= most for column in columns for number in column.figures)
 
 
 def share_a_scale(columns: list[Column]) -> bool:
     """Whether the columns' ranges overlap, as those of rivals' points do. A few figures show nothing either way."""
-    filled = [[number for number in column.numbers if number is not None] for column in columns]
-    filled = [numbers for numbers in filled if len(numbers) > 7]
+    filled = [column.figures for column in columns if len(column.figures) > 7]
     return len(filled) < 2 or max(map(min, filled)) < min(map(max, filled))
 
 
@@ -237,7 +235,7 @@ def are_places(columns: list[Column]) -> bool:
 
 
 def _counts_rows(column: Column) -> bool:
-    steps = [later - earlier for earlier, later in pairwise(one for one in column.numbers if one is not None)]
+    steps = [later - earlier for earlier, later in pairwise(column.figures)]
     return len(steps) > 3 and steps.count(1) >= 0.8 * len(steps)
 
 
@@ -246,20 +244,18 @@ def rivals_of(finder: EndingFinder, ending: Ending) -> list[Ending]:
     roles, given = ending.roles, finder.given
     if not finder.two or finder.lineup.family == "winner" or "winner" in roles or given.keys() & {"score", "points"}:
         return []
+    if ending.score_side:
+        return []
     by_points = scores_by_points(roles["points"]) if "points" in roles else []
-    stated = [result.score for result in roles["score"][0].results] if "score" in roles else by_points
-    if (
-        "score" in roles
-        and roles["score"][0].kind == "number"
-        and roles["score"][0].key != "score"
-        and not ending.score_side
-    ):
+    score = roles["score"][0] if "score" in roles else None
+    stated = [result.score for result in score.results] if score else by_points
+    if score and score.kind == "number" and score.key != "score":
         # A column of 0 and 1 that always goes against the points may number the winning side.
         decided = [one != other for one, other in zip(stated, by_points, strict=False) if {one, other} <= {0, 1}]
         if len(decided) > 3 and all(decided) and not finder.survey.options.lower_wins:
-            doubt = f"{roles['score'][0].name} goes against the points in every match"
+            doubt = f"{score.name} goes against the points in every match"
             return [Ending({"points": roles["points"], "score": []}, doubt=doubt)]
-    if len(stated) < 4 or 0 in stated or ending.score_side:
+    if len(stated) < 4 or 0 in stated:
         return []
     # The score may give the winner's figure first, while a column with an unknown heading names the winner.
     winners = [one for one in endings_by_contents(finder) if "winner" in one.roles and one.evidence]

@@ -5,16 +5,12 @@ import re
 from prowess.files.layout.survey import Column, Roles, Survey, columns_of, holding, names_of
 from prowess.files.values.clocks import is_time_of_day
 from prowess.files.values.dates import is_date
-from prowess.files.values.numbers import parse_flag, parse_number
+from prowess.files.values.numbers import parse_number
 from prowess.files.values.results import VENUES
 from prowess.files.words import NOUNS, ROLE_HEADINGS
 
 _FULL_DATE = re.compile(r"\d+([-/.])\d+\1\d+|[a-z]{3}.* \d{4}")
 _NO_YEAR = re.compile(r"\d{1,3}|(?:[a-z]+,? )?(?:\d\d?[-/. ]+(?:\d\d?|[a-z]+)\.?|[a-z]+\.? \d\d?)(?: \d\d?:\d\d)?")
-
-
-def holds_flags(column: Column, share: float = 0.5) -> bool:
-    return column.holds(lambda text: parse_flag(text) is not None, share)
 
 
 def details(survey: Survey, taken: list[Column], family: str | None) -> Roles:
@@ -27,8 +23,8 @@ def details(survey: Survey, taken: list[Column], family: str | None) -> Roles:
     roles["match"] = survey.find("match", used())
     if family is not None:
         roles["id"] = [] if roles["match"] or "match" in survey.given else survey.find("id", used())
-        roles["draw"] = survey.find("draw", used(), holds_flags)
-        roles["at_home"] = survey.find("at_home", used(), lambda column: holds_flags(column, 1))
+        roles["draw"] = survey.find("draw", used(), Column.holds_flags)
+        roles["at_home"] = survey.find("at_home", used(), lambda column: column.holds_flags(1))
         venue = survey.find("venue", used(), holding(VENUES.__contains__))
         if venue and venue[0].values and (family in ("own", "winner") or {"home", "neutral"} <= {*venue[0].values}):
             roles["venue"] = venue
@@ -36,14 +32,14 @@ def details(survey: Survey, taken: list[Column], family: str | None) -> Roles:
     roles["round"] = survey.find("round", used())
     if not roles["date"] or (family is None and not roles["match"]):
         roles["event"] = survey.find("event", used())
-    roles["neutral"] = survey.find("neutral", used(), holds_flags) or survey.under_own_name("neutral", used())
+    roles["neutral"] = survey.find("neutral", used(), Column.holds_flags) or survey.under_own_name("neutral", used())
     roles["context"] = survey.find("context", used())
     roles["duration"] = survey.find("duration", used(), holding(parse_number))
     roles["status"] = survey.find("status", used())
     if family is not None and "status" not in survey.given:
         # In a participant's row, Finished would be about that player and not about the match.
         flags = survey.headed(ROLE_HEADINGS["over"] + ROLE_HEADINGS["off"])
-        roles["status"] += [one for one in flags if one not in used() and one.values and holds_flags(one, 1)]
+        roles["status"] += [one for one in flags if one not in used() and one.values and one.holds_flags(1)]
     if "time" in survey.given or (roles["date"] and family is not None):
         roles["time"] = survey.find("time", used(), holding(is_time_of_day))
     roles["weight"] = survey.given.get("weight", [])

@@ -10,7 +10,15 @@ from prowess.files.layout.lineups import LineUp
 from prowess.files.layout.marks import MarkedColumns, Rest, id_columns, side_words
 from prowess.files.layout.survey import Column, Parse, Roles, Survey, columns_of
 from prowess.files.values.numbers import parse_flag, parse_number, parse_place
-from prowess.files.values.results import DRAWS, RESULT_WORDS, holds_sets, named_side, parse_result, winners_name
+from prowess.files.values.results import (
+    DRAWS,
+    RESULT_WORDS,
+    compared,
+    holds_sets,
+    named_side,
+    parse_result,
+    winners_name,
+)
 from prowess.files.words import NOUN_LISTS, NOUNS, PLAYER_NOUNS, ROLE_HEADINGS
 from prowess.model.errors import FileError
 
@@ -107,7 +115,7 @@ class EndingFinder:
         for column in self.survey.headed(ROLE_HEADINGS["score"]) if self.two and "score" not in self.given else ():
             pair = [one for one in (column, *self.survey.under(column)) if one.kind == "number"]
             if not found and len(pair) == 2 and pair[0] is column:
-                small = all((number or 0) <= 2 for one in pair for number in one.numbers)
+                small = all(number <= 2 for one in pair for number in one.figures)
                 if small or not column.holds_results(1):
                     return pair if self.sides[0][0].position < self.sides[1][0].position else pair[::-1]
         return found
@@ -129,11 +137,8 @@ class EndingFinder:
         if winners_first(ending.roles.get("score", [])) and (winner := survey.under_own_name("winner", used)):
             return Ending({"winner": winner})
         if not ending.roles and points and self.two and self.lineup.family == "a":
-            return Ending(
-                {"score": score}
-                if (score := survey.under_own_name("score", used)) and not meanings(score[0], points)
-                else {}
-            )
+            score = survey.under_own_name("score", used)
+            return Ending({"score": score} if score and not meanings(score[0], points) else {})
         return ending
 
     def _score(self, used: list[Column], points: list[Column]) -> Ending:
@@ -156,7 +161,7 @@ class EndingFinder:
         if not own:
             return Ending({})
         side, column = own[0]
-        flags = all(one.holds(lambda text: parse_flag(text) is not None) for _, one in own)
+        flags = all(one.holds_flags() for _, one in own)
         other = [one for number, one in own if number != side][:1] if flags else []
         return Ending(
             {"score": [column]} | ({"other_score": other} if other else {}), score_side=side, score_is_flag=flags
@@ -195,7 +200,7 @@ class EndingFinder:
 
 def scores_by_points(points: list[Column]) -> list[float | None]:
     pairs = zip(points[0].numbers, points[1].numbers, strict=True)
-    return [None if one is None or other is None else ((one > other) + (one >= other)) / 2 for one, other in pairs]
+    return [None if one is None or other is None else compared(one, other) for one, other in pairs]
 
 
 def meanings(column: Column, points: list[Column]) -> dict[str, float]:

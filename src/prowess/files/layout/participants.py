@@ -126,7 +126,7 @@ def _may_be_leaderboard(roles: Roles) -> bool:
     """Whether a list with no date and no match runs from the most points down, as a season's table does."""
     if _keys(roles) or "points" not in roles or "score" in roles:
         return False
-    points = [number for number in roles["points"][0].numbers if number is not None]
+    points = roles["points"][0].figures
     return len(points) > 3 and points == sorted(points, reverse=True)
 
 
@@ -252,9 +252,8 @@ def participants_by_contents(survey: Survey) -> Iterator[Roles]:
         varying = [one for one in others if 2 * sum(len({one.cells[r] for r in own}) > 1 for own in rows) > len(rows)]
         names = [column for column in varying if column.kind == "name" and len(column.values) < len(column.cells)]
         finishes: list[Roles] = [{"score": [column]} for column in varying if _decides_each(column, rows)]
-        for column in (
-            [] if finishes else [one for one in varying if one.kind == "number" and not one.says("not_points")]
-        ):
+        numeric = [one for one in varying if one.kind == "number" and not one.says("not_points")]
+        for column in [] if finishes else numeric:
             has_first = all(1 in [column.numbers[row] for row in own] for own in rows[:-1])
             finishes.append({"rank" if has_first else "points": [column]})
         players = [column for column in names if _tell_apart([match], [column]) and column not in paired]

@@ -12,7 +12,7 @@ from prowess.files.options import ReadOptions
 from prowess.files.values.cells import NO_VALUE, listing, plain
 from prowess.files.values.clocks import parse_clock
 from prowess.files.values.dates import is_date
-from prowess.files.values.numbers import parse_number
+from prowess.files.values.numbers import parse_flag, parse_number
 from prowess.files.values.results import RESULT_WORDS, CellResult, column_words, parse_result
 from prowess.files.words import NOUNS, ROLE_HEADINGS, is_known, words
 from prowess.model.errors import FileError, nearest
@@ -54,6 +54,11 @@ class Column:
         return list(map(parse_number, self.cells))
 
     @cached_property
+    def figures(self) -> list[float]:
+        """The numbers without the gaps between them."""
+        return [number for number in self.numbers if number is not None]
+
+    @cached_property
     def result_words(self) -> dict[str, float]:
         return RESULT_WORDS | column_words(self.values, self.key)
 
@@ -71,6 +76,9 @@ class Column:
         texts = [text for text in self.cells if text not in NO_VALUE][:60]
         understood = {text for text in set(texts) if (found := parse(text)) is not None and found is not False}
         return sum(text in understood for text in texts) >= share * len(texts)
+
+    def holds_flags(self, share: float = 0.5) -> bool:
+        return self.holds(lambda text: parse_flag(text) is not None, share)
 
     def holds_results(self, share: float = 0.5) -> bool:
         return self.holds(lambda text: parse_result(text, self.result_words), share)

@@ -78,15 +78,16 @@ def _scoreline(text: str) -> CellResult | None:
         first, second = parse_number(pair[1]), parse_number(pair[2])
         if first is None or second is None:
             return None
-        return CellResult(_compared(first, second) if stated is None else stated, (first, second))
+        return CellResult(compared(first, second) if stated is None else stated, (first, second))
     if re.fullmatch(r"\d\d?/\d\d?(?:[ ,;]+\d\d?/\d\d?)+", text):
         text = text.replace("/", "-")
     sets = [re.fullmatch(r"\[?(\d{1,2})[-:](\d{1,2})\]?", part) for part in re.split("[ ,;/]+", text)]
-    won = [_compared(int(one[1]), int(one[2])) for one in sets if one]
-    return CellResult(_compared(sum(won), len(won) / 2)) if len(won) == len(sets) else None
+    won = [compared(int(one[1]), int(one[2])) for one in sets if one]
+    return CellResult(compared(sum(won), len(won) / 2)) if len(won) == len(sets) else None
 
 
-def _compared(first: float, second: float) -> float:
+def compared(first: float, second: float) -> float:
+    """The score of the side with the first points."""
     return 0.5 if first == second else float(first > second)
 
 
@@ -107,7 +108,7 @@ def column_words(texts: Collection[str], heading: str = "") -> dict[str, float]:
         return {"abandoned": 0.0}
     sets_won = [text for text in texts if re.fullmatch(r"\d/\d", text)]
     if len(sets_won) > 1 and len({max(text) for text in sets_won}) == 1:  # Among 2/0 and 2/1, 1/2 is no half.
-        return {text: _compared(int(text[0]), int(text[2])) for text in sets_won}
+        return {text: compared(int(text[0]), int(text[2])) for text in sets_won}
     if "x" in texts and "o" in texts:
         return {"x": 1.0, "o": 0.0}
     letters = {text for text in texts if len(text) == 1 and text.isalpha()}

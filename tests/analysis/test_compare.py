@@ -96,7 +96,7 @@ def test_every_system_runs_by_default_and_a_margin_rule_where_there_are_points()
 
 
 def test_a_system_from_outside_the_package_is_compared_and_tuned():
-    plain, tuned = (prowess.compare(duels(400), [Tally(), "elo"], tune=tune, budget=40) for tune in (False, True))
+    plain, tuned = (prowess.compare(duels(400), [Tally(), "elo"], **how) for how in ({}, {"tune": True, "budget": 40}))
     loss = [dict(each.table["system", "log_loss"].rows())["tally"] for each in (plain, tuned)]
     assert loss[1] < 0.69 < loss[0]
 

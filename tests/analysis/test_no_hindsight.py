@@ -61,7 +61,9 @@ def test_changing_results_from_a_match_on_changes_nothing_foreseen_up_to_it(name
 def test_compare_settles_parameters_on_the_earlier_matches_alone(tune):
     games = duels(300, advantage=80, draws=0.3)
     other = pl.concat([games.head(210), games.tail(90).with_columns(score=pl.col("score").floor())])
-    first, second = (prowess.compare(each, ["elo", "thurstone"], tune=tune, budget=24) for each in (games, other))
+    first, second = (
+        prowess.compare(each, ["elo", "thurstone"], tune=tune, budget=24 if tune else None) for each in (games, other)
+    )
     assert first.systems == second.systems
     assert first.systems["elo"] != prowess.Elo()
 

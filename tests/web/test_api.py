@@ -307,6 +307,7 @@ def test_create_import_and_export(site, api):
     assert ok(api.post("/import", content=rows))["added"] == 2
     assert ok(api.post("/import", content=rows))["repeated"] == 2
     assert " upload.csv" in problem(api.post("/import", content=rows + "2024-01-03,cy,cy,1\n"), 422)
+    assert "twice" in problem(api.post("/import?column=winner=y&column=winner=x", content="x,y\ndee,eve\n"), 422)
     odd = api.post("/import?column=winner=y&column=loser=x", content="x,y\ndee,eve\n")
     assert ok(odd)["added"] == 1
     assert ratings(api)["eve"] == 1516

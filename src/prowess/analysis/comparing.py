@@ -44,8 +44,10 @@ def compare(
     """
     number(holdout, "the holdout", 0, 1)
     search = Search(seed, budget, scheduler=scheduler)
-    if scheduler is not None and not tune:
-        raise InvalidInputError("a scheduler serves only for tuning: ask for that too, or leave it out")
+    for_tuning = {"a scheduler": scheduler is not None, "a budget": budget is not None, "a seed": seed != 0}
+    for what, given in for_tuning.items():
+        if given and not tune:
+            raise InvalidInputError(f"{what} serves only for tuning: ask for that too, or leave it out")
     field = None if systems is None else _labelled(systems)
     read = files.read(source, read_options(reading))
     table = read.table

@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from prowess.cli.options import DEFAULT_DB, DbOption, Format, FormatOption, reads_files
+from prowess.cli.options import DEFAULT_DB, DbOption, Format, FormatOption, check_source_options, reads_files
 from prowess.cli.output import note, print_frame
 from prowess.files import ReadOptions
 from prowess.model.errors import InvalidInputError
@@ -29,14 +29,13 @@ def flags(
 
     if bool(sources) == (ladder is not None):
         raise InvalidInputError("give either files of results or --ladder NAME")
+    check_source_options(ladder, db, reading)
     if ladder is None:
         read = files.read(sources, reading)
         note(*read.notes)
         if not read.table.ordered:
             note("The matches are not in order of time, so only leaving was looked for. Give them dates for the rest.")
         found = flags_in(read.table)
-    elif reading != ReadOptions():
-        raise InvalidInputError("a ladder has been read already: leave out the options for reading files")
     else:
         with Ladder.open(db, ladder) as opened:
             found = opened.flags()

@@ -26,10 +26,12 @@ from prowess.cli.options import (
     SetOption,
     SystemOption,
     chosen_system,
+    reading_flags,
     reads_files,
 )
 from prowess.cli.output import note, print_table, progress
 from prowess.files import ReadOptions
+from prowess.model.errors import InvalidInputError
 from prowess.model.match import Match
 
 if TYPE_CHECKING:
@@ -78,7 +80,8 @@ def create(
         ranked=ranked,
         by=author(by),
     ).close()
-    note(f"Created the {'public' if public else 'private'} ladder {name}, rated by {chosen.name}.")
+    tiers = ", with tiers" if ranked else ""
+    note(f"Created the {'public' if public else 'private'} ladder {name}, rated by {chosen.name}{tiers}.")
 
 
 @app.command()
@@ -131,8 +134,12 @@ def import_(
 
     export = export_in(files)
     if export:
+        if unused := ["--amend"] * amend + ["--add-all"] * add_all + reading_flags(reading):
+            raise InvalidInputError(f"an export is restored as it is: leave out {', '.join(unused)}")
         with Database(db) as database:
             if name not in [ladder.name for ladder in database.ladders()]:
+                if reason:
+                    raise InvalidInputError("a new ladder takes its audit trail from the export: leave out --reason")
                 count = database.restore_ladder(name, export, by=author(by), dry_run=dry_run)
                 note(f"{'Would restore' if dry_run else 'Restored'} the ladder {name}, with {count:,} matches.")
                 return

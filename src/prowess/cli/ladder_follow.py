@@ -1,5 +1,6 @@
 """`prowess ladder follow`: a ladder's changes as they happen, printed or posted to a webhook."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from hashlib import sha256
@@ -68,6 +69,11 @@ def follow(
     discord = discord or (url is not None and is_discord(url))
     if discord and (url is None or admin):
         raise InvalidInputError("--discord needs --webhook URL, and cannot be used with --admin")
+    if url is not None and style != "json":
+        raise InvalidInputError("--format is for printed changes: leave it out, or leave out --webhook")
+    # A secret that the environment holds may be meant for another run.
+    if url is None and secret and secret != os.environ.get("PROWESS_WEBHOOK_SECRET"):
+        raise InvalidInputError("--secret signs a webhook: give --webhook URL too, or leave it out")
 
     with Ladder.open(db, name) as ladder:
         feed = follower.feed_id(ladder)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from prowess.cli.options import Format, chosen_system
+from prowess.cli.options import Format, check_source_options, chosen_system
 from prowess.cli.output import note, print_frame, print_table, progress
 from prowess.files import ReadOptions
 from prowess.model.errors import InvalidInputError, NotFoundError
@@ -43,6 +43,7 @@ def rated_players(
     reading: ReadOptions,
 ) -> Iterator[tuple["Rated", list[str]]]:
     """The ratings, and the arguments that name players."""
+    check_source_options(ladder, db, reading)
     if ladder is not None:
         from prowess.ladder import Ladder
 

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import inspect
+import os
 from collections.abc import Callable
 from enum import StrEnum
 from functools import wraps
@@ -38,10 +39,30 @@ DEFAULT_DB = "prowess.db"
 
 
 def pairs(texts: list[str] | None, option: str) -> dict[str, str]:
+    named: dict[str, str] = {}
     for text in texts or ():
-        if "=" not in text:
+        key, equals, value = (part.strip() for part in text.partition("="))
+        if not equals:
             raise InvalidInputError(f"{option} takes a name, = and a value, not {text!r}")
-    return {key.strip(): value.strip() for key, _, value in (text.partition("=") for text in texts or ())}
+        if named.setdefault(key, value) != value:
+            raise InvalidInputError(f"{option} gives {key!r} twice, as {named[key]!r} and as {value!r}")
+    return named
+
+
+def reading_flags(reading: ReadOptions) -> list[str]:
+    """The reading options that were given, as they are typed."""
+    usual = ReadOptions()
+    given = [name for name, value in vars(reading).items() if value != getattr(usual, name)]
+    return ["--column" if name == "columns" else f"--{name.replace('_', '-')}" for name in given]
+
+
+def check_source_options(ladder: str | None, db: str, reading: ReadOptions) -> None:
+    """For a command that reads either files or a ladder, refuses the options that only the other one would use."""
+    if ladder is not None and (unused := reading_flags(reading)):
+        raise InvalidInputError(f"a ladder has been read already: leave out {', '.join(unused)}")
+    # A database that the environment names is meant for other commands too.
+    if ladder is None and db not in (DEFAULT_DB, os.environ.get("PROWESS_DB")):
+        raise InvalidInputError("--db says where a ladder is: give --ladder NAME too, or leave it out")
 
 
 def parameters(settings: list[str] | None) -> dict[str, Any]:

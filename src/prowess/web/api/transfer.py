@@ -79,9 +79,17 @@ async def import_file(
         options["same_games"] = ()
     if upload.stats:
         options["stats"] = ",".join(upload.stats).split(",")
-    options["columns"] = {role: names.split(",") for role, names in (each.split("=", 1) for each in upload.column)}
+    options["columns"] = _columns(upload.column)
     path, content = folder / upload.filename, await request.body()
     return await service.jobs.run(visit.ladder.name, _import, path, content, by=visit.signature, **options)
+
+
+def _columns(given: list[str]) -> dict[str, list[str]]:
+    columns: dict[str, list[str]] = {}
+    for role, names in (each.split("=", 1) for each in given):
+        if columns.setdefault(role, names.split(",")) != names.split(","):
+            raise InvalidInputError(f"column gives the role {role!r} twice: join its columns with commas")
+    return columns
 
 
 def _import(ladder: Ladder, path: Path, content: bytes, **options: Any) -> Imported:

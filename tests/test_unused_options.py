@@ -28,14 +28,10 @@ def refusal(folder, *arguments):
 
 @pytest.mark.parametrize("name", ["new", "empty"])
 def test_an_export_takes_no_options_for_results(folder, name):
-    options = ["--amend", "--add-all", "--column", "a=x", "--team-separator", ""]
+    options = ["--amend", "--add-all", "--reason", "moved", "--column", "a=x", "--team-separator", ""]
     said = refusal(folder, "ladder", "import", name, "club.jsonl", *options)
-    assert "leave out --amend, --add-all, --column, --team-separator" in said
+    assert "leave out --amend, --add-all, --reason, --column, --team-separator" in said
     run("ladder", "import", name, "club.jsonl", cwd=folder)
-
-
-def test_a_ladder_made_from_an_export_takes_no_reason(folder):
-    assert "leave out --reason" in refusal(folder, "ladder", "import", "new", "club.jsonl", "--reason", "moved")
 
 
 @pytest.mark.parametrize(

@@ -316,6 +316,10 @@ def test_create_import_and_export(site, api):
     new = {"name": "copy", "system": "elo"}
     assert not ok(owner.post("/api/v1/ladders", json=new), 201)["public"]
     problem(owner.post("/api/v1/ladders", json=new), 409)
+    unused = owner.post(
+        "/api/v1/ladders/copy/import?reason=x&add_all=true&team_separator=", content=api.get("/export").content
+    )
+    assert "leave out reason, add_all, team_separator" in problem(unused, 422)
     ok(owner.post("/api/v1/ladders/copy/import?filename=log.jsonl", content=api.get("/export").content))
     assert ratings(site.client(site.database.ladder("copy"), "read")) == ratings(api)
 

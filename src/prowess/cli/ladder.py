@@ -134,12 +134,11 @@ def import_(
 
     export = export_in(files)
     if export:
-        if unused := ["--amend"] * amend + ["--add-all"] * add_all + reading_flags(reading):
+        own = {"--amend": amend, "--add-all": add_all, "--reason": reason}
+        if unused := [flag for flag, given in own.items() if given] + reading_flags(reading):
             raise InvalidInputError(f"an export is restored as it is: leave out {', '.join(unused)}")
         with Database(db) as database:
             if name not in [ladder.name for ladder in database.ladders()]:
-                if reason:
-                    raise InvalidInputError("a new ladder takes its audit trail from the export: leave out --reason")
                 count = database.restore_ladder(name, export, by=author(by), dry_run=dry_run)
                 note(f"{'Would restore' if dry_run else 'Restored'} the ladder {name}, with {count:,} matches.")
                 return

@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field
 from starlette.responses import FileResponse
 
 from prowess.ladder import Ladder
+from prowess.ladder.transfer.export_file import export_in
 from prowess.model.errors import FileError, InvalidInputError
 from prowess.queries.results import Event, Imported, Verification
 from prowess.web.api.bodies import Limit
@@ -81,7 +82,8 @@ async def import_file(
         options["stats"] = ",".join(upload.stats).split(",")
     options["columns"] = _columns(upload.column)
     path, content = folder / upload.filename, await request.body()
-    return await service.jobs.run(visit.ladder.name, _import, path, content, by=visit.signature, **options)
+    for_results = [*upload.model_dump(exclude={"filename", "dry_run"}, exclude_defaults=True)]
+    return await service.jobs.run(visit.ladder.name, _import, path, content, for_results, by=visit.signature, **options)
 
 
 def _columns(given: list[str]) -> dict[str, list[str]]:
@@ -92,10 +94,15 @@ def _columns(given: list[str]) -> dict[str, list[str]]:
     return columns
 
 
-def _import(ladder: Ladder, path: Path, content: bytes, **options: Any) -> Imported:
-    """Imports the content from a temporary path. Messages name the file as the caller knows it."""
+def _import(ladder: Ladder, path: Path, content: bytes, for_results: list[str], **options: Any) -> Imported:
+    """Imports the content from a temporary path. Messages name the file as the caller knows it.
+
+    `for_results` names the given options that an export has no use for.
+    """
     path.write_bytes(content)
     try:
+        if for_results and export_in(path):
+            raise InvalidInputError(f"an export is restored as it is: leave out {', '.join(for_results)}")
         done = ladder.import_matches(path, **options)
     except (FileError, InvalidInputError) as error:
         raise FileError(str(error).replace(str(path), path.name)) from None

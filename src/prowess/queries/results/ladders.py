@@ -142,7 +142,8 @@ class Verification:
 class FeedEntry:
     """One change to a ladder. `kind` is "match" for a new match, or else the kind of an event.
 
-    `result` is a new match as it stands now. `by`, `reason` and `details` are shown to admins only.
+    `result` is a new match as it stands now. `by`, `reason` and `details` are shown to admins only, except
+    that anyone sees a `by` that names one of the match's players.
     """
 
     cursor: str

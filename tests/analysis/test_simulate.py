@@ -250,3 +250,16 @@ def test_the_command_is_seeded_and_its_chances_add_up(tmp_path):
 def test_bad_input_is_refused(options, message):
     with pytest.raises(prowess.InvalidInputError, match=message):
         prowess.simulate(history(*LEVEL), **options)
+
+
+def test_the_fixtures_of_several_divisions_are_pointed_out():
+    played = history(("2024-03-02", "A", "B", 1, 0), ("2024-03-02", "X", "Y", 1, 0))
+
+    def warned(*pairs, since="2024-01-01"):
+        notes = prowess.simulate(played, fixtures(*pairs), since=since, runs=10).notes
+        return any("2 groups of teams never meet" in note for note in notes)
+
+    assert warned(("B", "C"), ("Y", "Z"))
+    assert not warned(("B", "C"))
+    assert not warned(("B", "C"), ("Y", "Z"), ("C", "Z"))
+    assert not warned(("B", "C"), ("Y", "Z"), since=None)

@@ -79,8 +79,26 @@ class League:
         return [
             *self._left_out,
             f"a league of {len(self.teams):,} with {len(self._first):,} matches to play; {so_far}",
+            *self._division_notes(),
             f"a win earns {rules.win:g}, a draw {rules.draw:g} and a loss {rules.loss:g}; "
             f"teams level on points are parted by {', then '.join([*rules.tie_breaks, 'lot'])}",
+        ]
+
+    def _division_notes(self) -> list[str]:
+        """Warns if the fixtures seem to be those of several divisions, whose shared table would mean nothing."""
+        group_of = {team: {team} for team in range(len(self.teams))}
+        for firsts, seconds in ((self._first, self._second), (self.played.first, self.played.second)):
+            for first, second in zip(firsts.tolist(), seconds.tolist(), strict=True):
+                if group_of[first] is not group_of[second]:
+                    joined = group_of[first] | group_of[second]
+                    group_of.update(dict.fromkeys(joined, joined))
+        # The pairs of a single round never meet each other either, and are no divisions.
+        sizes = [len(group) for team, group in group_of.items() if team == min(group) and len(group) > 2]
+        if len(sizes) < 2:
+            return []
+        return [
+            f"{len(sizes)} groups of teams never meet each other, yet share one table: "
+            "if they are divisions, give the fixtures of one at a time"
         ]
 
     def play(self, runs: int, random: np.random.Generator) -> Tally:

@@ -12,7 +12,7 @@ from prowess.files.options import ReadOptions
 from prowess.files.values.cells import NO_VALUE, listing, plain
 from prowess.files.values.clocks import parse_clock
 from prowess.files.values.dates import is_date
-from prowess.files.values.numbers import parse_number
+from prowess.files.values.numbers import parse_flag, parse_number
 from prowess.files.values.results import RESULT_WORDS, CellResult, column_words, parse_result
 from prowess.files.words import NOUNS, ROLE_HEADINGS, is_known, words
 from prowess.model.errors import FileError, nearest
@@ -54,6 +54,11 @@ class Column:
         return list(map(parse_number, self.cells))
 
     @cached_property
+    def figures(self) -> list[float]:
+        """The numbers without the gaps between them."""
+        return [number for number in self.numbers if number is not None]
+
+    @cached_property
     def result_words(self) -> dict[str, float]:
         return RESULT_WORDS | column_words(self.values, self.key)
 
@@ -71,6 +76,9 @@ class Column:
         texts = [text for text in self.cells if text not in NO_VALUE][:60]
         understood = {text for text in set(texts) if (found := parse(text)) is not None and found is not False}
         return sum(text in understood for text in texts) >= share * len(texts)
+
+    def holds_flags(self, share: float = 0.5) -> bool:
+        return self.holds(lambda text: parse_flag(text) is not None, share)
 
     def holds_results(self, share: float = 0.5) -> bool:
         return self.holds(lambda text: parse_result(text, self.result_words), share)
@@ -98,7 +106,7 @@ class Survey:
     def __init__(self, grid: Grid, options: ReadOptions | None = None, needs_result: bool = True) -> None:
         self.grid, self.options, self.needs_result = grid, options or ReadOptions(), needs_result
         wanted = self.options.columns
-        self.columns = [Column(name, position, head) for position, (name, head) in enumerate(grid.head.items())]
+        self.columns = [Column(name, position, head) for position, (name, head) in enumerate(_sample(grid).items())]
         self.given: Roles = {_role(name): self.resolve(listed) for name, listed in {**grid.roles, **wanted}.items()}
         """The columns that the user or the format has named. A role with no columns is switched off."""
         for role in _SINGLE_ROLES.split():
@@ -163,6 +171,16 @@ class Survey:
         return (
             list(takewhile(lambda one: one.untitled, self.columns[column.position + 1 :])) if self.grid.headed else []
         )
+
+
+def _sample(grid: Grid) -> Mapping[str, Sequence[Any]]:
+    """The first cells without the header's repeats, which would pass for names and hide what the columns hold."""
+    names = list(grid.head)[:3] if grid.headed else []
+    rows = zip(*[grid.head[name] for name in names], strict=False)
+    again = {number for number, row in enumerate(rows) if list(map(str, row)) == names}
+    if not again:
+        return grid.head
+    return {name: [cell for row, cell in enumerate(cells) if row not in again] for name, cells in grid.head.items()}
 
 
 def _role(name: str) -> str:

@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field
 from starlette.responses import FileResponse
 
 from prowess.ladder import Ladder
+from prowess.ladder.transfer.export_file import export_in
 from prowess.model.errors import FileError, InvalidInputError
 from prowess.queries.results import Event, Imported, Verification
 from prowess.web.api.bodies import Limit
@@ -79,15 +80,29 @@ async def import_file(
         options["same_games"] = ()
     if upload.stats:
         options["stats"] = ",".join(upload.stats).split(",")
-    options["columns"] = {role: names.split(",") for role, names in (each.split("=", 1) for each in upload.column)}
+    options["columns"] = _columns(upload.column)
     path, content = folder / upload.filename, await request.body()
-    return await service.jobs.run(visit.ladder.name, _import, path, content, by=visit.signature, **options)
+    for_results = [*upload.model_dump(exclude={"filename", "dry_run"}, exclude_defaults=True)]
+    return await service.jobs.run(visit.ladder.name, _import, path, content, for_results, by=visit.signature, **options)
 
 
-def _import(ladder: Ladder, path: Path, content: bytes, **options: Any) -> Imported:
-    """Imports the content from a temporary path. Messages name the file as the caller knows it."""
+def _columns(given: list[str]) -> dict[str, list[str]]:
+    columns: dict[str, list[str]] = {}
+    for role, names in (each.split("=", 1) for each in given):
+        if columns.setdefault(role, names.split(",")) != names.split(","):
+            raise InvalidInputError(f"column gives the role {role!r} twice: join its columns with commas")
+    return columns
+
+
+def _import(ladder: Ladder, path: Path, content: bytes, for_results: list[str], **options: Any) -> Imported:
+    """Imports the content from a temporary path. Messages name the file as the caller knows it.
+
+    `for_results` names the given options that an export has no use for.
+    """
     path.write_bytes(content)
     try:
+        if for_results and export_in(path):
+            raise InvalidInputError(f"an export is restored as it is: leave out {', '.join(for_results)}")
         done = ladder.import_matches(path, **options)
     except (FileError, InvalidInputError) as error:
         raise FileError(str(error).replace(str(path), path.name)) from None

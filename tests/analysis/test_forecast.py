@@ -130,3 +130,10 @@ def test_a_file_grouped_by_pair_is_rated_with_skills_held_still():
     assert any("held still" in note for note in result.notes)
     assert prowess.replay(votes, prowess.Adaptive(step=5)).system.step == 5
     assert prowess.tune(votes, budget=10).system.drift == 0
+
+
+@pytest.mark.parametrize("command", [["forecast"], ["forecast", "--hindsight"], ["simulate"]], ids=str)
+def test_an_unknown_context_is_pointed_out_once(tmp_path, command):
+    (tmp_path / "season.csv").write_text(SEASON)
+    (tmp_path / "next.csv").write_text("date,home,away,context\n2024-04-06,Ash,Birch,moon\n")
+    assert run(*command, "season.csv", "--fixtures", "next.csv", cwd=tmp_path).stderr.count("'moon'") == 1

@@ -3,7 +3,9 @@
 Fixtures come as a frame with the columns id, date, sides (lists of names), home, context and row.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -91,6 +93,14 @@ def unknown_notes(fixtures: pl.DataFrame, players: pl.DataFrame, table: MatchTab
     if unplayed := [context for context in contexts if context_code(context) not in codes]:
         notes.append(printable(f"no match so far has the context {_with_hints(unplayed, played)}"))
     return notes
+
+
+@contextmanager
+def contexts_noted() -> Iterator[None]:
+    """Holds back a system's own warning of a new context, for a caller that gives `unknown_notes` instead."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "no match so far had the context")
+        yield
 
 
 def newcomer_notes(names: Iterable[str], players: pl.DataFrame, exact_names: bool) -> list[str]:

@@ -12,7 +12,14 @@ import polars as pl
 
 from prowess.engine.drivers import AFTER, BEFORE, DRIFT, VERDICT, Column
 from prowess.engine.features import features_of, fixture_figures, seat_figures, side_names
-from prowess.engine.fixtures import RatedFixture, chosen_fixtures, forecast_table, matches_before, unknown_notes
+from prowess.engine.fixtures import (
+    RatedFixture,
+    chosen_fixtures,
+    contexts_noted,
+    forecast_table,
+    matches_before,
+    unknown_notes,
+)
 from prowess.engine.ids import as_given, in_callers_terms, in_zone
 from prowess.engine.run import Progress, Run, run_table
 from prowess.engine.selection import dates_of, in_context, only
@@ -253,7 +260,8 @@ class Replay:
         chosen = self.fixtures(fixtures)
         for remark in unknown_notes(chosen, self.end.players, self.table):
             warn(remark, stacklevel=2)
-        return self._for_caller(forecast_table(chosen, map(RatedFixture.odds, self._line_ups(chosen))))
+        with contexts_noted():
+            return self._for_caller(forecast_table(chosen, map(RatedFixture.odds, self._line_ups(chosen))))
 
     def fixtures(self, source: Any = None) -> pl.DataFrame:
         """The two-sided fixtures in a file or frame, or by default the history's unplayed rows."""

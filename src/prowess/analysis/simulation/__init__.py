@@ -9,7 +9,7 @@ from prowess.analysis.simulation.bracket import Bracket
 from prowess.analysis.simulation.league import League, has_scores
 from prowess.analysis.simulation.result import Simulation
 from prowess.analysis.simulation.table import LeagueRules
-from prowess.engine.fixtures import newcomer_notes, unknown_notes
+from prowess.engine.fixtures import contexts_noted, newcomer_notes, unknown_notes
 from prowess.engine.result import Replay
 from prowess.engine.run import Progress
 from prowess.engine.selection import in_context
@@ -67,9 +67,9 @@ def simulate(
             f"the history's unplayed rows lack the {rated.later_matches:,} matches that were played after "
             f"{rated.present:%Y-%m-%d}: give the season's fixtures"
         )
-    league = League(
-        rated, rated.fixtures(fixtures), rules, None if since is None else rated.moment(since), context, doubt
-    )
+    chosen, began = rated.fixtures(fixtures), None if since is None else rated.moment(since)
+    with contexts_noted():
+        league = League(rated, chosen, rules, began, context, doubt)
     return _league(rated, league, play, unknown_notes(league.fixtures, rated.end.players, rated.table))
 
 

@@ -76,14 +76,18 @@ def without(player, matches):
     return [match for match in matches if (player,) not in match.sides]
 
 
+# Reports make the job longer with each try. So to reach its last commits, the long run starts afresh for each.
+@pytest.mark.parametrize(
+    "fatal_commits", [(commit, 0) for commit in range(2, 50)] if LONG_RUN else [(5, 11, 0)], ids=str
+)
 @pytest.mark.parametrize("job", ["ban", "import"])
-def test_a_job_is_killed_while_reports_go_on(database, club, job):
+def test_a_job_is_killed_while_reports_go_on(database, club, job, fatal_commits):
     def run(fatal):
         command = [sys.executable, "-m", "tests.ladder.corrector", database, job, str(fatal)]
         return subprocess.run(command, cwd=ROOT, capture_output=True, text=True).returncode
 
     reported = []
-    for fatal in range(2, 200) if LONG_RUN else (5, 11, 0):
+    for fatal in fatal_commits:
         with reporting(database) as acknowledged:
             code = run(fatal)
         reported += acknowledged

@@ -139,7 +139,8 @@ def _register(function: FunctionType) -> None:
     """Lets compiled code call a plain function.
 
     One that takes only numbers and rows is inlined, which makes duels about twice as fast (68 to 33 ns under Elo,
-    135 to 80 under Glicko-2). Inlining those that take lists would gain nothing, and slow the compiling.
+    135 to 80 under Glicko-2). Inlining those that take lists would gain little, and make compiling take up to three
+    times as long. They must say so, or they would inherit the choice of their caller.
     """
     _registered.add(function)
     options = {"error_model": "numpy", "pipeline_class": _StoreKeepingCompiler}
@@ -148,7 +149,7 @@ def _register(function: FunctionType) -> None:
     def inlined(*kinds: Any) -> Any:
         return None if any(map(_holds_list, kinds)) else function
 
-    @overload(function, jit_options=options, strict=False)
+    @overload(function, jit_options=options | {"forceinline": False}, strict=False)
     def called(*kinds: Any) -> Any:
         return function if any(map(_holds_list, kinds)) else None
 

@@ -58,7 +58,7 @@ def test_a_command_runs_plain_at_first_and_leaves_machine_code_for_the_next(tmp_
     program = """
 import polars as pl, prowess, subprocess
 from prowess.engine.run import run_table
-from prowess.engine.runners import compiling_afterwards
+from prowess.engine.postponing import compiling_afterwards
 from prowess.engine.table import MatchTable
 start = subprocess.Popen
 subprocess.Popen = lambda *command, **options: start(*command, **options).wait()

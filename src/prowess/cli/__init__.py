@@ -11,6 +11,7 @@ from typing import Annotated, Any
 
 import typer
 
+from prowess.engine.postponing import compiling_afterwards
 from prowess.model.errors import ProwessError
 from prowess.model.names import printable
 
@@ -32,6 +33,8 @@ COMMANDS = (
     "matchmake",
     "flags",
 )
+_LONG_RUNNING = ("serve", "tune")
+"""These commands gain from machine code at once, so they wait for it."""
 
 
 def _show_version(asked: bool) -> None:
@@ -43,9 +46,12 @@ def _show_version(asked: bool) -> None:
 
 
 def _root(
+    context: typer.Context,
     _: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")] = False,
 ) -> None:
     """Turn match results into ratings, forecasts and leaderboards."""
+    if context.invoked_subcommand not in _LONG_RUNNING:
+        context.with_resource(compiling_afterwards())
 
 
 def application(commands: tuple[str, ...] = COMMANDS) -> typer.Typer:

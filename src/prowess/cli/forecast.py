@@ -5,7 +5,6 @@ import typer
 from prowess import files
 from prowess.cli.options import Files, Format, FormatOption, SetOption, SystemOption, chosen_system, reads_files
 from prowess.cli.output import note, print_frame, print_table, progress
-from prowess.engine.runners import compiling_afterwards
 from prowess.model.errors import InvalidInputError
 
 if TYPE_CHECKING:
@@ -21,7 +20,6 @@ FixturesOption = Annotated[
 
 @app.command()
 @reads_files
-@compiling_afterwards()
 def forecast(
     sources: Files,
     *,

@@ -12,7 +12,6 @@ from prowess.cli.options import (
     SystemOption,
     reads_files,
 )
-from prowess.engine.runners import compiling_afterwards
 from prowess.files import ReadOptions
 
 app = typer.Typer()
@@ -20,7 +19,6 @@ app = typer.Typer()
 
 @app.command()
 @reads_files
-@compiling_afterwards()
 def predict(
     arguments: Annotated[
         list[str],

@@ -14,7 +14,6 @@ from prowess.cli.options import (
     reads_files,
 )
 from prowess.cli.output import note, print_standings, progress
-from prowess.engine.runners import compiling_afterwards
 from prowess.model.errors import InvalidInputError
 from prowess.queries.standings import decimal_places
 from prowess.replays import replay
@@ -30,7 +29,6 @@ def _output(what: str) -> typer.models.OptionInfo:
 
 @app.command()
 @reads_files
-@compiling_afterwards()
 def rate(
     sources: Files,
     *,

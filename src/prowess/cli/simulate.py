@@ -7,7 +7,6 @@ from prowess.cli.forecast import FixturesOption
 from prowess.cli.options import Files, Format, FormatOption, SetOption, SystemOption, chosen_system, reads_files
 from prowess.cli.output import note, print_frame, progress
 from prowess.cli.reports import ReportOption, write_report
-from prowess.engine.runners import compiling_afterwards
 from prowess.model.errors import InvalidInputError
 
 app = typer.Typer()
@@ -15,7 +14,6 @@ app = typer.Typer()
 
 @app.command()
 @reads_files
-@compiling_afterwards()
 def simulate(
     sources: Files,
     *,

@@ -1,6 +1,6 @@
 """Compiles one kind of replay into Numba's cache: `python -m prowess.engine.precompile SYSTEM LAYOUT EXTRAS`.
 
-`runners.compiling_afterwards` starts this, so that nobody waits for it.
+`postponing.compiling_afterwards` starts this, so that nobody waits for it.
 """
 
 import sys

@@ -7,7 +7,8 @@ from typing import Any, Literal, NamedTuple
 import polars as pl
 
 from prowess.engine.drivers import AFTER, Column, Output, drivers_for
-from prowess.engine.runners import CompiledRunner, PlainRunner, ReplayKind, is_worth_adding, postpones, runner_for
+from prowess.engine.postponing import ReplayKind
+from prowess.engine.runners import CompiledRunner, PlainRunner, is_worth_adding, postpones, runner_for
 from prowess.engine.schedule import no_extras
 from prowess.engine.table import MatchTable
 from prowess.rating import DEVIATION

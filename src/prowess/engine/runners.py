@@ -3,18 +3,15 @@
 Work is counted in participants of Elo duels, each of which takes plain Python about 3 microseconds.
 """
 
-import subprocess
 import sys
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from contextvars import ContextVar
 from math import nan
-from typing import Any, NamedTuple
+from typing import Any
 
 import polars as pl
 
 from prowess.engine.drivers import Column
+from prowess.engine.postponing import ReplayKind, postponed
 from prowess.systems import SYSTEMS, System
 
 _WORTH_LOADING = 150_000
@@ -22,20 +19,9 @@ _WORTH_LOADING = 150_000
 _WORTH_ADDING = 15_000
 """The same for one more small loop, where Numba is loaded already."""
 _WORTH_WAITING = {"duels": 1_500_000, "seats": 3_500_000}
-"""The same for the time that compiling takes. Leavers, guests and details make that about three times as long."""
+"""The same for the time that compiling takes. Leavers, guests and details make that about twice as long."""
 
 _work_done: Counter[Any] = Counter()
-
-
-class ReplayKind(NamedTuple):
-    """A kind of replay, each of which has its own machine code."""
-
-    system: str
-    layout: str
-    has_extras: bool
-
-
-_postponed: ContextVar[set[ReplayKind] | None] = ContextVar("postponed", default=None)
 
 
 class PlainRunner:
@@ -105,35 +91,16 @@ def runner_for(system: System, driver: Any, work: int, compiled: bool | None) ->
 
 def is_worth_adding(work: int) -> bool:
     """Whether a small loop should run as machine code because an earlier one has paid for loading Numba."""
-    return work > _WORTH_ADDING and "prowess.engine.jit" in sys.modules and not _postponed.get()
-
-
-@contextmanager
-def compiling_afterwards() -> Iterator[None]:
-    """For a command that ends soon: a replay that is quicker in plain Python than compiling would be runs plain.
-
-    On leaving, a process of its own compiles that replay into the cache for later commands, and then ends.
-    """
-    kinds: set[ReplayKind] = set()
-    token = _postponed.set(kinds)
-    try:
-        yield
-    finally:
-        _postponed.reset(token)
-    for system, layout, has_extras in kinds:
-        command = [sys.executable, "-P", "-m", "prowess.engine.precompile", system, layout, "extras" * has_extras]
-        silent = subprocess.DEVNULL
-        # Where no process can be started, later commands run plain too.
-        with suppress(OSError):
-            subprocess.Popen(command, stdin=silent, stdout=silent, stderr=silent, start_new_session=True)
+    return work > _WORTH_ADDING and "prowess.engine.jit" in sys.modules and not postponed.get()
 
 
 def postpones(runner: PlainRunner, kind: ReplayKind, no_matches: tuple[Any, ...]) -> bool:
     """Whether to run plain after all. `no_matches` are the driver's arguments, with an empty span."""
-    kinds = _postponed.get()
+    kinds = postponed.get()
     if kinds is None or not isinstance(runner, CompiledRunner) or kind.system not in SYSTEMS:
         return False
-    if runner.work_done > _WORTH_WAITING[kind.layout] * (3 if kind.has_extras else 1):
+    if runner.work_done > _WORTH_WAITING[kind.layout] * (2 if kind.has_extras else 1):
+        kinds.discard(kind)
         return False
     if runner.driver.call_if_ready(runner.p, *no_matches):
         return False

@@ -88,4 +88,6 @@ def test_options_for_a_file_of_results_are_refused_with_an_export(export, tmp_pa
     with Ladder.create(tmp_path / "empty.db", "club") as ladder:
         with pytest.raises(InvalidInputError, match="leave out amend, lower_wins"):
             ladder.import_matches(export, amend=True, lower_wins=True)
+        with pytest.raises(InvalidInputError, match="leave out same_games, team_separator"):
+            ladder.import_matches(export, same_games=["g1"], team_separator="")
         assert ladder.info().matches == 0

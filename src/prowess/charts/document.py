@@ -5,7 +5,6 @@ Every function here escapes plain text, and passes `Markup` through as it is.
 
 import os
 from collections.abc import Iterable, Sequence
-from datetime import datetime
 from importlib.resources import files as package_files
 from typing import Any
 
@@ -14,6 +13,7 @@ from markupsafe import Markup
 
 from prowess import files
 from prowess.charts import stylesheet
+from prowess.model.cells import cell_text
 
 _NOTEBOOK_ROWS = 20
 
@@ -69,7 +69,9 @@ def html_table(frame: pl.DataFrame, decimals: int = 0) -> Markup:
     kinds = ["number" if kind.is_numeric() else "text" for kind in frame.dtypes]
 
     def row(cell: str, values: Sequence[Any]) -> Markup:
-        cells = (Markup(cell).format(kind, _text(value, decimals)) for kind, value in zip(kinds, values, strict=True))
+        cells = (
+            Markup(cell).format(kind, cell_text(value, decimals)) for kind, value in zip(kinds, values, strict=True)
+        )
         return Markup("<tr>{}</tr>").format(Markup().join(cells))
 
     head = row('<th scope="col" class="{}">{}</th>', [name.replace("_", " ") for name in frame.columns])
@@ -88,13 +90,3 @@ def notebook_table(caption: str, frame: pl.DataFrame, decimals: int = 0, notes: 
 
 def _each(shape: str, texts: Iterable[str]) -> Markup:
     return Markup().join(Markup(shape).format(text) for text in texts)
-
-
-def _text(value: Any, decimals: int) -> Any:
-    if isinstance(value, bool):
-        return "yes" if value else ""
-    if isinstance(value, float):
-        return f"{value:z.{decimals}f}"
-    if isinstance(value, datetime):
-        return value.date().isoformat()
-    return "" if value is None else value

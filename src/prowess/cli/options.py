@@ -51,9 +51,7 @@ def pairs(texts: list[str] | None, option: str) -> dict[str, str]:
 
 def reading_flags(reading: ReadOptions) -> list[str]:
     """The reading options that were given, as they are typed."""
-    usual = ReadOptions()
-    given = [name for name, value in vars(reading).items() if value != getattr(usual, name)]
-    return ["--column" if name == "columns" else f"--{name.replace('_', '-')}" for name in given]
+    return ["--column" if name == "columns" else f"--{name.replace('_', '-')}" for name in reading.given()]
 
 
 def check_source_options(ladder: str | None, db: str, reading: ReadOptions) -> None:

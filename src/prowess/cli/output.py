@@ -3,11 +3,11 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from prowess.analysis.text import text_table
 from prowess.cli.options import Format
+from prowess.model.cells import cell_text
 from prowess.model.names import printable
 
 if TYPE_CHECKING:
@@ -25,18 +25,8 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[Any]], decimals
     """Aligned columns, numbers to the right. Nothing is cut or wrapped."""
     listed = list(rows)
     numeric = [any(type(row[column]) in (int, float) for row in listed) for column in range(len(headings))]
-    cells = ([_cell(value, decimals) for value in row] for row in listed)
+    cells = ([cell_text(value, decimals) for value in row] for row in listed)
     print(text_table(headings, cells, "".join(">" if is_number else "<" for is_number in numeric)))
-
-
-def _cell(value: Any, decimals: int) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else ""
-    if isinstance(value, float):
-        return f"{value:z.{decimals}f}"
-    if isinstance(value, datetime):
-        return value.date().isoformat()
-    return "" if value is None else str(value)
 
 
 def print_frame(frame: "pl.DataFrame", style: Format, decimals: int = 4) -> None:

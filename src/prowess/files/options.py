@@ -57,6 +57,10 @@ class ReadOptions:
             except InvalidInputError as error:
                 raise FileError(str(error)) from None
 
+    def given(self) -> list[str]:
+        """The names of the options that are not at their defaults."""
+        return [name for name, default in vars(ReadOptions()).items() if getattr(self, name) != default]
+
 
 def arguments(keywords: Mapping[str, Any]) -> list[str]:
     """The words of a command line for some keywords of `ReadOptions`."""

@@ -6,6 +6,7 @@ from functools import cached_property
 import polars as pl
 
 from prowess.files import PathName
+from prowess.fitting.order_free.covariates import HOME
 
 
 class Ranking:
@@ -54,7 +55,7 @@ class Ranking:
     def covariate_lines(self) -> list[str]:
         """Each covariate's effect as a sentence."""
         return [
-            f"{name}: {effect:+.4g} points per unit (95% interval {low:.4g} to {high:.4g})"
+            f"{name}: {effect:+.4g} points{' per unit' * (name != HOME)} (95% interval {low:.4g} to {high:.4g})"
             for name, effect, low, high in self.covariates.rows()
         ]
 

@@ -451,10 +451,12 @@ class Ladder:
         """
         from prowess.ladder.transfer.importing import import_matches
         from prowess.ladder.transfer.restoring import Export, restore
+        from prowess.replays import read_options
 
         why = _why(reading, by, reason, dry_run)
         if path := export_in(source):
-            if given := [name for name, value in {"amend": amend, **reading}.items() if value]:
+            own = {"amend": amend, "same_games": same_games}
+            if given := [name for name, is_given in own.items() if is_given] + read_options(reading).given():
                 raise InvalidInputError(f"an export is restored as it is: leave out {', '.join(given)}")
             export = Export(path)
             self._correct("import", why, restore, export, self.public)

@@ -92,7 +92,10 @@ class _Proposer:
 
     def _what_is_missing(self) -> str:
         if self.unscored:
-            return f"cannot tell which columns say how the matches of {names_of(self.unscored)} ended"
+            return (
+                f"cannot tell which columns say how the matches of {names_of(self.unscored)} ended "
+                "(`forecast` and `simulate` take matches that are still to come with --fixtures)"
+            )
         names = [column for column in self.survey.columns if column.kind == "name"]
         if opponents := [column for column in names if set(FAMILIES["own"][1]).intersection(column.words)]:
             return f"{opponents[0].name} names the opponents, but no column says who played them: add one called Player"

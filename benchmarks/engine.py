@@ -166,7 +166,7 @@ def command_line(size: float) -> Iterator[Figure]:
 
 
 def first_runs(size: float) -> Iterator[Figure]:
-    """The first command after installing. Each leaves a process that compiles for some seconds, so they come last."""
+    """The first command after installing."""
     floor, _ = process([sys.executable, "-c", "import polars"], 5)
     duels, teams = int(100_000 * size), int(20_000 * size)
     histories = {

@@ -73,7 +73,14 @@ def process(command: list[object], repeats: int = 3, **options: object) -> tuple
         if measured.returncode:
             raise RuntimeError(f"{command} failed: {measured.stderr}")
         results.append(tuple(map(float, measured.stdout.split())))
+        _wait_for_compiling()
     return min(results)
+
+
+def _wait_for_compiling() -> None:
+    """A command may leave a process that compiles, which would take a core from whatever is timed next."""
+    while subprocess.run(["pgrep", "-f", "prowess.engine.precompile"], capture_output=True).stdout:
+        time.sleep(0.2)
 
 
 _GO_BETWEEN = """

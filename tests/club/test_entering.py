@@ -1,5 +1,6 @@
 """The result form stores what happened, once, and keeps what was typed."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, time, timedelta
 
@@ -74,6 +75,54 @@ def test_the_same_sides_minutes_later_are_questioned_and_linked(page, club):
     choose(page, "Another game")
     save(page)
     assert len(club.added()) == 2
+
+
+def entered_earlier(club, hours):
+    with club.database.writing() as sql:
+        sql.run("UPDATE club_entries SET entered = entered - ? WHERE ladder = ?", hours * 3600, club.name)
+
+
+@pytest.mark.parametrize("confirm", [False, True])
+def test_a_game_that_the_opponent_typed_in_hours_ago_is_questioned(any_club, confirm):
+    any_club.ladder.configure(confirm=confirm)
+    ann, ben = any_club.client(ANN), any_club.client(BEN)
+    before, day, after, later = (str(datetime.now(ZONE).date() - timedelta(days=ago)) for ago in (5, 4, 3, 2))
+    ann.report(ANN, BEN, date=day, time="19:30", points0=3, points1=1)
+    entered_earlier(any_club, 2)
+    for fields in ({"date": day}, {"date": day, "winner": "second"}, {"date": after}, {"date": before}):
+        assert "Is yours the same game?" in ben.report(ANN, BEN, "r2", **fields).text, fields
+    for number, (who, fields) in enumerate(
+        [(ben, {"date": later}), (ben, {"date": after, "points0": 3, "points1": 2}), (ann, {"date": before})]
+    ):
+        assert who.report(ANN, BEN, f"new{number}", **fields).status_code == 303, fields
+        entered_earlier(any_club, 2)
+
+
+def test_of_several_games_the_one_with_the_same_result_is_asked_about(club):
+    ann, ben = club.client(ANN), club.client(BEN)
+
+    def enter_another(client, after, id, **fields):
+        answers = re.findall(r'name="(answer-\w+)" value="(\w+)"', client.get(f"/report?after={after}").text)
+        return client.report(ANN, BEN, id, **dict(answers), **fields)
+
+    ann.report(ANN, BEN)
+    assert enter_another(ann, "r1", "r2", winner="second").status_code == 303
+    assert "match?id=r1" in ben.report(ANN, BEN, "b1").text
+    assert "match?id=r2" in enter_another(ben, "r2", "b1", winner="second").text
+    # After Back, the form is asked about its own result, though an earlier game agrees with it.
+    assert "match?id=r2" in enter_another(ann, "r1", "r2").text
+    assert enter_another(ann, "r2", "r3").status_code == 303
+    assert len(club.added()) == 3
+
+
+def test_a_form_that_is_sent_again_does_not_bring_back_a_voided_result_unasked(club):
+    ann = club.client(ANN)
+    ann.report(ANN, BEN)
+    club.ladder.void("r1", by="Sam")
+    (answer,) = set(re.findall(r'name="(answer-\w+)"', ann.report(ANN, BEN).text))
+    for choice, counted in [("no", 0), ("yes", 1), ("yes", 1)]:
+        assert ann.report(ANN, BEN, **{answer: choice}).status_code == 303
+        assert len(club.added()) == counted
 
 
 def test_a_game_whose_row_was_imported_is_questioned_and_linked(page, club):

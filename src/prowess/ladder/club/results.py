@@ -10,6 +10,7 @@ from prowess.ladder import Database, Ladder, checks
 from prowess.ladder.club.decisions import NEWCOMER, decide
 from prowess.ladder.club.entries import Actor, ClubResult, as_match, from_json, to_json
 from prowess.ladder.club.members import accounts
+from prowess.ladder.club.repeats import among_the_same_players, days_around, same_result, same_sides
 from prowess.ladder.club.rights import Rights, require
 from prowess.ladder.instants import BEGINNING, SECOND
 from prowess.ladder.store import club as store
@@ -21,7 +22,7 @@ from prowess.model.names import name_key
 from prowess.model.times import to_datetime, to_seconds
 
 REPEAT_MINUTES = 30
-"""The same sides, entered again within this time, may be the same game."""
+"""The same sides, entered again within this time, may be the same game whatever its date."""
 
 LONGEST_NOTE = 500
 
@@ -84,20 +85,39 @@ class ClubResults:
             ids = dict.fromkeys(dispute.match for dispute in store.open_disputes(sql, self._name))
         return [result for result in map(self.find, ids) if result and not result.voided]
 
-    def recent_repeat(self, match: Match) -> ClubResult | None:
-        """The latest result between the same sides, if it was saved only minutes ago."""
-        since = self._now - REPEAT_MINUTES * 60
+    def repeats(self, match: Match) -> list[ClubResult]:
+        """The results between the same sides that may be this very game, the latest saved first.
+
+        They were saved minutes ago, or typed in for the same day, or by someone else for a day before or after with
+        the same outcome.
+        """
+        info, since = self._ladder.info(), self._now - REPEAT_MINUTES * 60
+        day = info.local(match.date or to_datetime(self._now)).date()
+        start, end = days_around(day, info.zone)
         with self._database.reading() as sql:
-            saved = {entry.match: entry.entered for entry in store.entries_since(sql, self._name, since)}
+            entries = store.entries_since(sql, self._name, min(since, start.timestamp()))
+        saved = {entry.match: entry.entered for entry in entries}
+        ids = among_the_same_players(self._ladder, match, saved, start, end)
+        ids |= {entry.match for entry in entries if entry.waiting or entry.entered >= since}
         for other in self._ladder.matches(_LATEST_MATCHES).matches:
             if to_seconds(other.date) >= since and len(other.players) == sum(map(len, match.sides)):
                 saved.setdefault(other.id, to_seconds(other.date))
-        key = partial(name_key, exact=self._ladder.exact_names)
-        sides = {frozenset(map(key, side)) for side in match.sides}
-        for result in map(self.find, sorted(saved, key=saved.__getitem__, reverse=True)):
-            if result and not result.voided and sides == {frozenset(map(key, side)) for side in result.match.sides}:
-                return result
-        return None
+                ids.add(other.id)
+
+        def may_be_it(result: ClubResult) -> bool:
+            if result.voided or not same_sides(result.match, match, self._key):
+                return False
+            apart = abs(info.local(result.match.date or start).date() - day).days
+            if saved[result.id] >= since or apart == 0:
+                return True
+            return apart == 1 and not self.rights.entered(result) and self.agrees(result, match)
+
+        found = map(self.find, sorted(ids, key=saved.__getitem__, reverse=True))
+        return [result for result in found if result and may_be_it(result)]
+
+    def agrees(self, result: ClubResult, match: Match) -> bool:
+        """Whether the two have the same sides and the same outcome."""
+        return same_result(result.match, match, self._key)
 
     def imported_as(self, match: Match, after: float | None = None) -> ClubResult | None:
         """A row of a file that may be this very game. With `after`, only one that was imported since that time."""
@@ -188,6 +208,10 @@ class ClubResults:
         told = tell(result.match, {id: player.name if player else NEWCOMER for id, player in known})
         remove = partial(self._remove_waiting, result=result)
         decide(self._database, self._name, "discard", remove, self._actor.name, told)
+
+    @cached_property
+    def _key(self) -> Callable[[str], str]:
+        return partial(name_key, exact=self._ladder.exact_names)
 
     @property
     def _needs_confirmation(self) -> bool:

@@ -39,7 +39,7 @@ class Rights:
 
     def why_not_undo(self, result: ClubResult) -> str | None:
         entry = result.entry
-        if not entry or not (self._is(result.author) or (entry.key_id and entry.key_id == self._actor.key_id)):
+        if not entry or not self.entered(result):
             return "only the person who entered a result can undo it"
         if result.waiting:
             return None
@@ -73,6 +73,10 @@ class Rights:
         if not self.plays_in(result):
             return "only a member who played in a match can dispute it"
         return "this result was taken back already" if result.voided else None
+
+    def entered(self, result: ClubResult) -> bool:
+        key_id = result.entry.key_id if result.entry else None
+        return self._is(result.author) or (key_id is not None and key_id == self._actor.key_id)
 
     def plays_in(self, result: ClubResult) -> bool:
         return self._side_of(result, self._actor.player) is not None

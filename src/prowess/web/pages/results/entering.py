@@ -39,9 +39,10 @@ def report_form(visitor: Visiting, name: str, after: str | None = None) -> Respo
     previous = results.find(after) if after else None
     if previous and (not previous.waiting or results.rights.plays_in(previous)):
         draft = _next_draft(previous.match, site)
-        answers = {answer_field(_repeat_of(previous)): "another"} | uneven_answer(
-            [len(row.names) for row in draft.rows]
-        )
+        answers = uneven_answer([len(row.names) for row in draft.rows])
+        # Whoever typed in that game may have typed in the next one too.
+        if results.rights.entered(previous):
+            answers[answer_field(_repeat_of(previous))] = "another"
     roster = KnownPlayers(ladder, visitor.members(name).ids())
     return _form_page(visitor, site, roster, draft, token_hex(8), Questions(answers))
 
@@ -76,9 +77,9 @@ def ask_about_imported(site: Site, row: ClubResult, questions: Questions) -> str
 
 
 def _save(results: ClubResults, site: Site, match: Match, questions: Questions) -> tuple[str, str]:
-    """Gives the id of the result, and whether it is `new`, `corrected`, or was sent `again`."""
+    """Gives the id of the result, and whether it is `new`, `corrected`, was sent `again`, or is `no` result."""
     require(results.rights.why_not_enter(match))
-    id, from_this_form = match.id or "", None
+    id, from_this_form, voided = match.id or "", None, None
     # After Back, a form comes with an id that it has used. Its next id follows from that one, and not by chance,
     # so that this result too can be sent twice and count once.
     while earlier := results.find(id):
@@ -86,12 +87,23 @@ def _save(results: ClubResults, site: Site, match: Match, questions: Questions) 
             if _says_the_same(earlier, match, site):
                 return id, "again"
             from_this_form = earlier
+        elif _says_the_same(earlier, match, site):
+            voided = earlier
         id = sha256(id.encode()).hexdigest()[:16]
 
+    if voided:
+        text = f"This was saved, and then taken back or voided: {_told(voided, site)}. Should it count after all?"
+        link = result_address(site.info.name, voided)
+        answer = questions.ask(
+            ("voided", voided.id), text, {"no": "No, leave it out", "yes": "Yes, save it again"}, link
+        )
+        questions.require_answers()
+        if answer == "no":
+            return voided.id, "no"
     if from_this_form and from_this_form.waiting and not results.rights.plays_in(from_this_form):
         from_this_form = None
     # A double tap sends two requests at once, and the other may take this id at any point from here on.
-    earlier = results.recent_repeat(match) or from_this_form
+    earlier = _likeliest_repeat(results, match, from_this_form, questions)
     if earlier and earlier.id != id:
         answer = _ask_about_repeat(results, site, earlier, match, questions)
         questions.require_answers()
@@ -113,6 +125,20 @@ def _save(results: ClubResults, site: Site, match: Match, questions: Questions) 
             return id, "again"
         raise
     return id, "new"
+
+
+def _likeliest_repeat(
+    results: ClubResults, match: Match, from_this_form: ClubResult | None, questions: Questions
+) -> ClubResult | None:
+    """The one result to ask about. Two players may have played several games, and only one of those is this one."""
+    repeats = results.repeats(match)
+    if not repeats or (from_this_form and from_this_form.id in {result.id for result in repeats}):
+        return from_this_form
+    latest = repeats[0]
+    # "Enter another" has answered for the latest game, and so for the series that it ends.
+    if results.rights.entered(latest) and questions.answers.get(answer_field(_repeat_of(latest))) == "another":
+        return latest
+    return next((result for result in repeats if results.agrees(result, match)), latest)
 
 
 def _ask_about_repeat(

@@ -9,6 +9,8 @@ import zipfile
 from datetime import datetime
 from html import unescape
 
+import pytest
+
 from prowess import Ladder, Match
 from prowess.ladder.club.uploads import keep_upload
 from prowess.ladder.keys import Keys
@@ -197,3 +199,29 @@ def test_the_downloads_open_whole(any_club, tmp_path):
     restored = any_club.database.ladder(f"{any_club.name}-again")
     owner.post(uploaded.headers["location"].removeprefix(owner.path), layout="{}", confirmed="yes")
     assert restored.matches().matches == any_club.ladder.matches().matches
+
+
+@pytest.mark.parametrize(
+    ("task", "fields", "meanwhile"),
+    [
+        ("settings", {"timezone": "UTC", "public": "on"}, lambda ladder: ladder.configure(public=False)),
+        ("season", {"name": "Spring", "keep": 50}, lambda ladder: ladder.start_season("Summer")),
+        ("system", {"system": "elo"}, lambda ladder: ladder.switch("glicko")),
+        ("void&id=g0", {}, lambda ladder: ladder.amend(Match(id="g0", sides=[ANN, BEN], points=[0, 1]))),
+        ("rename&id=Ann", {"name": "Anna"}, lambda ladder: ladder.rename(ANN, "Annie")),
+        ("erase&id=Ann", {}, lambda ladder: ladder.merge(ANN, BEN)),
+        ("merge&id=Ann", {"into": "Cy"}, lambda ladder: ladder.merge(ANN, BEN)),
+    ],
+)
+def test_an_old_preview_of_any_task_is_refused_after_another_admin_s_change(club, task, fields, meanwhile):
+    admin, path = club.client("admin"), f"/correct?kind={task}"
+
+    def hidden(page):
+        return dict(re.findall(r'name="(version|set-\w+)"(?: value="|>.*?<option selected>)([^"<]*)', page.text))
+
+    opened = hidden(admin.get(path))
+    meanwhile(club.ladder)
+    version = club.ladder.version
+    refused = admin.post(path, confirmed="yes", **opened, **fields)
+    assert (refused.status_code, club.ladder.version) == (409, version)
+    assert admin.post(path, **hidden(refused), **fields).status_code == 200

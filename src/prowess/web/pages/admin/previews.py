@@ -76,9 +76,9 @@ def _form_page(
     status: int = 200,
 ) -> Response:
     values = task.initial() if form is None else dict(form)
-    if isinstance(error, ConflictError) and "version" in values:
-        # The page now shows the match as the other admin left it, so the next preview starts from that.
-        values["version"] = task.initial().get("version", "")
+    # After a conflict, the next preview starts from what the other admin left.
+    if "version" not in values or isinstance(error, ConflictError):
+        values = values | {"version": task.version}
     context = {"values": values, "questions": questions, "error": error, "roster": task.roster}
     return task.visitor.form_page("admin/task", task.site, _context(task, kind, form) | context, status)
 

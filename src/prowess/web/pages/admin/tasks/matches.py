@@ -9,7 +9,6 @@ from starlette.datastructures import FormData
 from prowess.ladder import Ladder
 from prowess.ladder.club.entries import as_match
 from prowess.ladder.club.members import accounts
-from prowess.model.errors import ConflictError
 from prowess.queries.results import RatedMatch
 from prowess.web.pages.admin.tasks.base import Plan, Task
 from prowess.web.pages.fields import field
@@ -21,9 +20,18 @@ from prowess.web.pages.visitor import address
 
 
 class MatchTask(Task):
+    conflict = (
+        "someone amended this match after you opened it, so nothing was changed. It now stands as shown above. "
+        "Preview again to see what you would change"
+    )
+
     @cached_property
     def stored(self) -> RatedMatch:
         return self.ladder.match(self.id)
+
+    @property
+    def version(self) -> str:
+        return str(self.stored.version)
 
     @property
     def heading(self) -> str:
@@ -45,6 +53,7 @@ class Void(MatchTask):
     explanation = "Everyone is rated as if it had not been played. You can restore it later."
 
     def plan(self, form: FormData, questions: Questions) -> Plan:
+        self.require_current(form)
         return Plan(
             partial(Ladder.void, match_id=self.id, also=self.visitor.results(self.ladder.name).settling(self.id))
         )
@@ -54,6 +63,7 @@ class Restore(MatchTask):
     explanation = "The match counts again."
 
     def plan(self, form: FormData, questions: Questions) -> Plan:
+        self.require_current(form)
         return Plan(partial(Ladder.restore, match_id=self.id))
 
 
@@ -67,19 +77,13 @@ class Amend(MatchTask):
             draft = ResultDraft.of_fields(form).reshaped(field(form, "reshape"))
         return super().context(form) | {"draft": draft}
 
-    def initial(self) -> dict[str, str]:
-        return {"version": str(self.stored.version)}
-
     def plan(self, form: FormData, questions: Questions) -> Plan:
         before = as_match(self.stored)
         after = to_match(ResultDraft.of_fields(form), self.id, self.roster, self.site.info, questions, before)
         ids = list(chain(*before.sides, *after.sides))
         names = {id: name for id, (_, name) in zip(ids, accounts(self.ladder, ids), strict=True)}
         changes = match_differences(before, after, names, self.site.info)
-        if changes and field(form, "version") != str(self.stored.version):
-            raise ConflictError(
-                "someone amended this match after you opened it, so nothing was changed. It now stands as shown above. "
-                "Preview again to see what your version would change"
-            )
+        if changes:
+            self.require_current(form)
         settling = self.visitor.results(self.ladder.name).settling(self.id)
         return Plan(partial(Ladder.amend, match=after, replaces=self.stored.version, also=settling), changes)

@@ -18,6 +18,14 @@ from prowess.web.pages.words import counted
 
 
 class PlayerTask(Task):
+    conflict = (
+        "this player was renamed or merged after you opened the page, so nothing was changed. "
+        "Check the name above, and preview again"
+    )
+
+    def basis(self) -> object:
+        return self.player.player, self.player.name
+
     @cached_property
     def player(self) -> Player:
         return self.ladder.player(self.id)
@@ -39,6 +47,7 @@ class Ban(PlayerTask):
     explanation = "They leave the board, and those whom they beat are refunded. You can lift the ban later."
 
     def plan(self, form: FormData, questions: Questions) -> Plan:
+        self.require_current(form)
         day, all_matches = field(form, "since").strip(), "all_matches" in form
         since = datetime.combine(to_day(day), time.min, self.site.zone) if day else None
         which = "all their matches" if all_matches else "the matches that their side did not lose"
@@ -50,6 +59,7 @@ class Unban(PlayerTask):
     explanation = "They return to the board, and their matches count again."
 
     def plan(self, form: FormData, questions: Questions) -> Plan:
+        self.require_current(form)
         return Plan(partial(Ladder.unban, player=self.id))
 
 
@@ -60,6 +70,7 @@ class Suspend(PlayerTask):
         return {"until": (datetime.now(self.site.zone) + timedelta(days=7)).date().isoformat()}
 
     def plan(self, form: FormData, questions: Questions) -> Plan:
+        self.require_current(form)
         until = datetime.combine(to_day(field(form, "until")), time.min, self.site.zone)
         if until <= datetime.now(self.site.zone):
             raise InvalidInputError("choose a day after today")
@@ -75,6 +86,7 @@ class Unsuspend(PlayerTask):
         return f"End the suspension of {self.player.name}"
 
     def plan(self, form: FormData, questions: Questions) -> Plan:
+        self.require_current(form)
         return Plan(partial(Ladder.unsuspend, player=self.id))
 
 
@@ -89,6 +101,8 @@ class Rename(PlayerTask):
         if self.roster.find(name) not in (None, self.player.player):
             raise InvalidInputError(f"another player is called {name}. If they are one person, merge the two instead")
         changes = differences({"Name": self.player.name}, {"Name": name})
+        if changes:
+            self.require_current(form)
         return Plan(partial(Ladder.rename, player=self.id, name=name), changes)
 
 
@@ -99,6 +113,8 @@ class Merge(PlayerTask):
 
     def plan(self, form: FormData, questions: Questions) -> Plan:
         into = self.ladder.player(self.roster.require(field(form, "into")))
+        if into.player != self.player.player:
+            self.require_current(form)
         both = " and ".join(f"{each.name} ({counted(each.games, 'game')})" for each in (self.player, into))
         return Plan(
             partial(Ladder.merge, duplicate=self.id, into=into.player), [Difference("Players", both, into.name)]
@@ -127,5 +143,6 @@ class Erase(PlayerTask):
         return address(self.ladder.name, "audit")
 
     def plan(self, form: FormData, questions: Questions) -> Plan:
+        self.require_current(form)
         change = Difference("Name, for ever", self.player.name, "a random one")
         return Plan(partial(Ladder.erase, player=self.id), [change])

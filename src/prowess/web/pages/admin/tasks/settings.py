@@ -61,9 +61,12 @@ class Configure(Task):
     def plan(self, form: FormData, questions: Questions) -> Plan:
         options = options_of(form)
         before = {name: getattr(self.site.info, name) for name in options}
-        return Plan(
-            partial(Ladder.configure, **options), differences(describe_options(before), describe_options(options))
-        )
+        changes = differences(describe_options(before), describe_options(options))
+        if changes:
+            self.require_current(form)
+        if options["timezone"] != before["timezone"] and self.site.info.matches:
+            changes.append(Difference("Earlier games", "", "keep their moment, so some may show on another day"))
+        return Plan(partial(Ladder.configure, **options), changes)
 
 
 class SwitchSystem(Task):
@@ -78,6 +81,7 @@ class SwitchSystem(Task):
         return {"systems": system_summaries(), "parameters": self.ladder.system.parameters(), "text": setting_text}
 
     def plan(self, form: FormData, questions: Questions) -> Plan:
+        self.require_current(form)
         name, before = chosen_system(form), self.site.info.settings
         edited = {}
         for parameter, known in self.ladder.system.parameters().items():
@@ -106,12 +110,15 @@ class LoadStartingRatings(Task):
 class StartSeason(Task):
     heading = "Start a new season"
     explanation = "The present table is kept as the last season's, and every rating moves back toward a newcomer's."
+    conflict = "a season was started after you opened this page, so nothing was changed. Preview again to start another"
 
     def initial(self) -> dict[str, str]:
         return {"name": f"Season {len(self.ladder.seasons()) + 1}", "keep": "50"}
 
     def plan(self, form: FormData, questions: Questions) -> Plan:
         name, day = field(form, "name").strip(), field(form, "start").strip()
+        if name != self.ladder.seasons()[-1].name:
+            self.require_current(form)
         start = datetime.combine(to_day(day), time.min, self.site.zone) if day else None
         keep = to_whole(field(form, "keep"), "the share to keep", 0, 100)
         changes = [

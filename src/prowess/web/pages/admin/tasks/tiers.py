@@ -49,6 +49,8 @@ class SetTiers(Task):
             raise InvalidInputError("tick “Show tiers” to use the tiers that you changed")
         after = policy if "ranked" in form else None
         changes = differences(describe_tiers(before), describe_tiers(after), "")
+        if changes:
+            self.require_current(form)
         return Plan(partial(Ladder.configure, ranked=after or False), changes)
 
 

@@ -92,6 +92,13 @@ def test_a_forgotten_finisher_gets_a_place_of_their_own(page, club):
     assert club.ladder.match("race").sides == [[ANN], [BEN], [CY]]
 
 
+def test_a_finisher_who_is_added_in_this_order_leaves_a_tie_alone(club):
+    club.ladder.record(Match(id="race", sides=[ANN, BEN, CY], ranks=[0, 5, 5]))
+    rows = {"side0": ANN, "side1": BEN, "side2": CY, "side3": DEE, "place0": 0, "place1": 5, "place2": 5}
+    club.client("admin").post("/correct?kind=amend&id=race", sides=4, winner="order", confirmed="yes", **rows)
+    assert club.ladder.match("race").ranks == [1, 2, 2, 4]
+
+
 def test_a_race_of_120_can_be_amended(page, club):
     runners = [f"runner {number}" for number in range(120)]
     amend(page, club, Match(id="race", sides=runners, ranks=range(1, 121)))

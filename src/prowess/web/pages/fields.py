@@ -51,6 +51,8 @@ def to_day(text: str) -> date:
 
 def to_time(text: str) -> time:
     try:
-        return time.fromisoformat(text.strip())
+        if (clock := time.fromisoformat(text.strip())).tzinfo is None:
+            return clock
     except ValueError:
-        raise InvalidInputError(f"“{text[:20]}” is not a time: write it as 19:30") from None
+        pass
+    raise InvalidInputError(f"“{text[:20]}” is not a time: write it as 19:30")

@@ -27,6 +27,8 @@ def played_at(draft: ResultDraft, info: LadderInfo, stored: Match | None, questi
     moment = datetime.combine(day, END_OF_DAY if clock is None else clock, info.zone)
     if clock is None:
         moment = min(moment, now)
+    elif moment.astimezone(UTC).astimezone(info.zone).time() != clock:
+        raise InvalidInputError(f"there was no {clock:%H:%M} on that day, since the clocks went forward")
     elif info.utc_days_until and moment.astimezone(UTC).time() == time.min:
         # On this ladder, midnight in UTC stands for a date with no time.
         moment += timedelta(seconds=1)

@@ -37,10 +37,31 @@ def _free_for_all(draft: ResultDraft, points: list[float] | None, stored: Match 
     # An amendment's form comes with the stored places. Left alone, they yield to whatever was changed.
     untouched = stored is not None and filled(typed) == [plain(rank) for rank in stored.ranks]
     if draft.winner == IN_ORDER:
-        return _in_order([""] * len(typed) if untouched else typed, points)
+        if stored and untouched:
+            typed = _ties_kept(draft, stored)
+        places = _in_order(typed, points)
+        if not stored:
+            _require_ties(typed, places)
+        return places
     if untouched and stored and stored.points and points and _places(stored.ranks) == _places_by(stored.points):
         return list(stored.ranks) if tuple(points) == stored.points else None
     return _numbers(typed, "give every side a place, or tick “They finished in this order” and place only the ties")
+
+
+def _ties_kept(draft: ResultDraft, stored: Match) -> list[str]:
+    """The places that still hold when an amendment only adds finishers at the end. Otherwise the rows decide."""
+    added = len(draft.taken) - len(stored.sides)
+    same_rows = [row.names for row in draft.taken[: len(stored.sides)]] == list(map(list, stored.sides))
+    if added and same_rows and list(stored.ranks) == sorted(stored.ranks):
+        return [*map(plain, _places(stored.ranks)), *[""] * added]
+    return [""] * len(draft.taken)
+
+
+def _require_ties(typed: list[str], places: list[float]) -> None:
+    """A place on only the first of two tied rows changes nothing, and the tie would be lost unseen."""
+    given = [place for text, place in zip(typed, places, strict=True) if text.strip()]
+    if given and len(given) < len(typed) and all(places.count(place) == 1 for place in given):
+        raise InvalidInputError(f"nobody shares the place {plain(given[0])}: type it for each who tied, or clear it")
 
 
 def _in_order(typed: list[str], points: list[float] | None) -> list[float]:

@@ -27,6 +27,7 @@ def test_an_organiser_sets_up_a_club_from_the_printed_link(browser, tmp_path):
         fill(page, {"Your name": "Sam"})
         press(page, "Become the organiser")
         key = page.get_by_label("Your key").input_value()
+        assert "signed in already" in page.request.post(link, form={"name": "Sam"}).text()
         follow(page, "Make a ladder")
         fill(page, {"Name": "Café Chess"})
         press(page, "Make the ladder")

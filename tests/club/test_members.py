@@ -55,6 +55,23 @@ def test_a_member_undoes_their_own_result(page, club):
     assert "Undone" in text(page)
 
 
+def test_reloading_the_page_of_links_does_not_end_them_unasked(club):
+    admin = club.client("admin")
+    link = re.search(r"/join/[\w-]+", admin.post("/members", player=ANN, others="Zoe").text)[0]
+    (answer,) = set(re.findall(r'name="(answer-\w+)"', admin.post("/members", player=ANN, others="Zoe").text))
+    for choice, status in [("keep", 200), ("renew", 410)]:
+        admin.post("/members", player=ANN, others="Zoe", **{answer: choice})
+        assert admin.http.get(link).status_code == status
+
+
+def test_an_address_that_phones_cannot_reach_is_pointed_out_before_links_are_made(club):
+    admin = club.client("admin")
+    assert "--host 0.0.0.0" in club.server.log
+    for page in ("/members", "/keys"):
+        assert "--host 0.0.0.0" in admin.get(page).text
+        assert "--host" not in admin.http.get(club.path + page, headers={"Referer": "https://club.example/"}).text
+
+
 def test_undoing_ends_after_ten_minutes_and_once_the_organiser_has_acted(club):
     ann = club.client(ANN)
     ann.report(ANN, BEN)

@@ -45,6 +45,8 @@ def serve(
         note(f"Serving {count:,} ladder{'s' * (count != 1)} at {url} (API docs at {url}/docs). Ctrl+C stops.")
         if not ip_address(bound).is_loopback:
             note("Other machines can reach it at this one's address. Keys travel unencrypted unless a proxy adds TLS.")
+        else:
+            note("Only this computer can reach it. For members' phones, start it with --host 0.0.0.0.")
         if secret:
             note(
                 f"There is no admin yet. To set up in a browser, open this link, which works once: {url}/join/{secret}"

@@ -18,15 +18,15 @@ def welcome(visitor: Visiting, secret: str) -> Response:
     try:
         return _welcome_page(visitor, secret)
     except links.SpentLinkError:
-        # People keep the message with their link, and tap it again to reach the ladder.
-        if visitor.signed_in:
-            return visitor.page("account/used-link", None, {"address": address}, 410)
-        raise
+        return _used_page(visitor)
 
 
 @router.post("/join/{secret}")
 def join(visitor: Visiting, secret: str, form: LocalForm) -> Response:
-    database, link = visitor.database, links.look_at(visitor.database, secret)
+    try:
+        database, link = visitor.database, links.look_at(visitor.database, secret)
+    except links.SpentLinkError:
+        return _used_page(visitor)
     if link != links.FIRST_RUN:
         response = redirect(address(link.ladder, "mine") if link.ladder else "/")
         return with_session(response, visitor.request, links.use(database, secret, visitor.secret))
@@ -36,6 +36,13 @@ def join(visitor: Visiting, secret: str, form: LocalForm) -> Response:
         return _welcome_page(visitor, secret, error)
     page = visitor.page("account/first-key", None, {"secret": key_secret, "has_ladders": bool(database.ladders())})
     return with_session(page, visitor.request, sessions.sign_in(database, visitor.secret, key))
+
+
+def _used_page(visitor: Visitor) -> Response:
+    """People reload the page, or keep the message with their link and tap it again to reach the ladder."""
+    if not visitor.signed_in:
+        raise links.SpentLinkError
+    return visitor.page("account/used-link", None, {"address": address}, 410)
 
 
 def _welcome_page(visitor: Visitor, secret: str, error: Exception | None = None) -> Response:

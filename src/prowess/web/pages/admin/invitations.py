@@ -23,11 +23,14 @@ def invitation(request: Request, name: str, secret: str) -> Invitation:
 
 def is_local_only(request: Request) -> bool:
     """Whether the address in use leads other devices to themselves, and not to this server."""
-    host = urlsplit(_origin(request)).hostname or ""
+    host = ""
     try:
+        # Only a form is sent with its origin. A page that was reached by a link has the address in its referrer.
+        used = request.headers.get("origin") or request.headers.get("referer") or _origin(request)
+        host = urlsplit(used).hostname or ""
         return ip_address(host).is_loopback or ip_address(host).is_unspecified
     except ValueError:
-        return host == "localhost"
+        return host == "localhost" or host.endswith(".localhost")
 
 
 def _origin(request: Request) -> str:

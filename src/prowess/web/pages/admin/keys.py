@@ -84,4 +84,5 @@ def _own(visitor: Visitor, ladder: str) -> list[str]:
 
 def _keys_page(visitor: Visitor, site: Site, values: Mapping[str, Any], error: Exception | None = None) -> Response:
     context = {"keys": _visible(visitor, site.info.name), "own": _own(visitor, site.info.name), "roles": _ROLES}
-    return visitor.form_page("admin/keys", site, context | {"values": values, "error": error}, 422 if error else 200)
+    shown = {"values": values, "error": error, "local": is_local_only(visitor.request)}
+    return visitor.form_page("admin/keys", site, context | shown, 422 if error else 200)

@@ -6,7 +6,7 @@ from starlette.datastructures import FormData
 
 from prowess.ladder import Ladder
 from prowess.ladder.club.links import LINK_DAYS
-from prowess.ladder.club.members import accounts
+from prowess.ladder.club.members import Members, accounts
 from prowess.model.errors import InvalidInputError
 from prowess.model.names import single_spaced
 from prowess.web.pages.admin.invitations import invitation, is_local_only
@@ -14,6 +14,7 @@ from prowess.web.pages.fields import field, lines
 from prowess.web.pages.questions import Questions, UnansweredError
 from prowess.web.pages.render import Site
 from prowess.web.pages.results.names import KnownPlayers
+from prowess.web.pages.results.wording import listed
 from prowess.web.pages.visitor import SignedForm, Visiting, Visitor, address, redirect
 
 router = APIRouter()
@@ -33,6 +34,10 @@ def invite(visitor: Visiting, name: str, form: SignedForm) -> Response:
     club, questions = visitor.members(name), Questions(form)
     try:
         players = _players(KnownPlayers(ladder, club.ids()), form, questions)
+        if "renew" not in form:
+            players = _without_unused_links(club, players, questions)
+        if not players:
+            return redirect(address(name, "members"))
         secrets = club.invite(players)
     except UnansweredError:
         return _members_page(visitor, ladder, site, form, questions, status=422)
@@ -77,6 +82,18 @@ def _players(roster: KnownPlayers, form: FormData, questions: Questions) -> list
     return list(ids.values())
 
 
+def _without_unused_links(club: Members, players: list[str], questions: Questions) -> list[str]:
+    """Reloading the page of links sends its form again, which must not end the links that were just handed out."""
+    unused = {member.player: member.name for member in club.all() if member.invited and member.player in players}
+    if not unused:
+        return players
+    text = f"A link was made already for {listed(unused, unused)}, and has not been used yet."
+    choices = {"keep": "Keep what I handed out", "renew": "Make new links: the earlier ones stop working"}
+    answer = questions.ask(("links", sorted(unused)), text, choices)
+    questions.require_answers()
+    return [player for player in players if answer == "renew" or player not in unused]
+
+
 def _members_page(
     visitor: Visitor,
     ladder: Ladder,
@@ -87,11 +104,14 @@ def _members_page(
     status: int = 200,
 ) -> Response:
     current = visitor.members(ladder.name).all()
-    invited = {member.player for member in current}
+    invited, ticked = {member.player for member in current}, form.getlist("player")
+    offered = dict(KnownPlayers(ladder).first(_AT_ONCE))
+    offered |= {member.player: member.name for member in current if member.player in ticked}
     context = {
         "members": current,
-        "uninvited": [(id, name) for id, name in KnownPlayers(ladder).first(_AT_ONCE) if id not in invited],
-        "ticked": form.getlist("player"),
+        "uninvited": [(id, name) for id, name in offered.items() if id not in invited or id in ticked],
+        "ticked": ticked,
+        "local": is_local_only(visitor.request),
         "others": field(form, "others"),
         "questions": questions,
         "error": error,

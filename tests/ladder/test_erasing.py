@@ -7,6 +7,7 @@ import pytest
 from prowess import ConflictError, Ladder, StorageError
 from prowess.ladder import Database
 from prowess.ladder.commands import erase
+from prowess.ladder.commands.mentions import Mentions
 from tests.ladder.model import changed, duel
 
 
@@ -19,12 +20,18 @@ from tests.ladder.model import changed, duel
         ("Chloé", normalize("NFD", "ask CHLOÉ, né Roy"), normalize("NFD", "ask [erased], né Roy")),
         ("Ann Lee", "Ann  Lee's and ann\u00a0lee", "[erased]'s and [erased]"),
         ("Ann  Lee", "by Ann Lee", "by [erased]"),
+        ("Ann Lee", "AnnLee, ann_lee or Ann-Lee, not Ann Leeds", "[erased], [erased] or [erased], not Ann Leeds"),
+        ("王小明", "王 小明 作弊", "[erased] 作弊"),
+        ("_ghostly_", "ask _ghostly_ first", "ask [erased] first"),
+        ("Ina", "Ina left in a hurry", "[erased] left in a hurry"),
+        ("Işıl", "IŞIL left", "[erased] left"),
+        ("Łukasz", "Lukasz left", "[erased] left"),
         ("Strauß", "STRAUSS left", "[erased] left"),
         ("ann", "banned for annoying ann2 and ann.", "banned for annoying ann2 and [erased]."),
     ],
 )
 def test_a_name_is_found_however_it_is_written(name, reason, expected):
-    assert erase.Mentions([name]).sub("[erased]", reason) == expected
+    assert Mentions([name]).sub("[erased]", reason) == expected
 
 
 def test_an_erased_players_match_is_still_a_repeat(ladder):
@@ -39,6 +46,22 @@ def test_an_erased_players_match_is_still_a_repeat(ladder):
     assert not ladder.record(match).new
     with pytest.raises(ConflictError):
         ladder.record(changed(match, ranks=[2, 1]))
+
+
+def test_a_long_id_is_erased_as_a_number_too_and_a_count_is_left():
+    metadata = {"account": 76561198000000042, "rounds": 3}
+    assert Mentions(["76561198000000042", "3"]).scrubbed(metadata) == {"account": "[erased]", "rounds": 3}
+
+
+def test_amended_matches_lose_the_name_and_are_still_repeats(ladder):
+    theirs, others = duel("g1", "secret", "ben", 1), duel("g2", "ann", "ben", 2)
+    sent = [changed(match, metadata={"host": "secret"}) for match in (theirs, others)]
+    ladder.record_many(sent)
+    ladder.amend(changed(sent[0], sides=["ann", "ben"]))
+    ladder.amend(changed(others, ranks=[2, 1]))
+    ladder.erase("secret")
+    assert "secret" not in "".join(ladder.export_lines())
+    assert ladder.record_batch(sent) == [False, False]
 
 
 def test_beside_a_long_read_erase_blocks_nobody_and_does_not_claim_to_be_done(tmp_path, monkeypatch):

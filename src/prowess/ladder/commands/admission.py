@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from secrets import token_hex
 from typing import NamedTuple
 
+from prowess.ladder.commands.mentions import ERASED
 from prowess.ladder.instants import check_past, instant_of
 from prowess.ladder.records import HOME, STAMPED, StoredMatch, check_storable
 from prowess.ladder.store.handle import Store
@@ -142,7 +143,7 @@ class _Repeats:
         )
 
     def _but_for_erased(self, report: StoredMatch, stored: StoredMatch) -> bool:
-        """An erased player's old name is unknown, so any name fits their seat. Their metadata has been scrubbed too."""
+        """An erased player's old name is unknown, so any name fits their seat. Metadata has been scrubbed too."""
         roster, erased = self._store.roster, self._store.events.erased_players()
         roster.load_numbers(stored.players)
         others = {number for number in stored.players if roster.account(number).number not in erased}
@@ -150,4 +151,5 @@ class _Repeats:
             each.with_players(lambda number: number * (number in others))._replace(metadata=None)
             for each in (report, stored)
         )
-        return len(others) < len(set(stored.players)) and ours.repeats(theirs)
+        scrubbed = bool(erased) and ERASED in (stored.metadata or "")
+        return (scrubbed or len(others) < len(set(stored.players))) and ours.repeats(theirs)

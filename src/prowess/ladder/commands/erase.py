@@ -3,11 +3,10 @@
 import json
 from collections.abc import Iterable
 from secrets import token_hex
-from typing import Any
-from unicodedata import category, normalize
 
 from prowess.ladder.commands.applying import correct
 from prowess.ladder.commands.draft import PendingChange, Why
+from prowess.ladder.commands.mentions import ERASED, Mentions
 from prowess.ladder.records import StoredMatch, compact_json
 from prowess.ladder.store import club
 from prowess.ladder.store.events import StoredEvent
@@ -18,7 +17,6 @@ from prowess.ladder.store.migrations.club_tables import TABLES as CLUB_TABLES
 from prowess.model.errors import NotFoundError, StorageError
 from prowess.queries.results import Correction
 
-ERASED = "[erased]"
 PURGE_SECONDS = 10
 """How long `erase` waits for readers who began before it, and so keep the old pages alive."""
 
@@ -55,55 +53,6 @@ def purge(handle: Handle, patience: float) -> bool:
     return True
 
 
-class Mentions:
-    """Finds names in a text, whatever their case, accents, Unicode form and spacing."""
-
-    def __init__(self, names: Iterable[str]) -> None:
-        self._names = sorted({_folded(name)[0] for name in names} - {""}, key=len, reverse=True)
-
-    def sub(self, replacement: str, text: str, /) -> str:
-        folded, origins = _folded(text)
-        pieces, copied, at = [], 0, 0
-        while at < len(folded):
-            for name in self._names:
-                end = at + len(name)
-                if folded.startswith(name, at) and not any(_joined(folded, origins, each) for each in (at, end)):
-                    pieces += [text[copied : origins[at]], replacement]
-                    copied, at = origins[end - 1] + 1, end - 1
-                    while copied < len(text) and category(text[copied]) == "Mn":
-                        copied += 1
-                    break
-            at += 1
-        return "".join([*pieces, text[copied:]])
-
-    def scrubbed(self, value: Any) -> Any:
-        """A JSON value with the names taken out of all its texts."""
-        if isinstance(value, dict):
-            return {self.scrubbed(key): self.scrubbed(each) for key, each in value.items()}
-        if isinstance(value, list):
-            return list(map(self.scrubbed, value))
-        return self.sub(ERASED, value) if isinstance(value, str) else value
-
-
-def _folded(text: str) -> tuple[str, list[int]]:
-    """The text without case or accents, and with single spaces, and where each of its letters came from."""
-    letters: list[str] = []
-    origins = []
-    for origin, given in enumerate(text):
-        for letter in normalize("NFKD", normalize("NFKD", given).casefold()):
-            if category(letter) not in ("Mn", "Cf") and not (letter.isspace() and letters[-1:] in ([], [" "])):
-                letters.append(" " if letter.isspace() else letter)
-                origins.append(origin)
-    return "".join(letters).rstrip(), origins
-
-
-def _joined(folded: str, origins: list[int], at: int) -> bool:
-    """Whether a position is inside a word. Scripts without case, such as Chinese, need no space between words."""
-    if not 0 < at < len(folded):
-        return False
-    return origins[at - 1] == origins[at] or all(each.islower() or each.isdigit() for each in folded[at - 1 : at + 1])
-
-
 def _plan(draft: PendingChange, player: str) -> None:
     store, roster = draft.store, draft.store.roster
     member = roster.get(player)
@@ -120,13 +69,21 @@ def _plan(draft: PendingChange, player: str) -> None:
     draft.erased_names = ids
     draft.by, draft.reason = mentions.sub(ERASED, draft.by), mentions.sub(ERASED, draft.reason)
     draft.note(player=member)
-    draft.edits.matches |= {
-        match.number: match for match in _without_names(store.log.with_metadata(), numbers, mentions)
-    }
+    # An amendment may have taken them out of a match, and left its metadata as it was.
+    once_theirs = {event.match for event in events if event.kind == "amend" and numbers & _players_before(event)}
+
+    def without_names(matches: Iterable[StoredMatch]) -> list[StoredMatch]:
+        return [
+            match._replace(metadata=compact_json(mentions.scrubbed(match.read_metadata())))
+            for match in matches
+            if match.metadata and (match.id in once_theirs or numbers.intersection(match.players))
+        ]
+
+    draft.edits.matches |= {match.number: match for match in without_names(store.log.with_metadata())}
     scrubbed = [_scrubbed(event, mentions, event in renames) for event in events]
 
     def commit(store: Store) -> None:
-        store.log.replace(_without_names(draft.arrivals(store), numbers, mentions))
+        store.log.replace(without_names(draft.arrivals(store)))
         store.events.rewrite(set(scrubbed).difference(events))
         authors = store.labels.every(AUTHOR).items()
         store.labels.rewrite({number: new for number, old in authors if (new := mentions.sub(ERASED, old)) != old})
@@ -136,13 +93,8 @@ def _plan(draft: PendingChange, player: str) -> None:
     draft.on_commit.append(commit)
 
 
-def _without_names(matches: Iterable[StoredMatch], players: set[int], mentions: Mentions) -> list[StoredMatch]:
-    """The players' matches that have metadata, with the names taken out of it."""
-    return [
-        match._replace(metadata=compact_json(mentions.scrubbed(match.read_metadata())))
-        for match in matches
-        if match.metadata and players.intersection(match.players)
-    ]
+def _players_before(amendment: StoredEvent) -> set[int]:
+    return set(StoredMatch.from_dict(json.loads(amendment.details)["before"]).players)
 
 
 def _scrubbed(event: StoredEvent, mentions: Mentions, names_them: bool) -> StoredEvent:

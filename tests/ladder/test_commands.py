@@ -182,6 +182,8 @@ def test_dates_are_typed_and_shown_in_the_ladders_zone(club, command):
     command("record", "ann", "ben", "--id", "evening", "--date", "2024-03-02T19:30")
     assert club.match("evening").date == datetime(2024, 3, 3, 3, 30, tzinfo=UTC)
     assert "evening  2024-03-02" in command("matches").stdout
+    before, after = (command("standings", "--as-of", f"2024-03-02T{time}").stdout for time in ("19:00", "20:00"))
+    assert before != after
 
 
 def test_bans_of_many_and_amendments_of_a_version(club, command):

@@ -7,7 +7,7 @@ from datetime import timedelta
 import pytest
 
 import prowess
-from prowess import InvalidInputError, Match
+from prowess import ConflictError, InvalidInputError, Match
 from prowess.ladder import Database
 from prowess.systems import SYSTEMS
 from tests.support import NEW_YEAR, invented_matches, run
@@ -137,6 +137,23 @@ def test_banned_and_suspended_players_are_refused(database):
     for player in ("ann", "cy"):
         with pytest.raises(InvalidInputError, match=f"'{player}' is"):
             ladder.stakes([player, "ben"])
+        with pytest.raises(InvalidInputError, match=f"'{player}' is"):
+            ladder.stakes([[player, "dee"], ["ben"]], guests=[player])
+        with pytest.raises(ConflictError, match=f"'{player}' is"):
+            ladder.merge(player, "ben")
+
+
+def test_a_date_without_a_zone_means_the_same_in_a_question_as_in_a_report(database):
+    ladder = database.create_ladder("game", "elo", timezone="Asia/Tokyo")
+    beat(ladder, "ann", "ben", date="2024-01-05T10:00")
+    beat(ladder, "ann", "ben", date="2024-01-09T10:00")
+    noon, tickets = "2024-01-05T12:00", [{"id": name, "players": [name]} for name in ("ann", "ben")]
+    assert [row.rating for row in ladder.standings(as_of=noon).players] == [1516, 1484]
+    then = ladder.system.predict(ladder.system.rating(1516), ladder.system.rating(1484))
+    assert ladder.predict("ann", "ben", at=noon) == then
+    assert ladder.matchmake(tickets, at=noon).lobbies[0].odds == then
+    stake, paid = ladder.stakes(["ann", "ben"], date=noon).players[0], beat(ladder, "ann", "ben", date=noon).players[0]
+    assert stake.win == paid.after - paid.before
 
 
 def test_a_ladder_knows_last_opponents_and_merged_accounts(database):

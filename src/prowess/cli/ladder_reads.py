@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from prowess.cli.ladder_options import PlayerId, decimals_for, on_ladder, zone_of
+from prowess.cli.ladder_options import PlayerId, decimals_for, on_ladder, typed_moment, zone_of
 from prowess.cli.options import DEFAULT_DB, DbOption, Format, FormatOption
 from prowess.cli.output import TABLE_ROWS, note, print_frame, print_standings, print_table
 from prowess.model.names import printable
@@ -52,7 +52,8 @@ def standings(
     from prowess.queries.frames import standings_frame
 
     limit = top or (TABLE_ROWS if style is Format.TABLE else None)
-    page = ladder.standings(limit, offset=offset, among=among, as_of=as_of, season=season)
+    moment = None if as_of is None else typed_moment(ladder, as_of)
+    page = ladder.standings(limit, offset=offset, among=among, as_of=moment, season=season)
     system = ladder.system
     frame = standings_frame(page.players, system.uses_bombs)
     if ladder.info().ranked:

@@ -23,7 +23,7 @@ from prowess.ladder.transfer.export_file import export_in
 from prowess.model.errors import InvalidInputError, NotFoundError, ProwessError, StorageError, nearest
 from prowess.model.match import Match
 from prowess.model.numbers import number
-from prowess.model.times import Moment
+from prowess.model.times import Moment, to_datetime
 from prowess.queries import checks, histories, matches, odds, results
 from prowess.queries import players as people
 from prowess.queries import standings as tables
@@ -273,6 +273,7 @@ class Ladder:
         `among` ranks only the given players. `as_of` gives the table after the matches up to that moment.
         `season`, a number or a name, gives the final table of those who played in a past one.
         """
+        as_of = _in_utc(as_of)
         with self.reading() as source:
             return tables.standings(source, limit, offset=offset, after=after, among=among, as_of=as_of, season=season)
 
@@ -336,6 +337,7 @@ class Ladder:
         new_context: bool = False,
     ) -> Odds:
         """The first side's odds now. Each side is a player or a list of players."""
+        at = _in_utc(at)
         with self.reading() as source:
             return odds.odds(source, first, second, home=home, context=context, at=at, new_context=new_context)
 
@@ -416,7 +418,7 @@ class Ladder:
         """Turns a queue into fair lobbies, and changes nothing. The options are those of `prowess.matchmake`."""
         from prowess.queries.matchmaking import matchmake
 
-        return matchmake(self, tickets, team_size, **options)
+        return matchmake(self, tickets, team_size, at=_in_utc(options.pop("at", None)), **options)
 
     def tiers(self) -> TierTable:
         """The tiers of a ranked ladder, with the rating at which each begins now."""
@@ -522,6 +524,11 @@ class Ladder:
             self._next_upkeep = monotonic() + _UPKEEP_SECONDS
             self._database.start_upkeep(self.name)
         return answers
+
+
+def _in_utc(moment: Moment | None) -> Moment | None:
+    """A date that names no zone means the same in a question as in a match. Queries would read it as a local one."""
+    return None if moment is None else to_datetime(moment)
 
 
 def _why(keywords: dict[str, Any], by: str, reason: str, dry_run: bool) -> Why:

@@ -10,10 +10,10 @@ from prowess.analysis.matchmaking.lobbies import Matchmaking, QueuedPlayer, make
 from prowess.analysis.matchmaking.tickets import Ticket, TicketLike, checked_tickets, queue_rules
 from prowess.model.errors import InvalidInputError
 from prowess.model.names import name_key
-from prowess.model.times import Moment
-from prowess.queries.odds import check_may_play
+from prowess.model.times import Moment, to_datetime
+from prowess.queries.odds import check_may_play, table_for
 from prowess.queries.players import find
-from prowess.queries.source import Source
+from prowess.queries.source import RatingTable, Source
 from prowess.rating import Rating
 from prowess.systems import System
 
@@ -38,8 +38,8 @@ def matchmake(
 
     `rated` is a ladder, the result of `prowess.replay`, or a system together with the players' `ratings`. Each ticket
     is a `Ticket` or a mapping of its fields. Unknown players are newcomers. A banned or suspended player is refused
-    with an error, unless `skip_refused` leaves their ticket out. The other keywords are those of `QueueRules`: teams,
-    gap, widening, max_gap and rematch_wait.
+    with an error, unless `skip_refused` leaves their ticket out. A past `at` means the ratings of that moment. The
+    other keywords are those of `QueueRules`: teams, gap, widening, max_gap and rematch_wait.
     """
     shape = queue_rules({"team_size": team_size, **rules})
     queue = checked_tickets(tickets, shape)
@@ -49,14 +49,16 @@ def matchmake(
     if ratings is not None:
         raise InvalidInputError("a ladder or a replay has its own ratings: leave out `ratings`, or give a system")
     with _reading(rated) as source:
-        players, refused = _stored_players(source, queue)
-        system, now, home = source.table.system, source.table.moment, source.info.home
+        table = table_for(source, at)
+        players, refused = _stored_players(source, table, queue)
+        system, home = table.system, source.info.home
+        when = table.moment if at is None else to_datetime(at, source.info.zone)
     if refused and not skip_refused:
         told = "; ".join(f"ticket {id!r}: {why}" for id, why in list(refused.items())[:_REFUSALS_TOLD])
         more = f"; and {len(refused) - _REFUSALS_TOLD:,} more" if len(refused) > _REFUSALS_TOLD else ""
         raise InvalidInputError(f"{told}{more}. Take such tickets out, or ask for skip_refused (--skip-refused)")
     admitted = [ticket for ticket in queue if ticket.id not in refused]
-    made = make_lobbies(system, admitted, players, shape, context=context, at=now if at is None else at, home=home)
+    made = make_lobbies(system, admitted, players, shape, context=context, at=when, home=home)
     return replace(made, refused=refused)
 
 
@@ -82,13 +84,18 @@ def _given_players(system: System, queue: list[Ticket], ratings: Any) -> dict[st
     return _queued(queue, ids, known, {}, system.rating())
 
 
-def _stored_players(source: Source, queue: list[Ticket]) -> tuple[dict[str, QueuedPlayer], dict[str, str]]:
-    """Everyone in the queue, and why some tickets are refused."""
+def _stored_players(
+    source: Source, table: RatingTable, queue: list[Ticket]
+) -> tuple[dict[str, QueuedPlayer], dict[str, str]]:
+    """Everyone in the queue with their rating in a table, and why some tickets are refused."""
     names, exact = _named(queue), source.info.exact_names
     accounts = dict(zip(names, find(source.table, names), strict=True))
     ids = {name: account.player if account else name_key(name, exact) for name, account in accounts.items()}
-    ratings = {account.player: account.rating for account in accounts.values() if account}
-    playing = {ids[name] for ticket in queue for name in ticket.players}
+    is_present = table is source.table
+    rated = accounts.values() if is_present else table.accounts(list(ids.values()))
+    ratings = {account.player: account.rating for account in rated if account}
+    # A player's last match says nothing of whom they had met at an earlier moment.
+    playing = {ids[name] for ticket in queue for name in ticket.players} if is_present else set()
     opponents = _last_opponents(source, [player for player in ratings if player in playing and ratings[player].games])
     refused = {}
     for ticket in queue:
@@ -97,7 +104,7 @@ def _stored_players(source: Source, queue: list[Ticket]) -> tuple[dict[str, Queu
                 check_may_play(account)
         except InvalidInputError as error:
             refused[ticket.id] = str(error)
-    return _queued(queue, ids, ratings, opponents, source.table.system.rating()), refused
+    return _queued(queue, ids, ratings, opponents, table.system.rating()), refused
 
 
 def _last_opponents(source: Source, players: Sequence[str]) -> dict[str, list[str]]:

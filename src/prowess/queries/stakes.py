@@ -11,7 +11,7 @@ from prowess.model.errors import InvalidInputError, nearest
 from prowess.model.match import Match, Seat, listed
 from prowess.model.names import name_key
 from prowess.model.numbers import boolean
-from prowess.model.times import Moment, to_seconds
+from prowess.model.times import Moment, to_datetime, to_seconds
 from prowess.queries.odds import check_may_play, table_for
 from prowess.queries.players import find
 from prowess.queries.source import Source
@@ -67,8 +67,10 @@ def stakes(
         raise InvalidInputError(f"stakes are for a match of two sides, not {len(teams)}")
     outcomes = [Match(sides=teams, ranks=ranks, **details) for ranks in ((1, 2), (1, 1), (2, 1))]
     seats = outcomes[0].seats(lambda name: name_key(name, source.info.exact_names))
+    # As in a report, a date that names no zone is in UTC, and not in the ladder's zone.
+    date = None if date is None else to_datetime(date)
     system, rows = _rows(source, seats, date)
-    time = to_seconds(source.stamp if date is None else date)
+    time = to_seconds(date or source.stamp)
     at_home = source.info.home if home is None else boolean(home, "home")
 
     def changes(match: Match) -> list[float]:
@@ -87,13 +89,14 @@ def stakes(
 def _rows(source: Source, seats: Sequence[Seat], date: Moment | None) -> tuple[System, list[Row]]:
     """The system and each participant's state, as a report with that date would find them."""
     names = [seat.name for seat in seats]
-    known = [None if seat.guest else each for seat, each in zip(seats, find(source.table, names), strict=True)]
-    seen = set()
-    for account in filter(None, known):
+    found, seen = find(source.table, names), set()
+    # Guests are checked too, since a banned or doubled one keeps the whole match from being rated.
+    for account in filter(None, found):
         check_may_play(account)
         if account.player in seen:
             raise InvalidInputError(f"{account.player!r} is listed twice, under two ids that were merged")
         seen.add(account.player)
+    known = [None if seat.guest else each for seat, each in zip(seats, found, strict=True)]
     table = table_for(source, date)
     then = table.accounts([account.player if account else name for name, account in zip(names, known, strict=True)])
     blank = table.system.rating_type.blank_row

@@ -89,6 +89,11 @@ def merge(draft: PendingChange, duplicate: str, into: str) -> None:
     if source is not target:
         if source.banned_since is not None:
             raise ConflictError(f"{source.name!r} is banned: unban them before merging")
+        if (source.suspended_until or BEGINNING) > draft.store.now:
+            raise ConflictError(
+                f"{source.name!r} is suspended, which a merge would end: unsuspend them, merge, "
+                f"and then suspend {target.name!r}"
+            )
         source.merged_into = target.number
         _relink(draft, source, target, source.earliest)
         draft.note(player=source, into=target.number)

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from prowess import Ladder, StorageError
+from prowess import InvalidInputError, Ladder, StorageError
 from prowess.ladder import Database
 from prowess.ladder.store import connections
 from prowess.ladder.store.sqlite import Sqlite
@@ -68,6 +68,14 @@ def test_every_form_of_connection_string(postgres, postgres_url, tmp_path, monke
     ):
         with Ladder.open(location, "club") as ladder:
             assert "hunter2" not in repr(ladder)
+            assert repr(ladder).count(host) == max(1, location.count(host))
+    for location in (
+        f"Host=127.0.0.1;Port={postgres.port};Username=prowess;Password=hunter2",
+        f"postgresql:/prowess:hunter2@{host}/{name}",
+        f"prowess:hunter2@{host}",
+    ):
+        with pytest.raises(InvalidInputError, match=r"^a database is the path of a file, or a URL"):
+            Database(location)
     assert list(tmp_path.iterdir()) == []
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+from itertools import cycle
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -11,6 +12,10 @@ from prowess.model.errors import InvalidInputError, StorageError
 
 _POSTGRES_URL = re.compile(r"postgres(ql)?(\+\w+)?://")
 _POSTGRES_KEYWORDS = re.compile(r"(^|\s)(host|hostaddr|port|dbname|user|password|service|sslmode)\s*=")
+_OTHER_FORMS = re.compile(
+    r"(^|[\s;])(host|server|user id|username|password|pwd)\s*=|^postgres(ql)?:|^[^/\\]+:[^/\\]*@", re.IGNORECASE
+)
+"""Connection strings of .NET, ODBC or Go, and mistyped URLs. As a file's name, they would give the password away."""
 _SQLITE_URL = re.compile(r"sqlite(\+\w+)?:///")
 _PATIENCE = {"connect_timeout": 10, "keepalives_idle": 15, "tcp_user_timeout": 60_000}
 
@@ -29,7 +34,7 @@ def locate(given: str) -> Location:
     if _POSTGRES_KEYWORDS.search(given):
         return _postgres(given)
     path = _SQLITE_URL.sub("", given)
-    if "://" in path or path in ("", ":memory:"):
+    if "://" in path or path in ("", ":memory:") or _OTHER_FORMS.search(path):
         raise InvalidInputError("a database is the path of a file, or a URL that starts with postgresql://")
     # SQLite keeps its write-ahead log beside the real file, and not beside a link to it.
     path = os.path.realpath(os.path.expanduser(path))
@@ -59,8 +64,10 @@ def _postgres(connection_string: str) -> Location:
         given: dict[str, Any] = conninfo_to_dict(connection_string)
     except (ProgrammingError, ValueError):
         raise InvalidInputError("a database URL looks like postgresql://user:password@host/name") from None
-    host, port, user = given.get("host", ""), given.get("port"), given.get("user")
-    label = f"postgresql://{f'{user}@' if user else ''}{host}{f':{port}' if port else ''}/{given.get('dbname', '')}"
+    host, user = given.get("host", ""), given.get("user")
+    servers = zip(host.split(","), cycle(given.get("port", "").split(",")))
+    where = ",".join(f"{name}:{port}" if port else name for name, port in servers)
+    label = f"postgresql://{f'{user}@' if user else ''}{where}/{given.get('dbname', '')}"
     # Of several hosts, only the one that takes writes will do.
     defaults = _PATIENCE | ({"target_session_attrs": "read-write"} if "," in host else {})
     fixed = {"client_encoding": "UTF8", "autocommit": True, "prepare_threshold": 1}

@@ -80,6 +80,16 @@ def test_a_stored_export(number, store, tmp_path):
     assert_whole(store.ladder("elo"), number, tmp_path)
 
 
+def test_an_export_of_format_1_counts_every_amendment(tmp_path):
+    *lines, end = map(json.loads, stored(1, "jsonl").splitlines())
+    (amendment,) = [line for line in lines if line.get("kind") == "amend" and line["match"] == "m5"]
+    lines += [amendment | {"number": end["events"] + 1}, end | {"events": end["events"] + 1}]
+    (tmp_path / "old.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    with Database(tmp_path / "new.db") as store:
+        store.restore_ladder("elo", tmp_path / "old.jsonl")
+        assert store.ladder("elo").match("m5").version == 3
+
+
 KILLED_MIGRATION = """
 import os, signal, sys
 from prowess.ladder import Database

@@ -2,6 +2,7 @@
 
 import json
 import struct
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
@@ -155,7 +156,11 @@ class Export:
         self.ended = True
 
     def _fill_in_from_events(self) -> None:
-        """Version 1 kept only the last account of a chain of merges, and did not mark imported matches."""
+        """Version 1 kept only the last account of a chain of merges, marked no imports, and counted no amendments."""
+        amendments = Counter(event.match for event in self.events if event.kind == "amend")
+        for each, (match, by) in self.matches.items():
+            if match.id in amendments:
+                self.matches[each] = match._replace(version=1 + amendments[match.id]), by
         for event in self.events:
             details = json.loads(event.details)
             if event.kind == "merge":

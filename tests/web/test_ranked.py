@@ -18,6 +18,14 @@ def test_a_match_from_the_queue_to_the_badge(site):
     assert ok(server.get("/tiers"))["tiers"][2] == {"name": "Gold", "floor": 1500, "players": 1}
 
 
+def test_a_mistyped_context_is_pointed_out(site):
+    server = site.client(site.ladder("elo"), "report")
+    ok(server.post("/matches", json=duel("g1") | {"context": "Harbour"}), 201)
+    for path, body in {"/matchmake": {"tickets": []}, "/balance": {"players": ["ann", "ben"]}}.items():
+        mistyped, known = (ok(server.post(path, json=body | {"context": name})) for name in ("Harbor", "harbour"))
+        assert (mistyped["new_context"], mistyped["nearest_context"], known["new_context"]) == (True, "Harbour", False)
+
+
 def test_a_long_queue_is_matched_too(site):
     tickets = [{"id": number, "players": [number]} for number in range(1003)]
     made = ok(site.client(site.ladder(), "read").post("/matchmake", json={"team_size": 5, "tickets": tickets}))

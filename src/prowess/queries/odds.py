@@ -5,6 +5,7 @@ from datetime import datetime
 from difflib import get_close_matches
 from numbers import Integral
 from statistics import fmean
+from typing import Any
 
 from prowess.model.errors import InvalidInputError, NotFoundError
 from prowess.model.match import check_sizes
@@ -41,14 +42,12 @@ def prediction(
     teams = [[ratings[name] for name in side] for side in sides]
     home = source.info.home if home is None else boolean(home, "home")
     system, when = table.system, table.moment if at is None else to_datetime(at, source.info.zone)
-    unknown = new_context and is_new_context(source, context)
     return Prediction(
         chances=system.chances(teams, home=home, context=context, at=when),
         odds=system.predict(*teams, home=home, context=context, at=when) if len(teams) == 2 else None,
         newcomers=[name for name, rating in ratings.items() if not rating.games],
         ratings=[fmean(rating.value for rating in team) for team in teams],
-        new_context=unknown,
-        nearest_context=_nearest_context(source, context) if unknown else None,
+        **context_remarks(source, context),
     )
 
 
@@ -129,6 +128,12 @@ def check_may_play(account: Account) -> None:
 def is_new_context(source: Source, context: str | None) -> bool:
     code = context_code(context)
     return bool(code) and code not in map(context_code, source.contexts())
+
+
+def context_remarks(source: Source, context: str | None) -> dict[str, Any]:
+    """The fields by which an answer points out a context that no match has had."""
+    new = is_new_context(source, context)
+    return {"new_context": new, "nearest_context": _nearest_context(source, context) if new else None}
 
 
 def check_context(source: Source, context: str | None) -> None:

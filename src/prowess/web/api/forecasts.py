@@ -1,9 +1,11 @@
 """Routes that look ahead. A player whom the ladder does not know counts as a newcomer."""
 
+from dataclasses import dataclass
+
 from pydantic import Field
 
 from prowess.analysis.lobby import MAX_LOBBY, Balance, balance
-from prowess.queries.odds import line_up, prediction
+from prowess.queries.odds import context_remarks, line_up, prediction
 from prowess.queries.results import Prediction
 from prowess.web.api.bodies import Body, Name, Names, Sides, check_players, example
 from prowess.web.api.callers import Keyholder, Reader, router_for
@@ -31,6 +33,14 @@ class Balancing(Body):
     context: str | None = None
 
 
+@dataclass(frozen=True)
+class FairTeams(Balance):
+    """Teams, and how even they are. `new_context` and `nearest_context` are as in a prediction."""
+
+    new_context: bool
+    nearest_context: str | None
+
+
 @router.post("/predict")
 def predict(visit: Reader, asked: Predicting) -> Prediction:
     """The odds of any line-up. The answer points out unknown players and an unknown context."""
@@ -41,11 +51,13 @@ def predict(visit: Reader, asked: Predicting) -> Prediction:
 
 
 @router.post("/balance")
-def balance_teams(visit: Keyholder, lobby: Balancing) -> Balance:
+def balance_teams(visit: Keyholder, lobby: Balancing) -> FairTeams:
     """The fairest split of a lobby into teams. It is costly, so it needs a key on a public ladder too."""
     with visit.ladder.reading() as source:
         ratings = line_up(source, source.table, list(map(str, lobby.players)), newcomers=True)
         system, now = source.table.system, source.table.moment
         home = source.info.home and lobby.teams == 2 if lobby.home is None else lobby.home
+        remarks = context_remarks(source, lobby.context)
     parties = [list(map(str, party)) for party in lobby.parties]
-    return balance(system, ratings, lobby.teams, parties, context=lobby.context, at=now, home=home)
+    split = balance(system, ratings, lobby.teams, parties, context=lobby.context, at=now, home=home)
+    return FairTeams(**vars(split), **remarks)

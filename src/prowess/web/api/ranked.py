@@ -11,6 +11,7 @@ from prowess.analysis.lobby import MAX_LOBBY
 from prowess.analysis.matchmaking.lobbies import MatchedLobby
 from prowess.analysis.matchmaking.tickets import MAX_QUEUE, MAX_RECENT_OPPONENTS
 from prowess.ladder import Ladder
+from prowess.queries.odds import context_remarks
 from prowess.queries.stakes import Stakes
 from prowess.queries.tiers import TierTable
 from prowess.web.api.bodies import Body, Name, Names, Sides, Text, When, check_date_is_set, check_players, example
@@ -73,12 +74,15 @@ class Queue(Body):
 class Lobbies:
     """The matches to start and the ids of the tickets that go on `waiting`, both with the longest wait first.
 
-    `refused` is there if `skip_refused` was asked for, and says by id why tickets were left out.
+    `refused` is there if `skip_refused` was asked for, and says by id why tickets were left out. If a `context`
+    was given, `new_context` says whether no match has had it, and `nearest_context` is then the most similar one.
     """
 
     lobbies: list[MatchedLobby]
     waiting: list[str]
     refused: dict[str, str] | None = None
+    new_context: bool | None = None
+    nearest_context: str | None = None
 
 
 @dataclass(frozen=True)
@@ -99,7 +103,13 @@ async def matchmake(visit: Keyholder, service: Running, queue: Queue) -> Lobbies
         made = await run_in_threadpool(visit.ladder.matchmake, **request)
     else:
         made = await service.jobs.run(visit.ladder.name, Ladder.matchmake, **request)
-    return Lobbies(made.lobbies, made.waiting, made.refused if queue.skip_refused else None)
+    remarks = await run_in_threadpool(_remarks, visit.ladder, queue.context) if queue.context else {}
+    return Lobbies(made.lobbies, made.waiting, made.refused if queue.skip_refused else None, **remarks)
+
+
+def _remarks(ladder: Ladder, context: str) -> dict[str, Any]:
+    with ladder.reading() as source:
+        return context_remarks(source, context)
 
 
 @router.post("/stakes")

@@ -38,8 +38,8 @@ def matchmake(
 
     `rated` is a ladder, the result of `prowess.replay`, or a system together with the players' `ratings`. Each ticket
     is a `Ticket` or a mapping of its fields. Unknown players are newcomers. A banned or suspended player is refused
-    with an error, unless `skip_refused` leaves their ticket out. A past `at` means the ratings of that moment. The
-    other keywords are those of `QueueRules`: teams, gap, widening, max_gap and rematch_wait.
+    with an error, unless `skip_refused` leaves their ticket out. The other keywords are those of `QueueRules`: teams,
+    gap, widening, max_gap and rematch_wait.
     """
     shape = queue_rules({"team_size": team_size, **rules})
     queue = checked_tickets(tickets, shape)

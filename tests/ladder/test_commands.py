@@ -211,10 +211,13 @@ STOPPED_WHILE_WRITING = """
 import os, signal, sys
 from prowess.cli import main
 
+stop = int(sys.argv.pop(1))
+signal.signal(stop, signal.SIG_DFL)
+
 def stop_once_the_copy_has_content(*_):
     if any(entry.stat().st_size for entry in os.scandir(sys.argv[-3].rpartition(os.sep)[0])):
         sys.setprofile(None)
-        signal.raise_signal(signal.SIGTERM)
+        signal.raise_signal(stop)
 
 def watch(event, arguments):
     if event == "open" and ".prowess-" in str(arguments[0]):
@@ -225,11 +228,11 @@ main()
 """
 
 
-@pytest.mark.parametrize("arguments", [["export", "club"], ["backup"]])
-def test_a_copy_that_is_stopped_leaves_nothing_behind(club, tmp_path, arguments):
+@pytest.mark.parametrize(("arguments", "stop"), [(["export", "club"], signal.SIGHUP), (["backup"], signal.SIGTERM)])
+def test_a_copy_that_is_stopped_leaves_nothing_behind(club, tmp_path, arguments, stop):
     club.record_batch([duel(f"m{number}", "ann", "ben", 3) for number in range(300)])
     (folder := tmp_path / "copies").mkdir()
-    given = ["ladder", *arguments, folder / "copy", "--db", tmp_path / "club.db"]
+    given = [str(stop.value), "ladder", *arguments, folder / "copy", "--db", tmp_path / "club.db"]
     done = subprocess.run([sys.executable, "-c", STOPPED_WHILE_WRITING, *given], capture_output=True, check=False)
-    assert (done.returncode, done.stderr) == (128 + signal.SIGTERM, b"")
+    assert (done.returncode, done.stderr) == (128 + stop, b"")
     assert list(folder.iterdir()) == []

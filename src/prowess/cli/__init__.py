@@ -82,6 +82,9 @@ def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
 def main() -> None:
     warnings.showwarning = _show_warning
     signal.signal(signal.SIGTERM, _exit_in_order)
+    # Windows has no SIGHUP, and under `nohup` it must stay ignored.
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
+        signal.signal(signal.SIGHUP, _exit_in_order)
     sys.unraisablehook = _keep_interrupt
     # Searching freshly imported libraries for garbage, as they load and again at exit, is a sixth of a short run.
     gc.set_threshold(200_000)

@@ -1,6 +1,7 @@
 """The laws that keep odd results, friends and leavers from harming anyone else, for every system."""
 
 import random
+from dataclasses import replace
 from functools import cache
 
 import pytest
@@ -97,6 +98,13 @@ def test_beating_one_friend_again_and_again_pays_no_more_than_under_glicko2(pair
         wins = replayed(EVERY[name], games, trained(EVERY[name])).history.filter(player=pair[0]).tail(100)
         gains.append(wins["after"][-1] - wins["before"][0])
     assert 0.4 * gains[1] < gains[0] <= gains[1]
+
+
+def test_two_newcomers_cannot_farm_margins_where_games_are_mostly_close():
+    close = [replace(match, points=[max(points, 10) for points in match.points]) for match in LADDER]
+    games = close + series(["x", "y"], [(13, 0)] * 100, hours=0.02)
+    adaptive, glicko2 = (replayed(EVERY[name], games).rating("x").value for name in ("adaptive", "glicko2"))
+    assert 1700 < adaptive <= glicko2
 
 
 @systems()

@@ -1,8 +1,8 @@
 """Matches of two sides: what is learnt from the result and the margin.
 
 When the same sides meet again and again, their games say little about anyone else, and two friends
-could agree on any score. So such rematches soon teach nothing about the game, their margins and
-statistics are passed over, and their results count for less.
+could agree on any score. So a rematch's margin is passed over. After a few of them, rematches also
+teach nothing about the game, their statistics are passed over, and their results count for less.
 """
 
 from __future__ import annotations
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 _OPPOSITION_RATE = 0.03
 _STALE_REMATCHES = 4.0
-"""The first rematch counts in full. By this one, nothing is learnt from the margin or about the game."""
+"""The first rematch's result counts in full. By this one, nothing is learnt about the game."""
 _MOST_REMATCHES, _REMATCHES_KEPT = 20.0, 0.75
 """The count of rematches stops at the first number, and keeps the second share after a match against others."""
 
@@ -43,6 +43,7 @@ def duel(p: Adaptive, learnt: Row, a: Row, b: Row, score: float, margin: float, 
     matchup = matchup_of(p, learnt, (mean_a, variance_a, 1.0), (mean_b, variance_b, 1.0), home)
     rematches = 1.0 + min(a[REMATCHES], b[REMATCHES]) if a[MEETING] == -b[MEETING] != 0.0 else 0.0
     freshness, meeting = _freshness(p, rematches), _mark(learnt, matchup, score)
+    margin = _credible(p, margin, rematches)
     first, second = _lessons(p, learnt, matchup, score, margin, context, 1.0, freshness)
     forecast = nan, nan
     if learning:
@@ -63,6 +64,7 @@ def pair_lessons(
     margin = outcome.points[0] - outcome.points[1] if len(outcome.points) > 0 else nan
     matchup, rematches = matchup_of(p, learnt, sides[0], sides[1], setting.home), _rematches(teams[0], teams[1])
     freshness, meeting = _freshness(p, rematches), _mark(learnt, matchup, score)
+    margin = _credible(p, margin, rematches)
     first, second = _lessons(p, learnt, matchup, score, margin, setting.context, weight, freshness)
     if setting.learning:
         traits = team_traits(teams[0]), team_traits(teams[1])
@@ -92,6 +94,10 @@ def _freshness(p: Adaptive, rematches: float) -> float:
     if rematches <= 1.0 or p.rematch_weight == 1.0:
         return 1.0
     return max(0.0, (_STALE_REMATCHES - rematches) / (_STALE_REMATCHES - 1.0))
+
+
+def _credible(p: Adaptive, margin: float, rematches: float) -> float:
+    return nan if rematches > 0.0 and p.rematch_weight < 1.0 else margin
 
 
 def _mark(learnt: Row, matchup: Matchup, score: float) -> float:
@@ -129,7 +135,7 @@ def _lessons(
     least_push = LEAST_SHOWN * abs(push)
     if not isnan(margin):
         trust, margin_push, margin_information = margin_evidence(learnt, margin, lead, variance)
-        share = trust * freshness * p.margin_weight
+        share = trust * p.margin_weight
         push += share * (margin_push - push)
         information += share * (margin_information - information)
     weight *= 1.0 - (1.0 - freshness) * (1.0 - p.rematch_weight)

@@ -25,6 +25,7 @@ ROLE_HEADINGS, RATING_HEADINGS, NOUN_LISTS = _lists("roles"), _lists("ratings"),
 NOUNS = {name: frozenset(listed) for name, listed in NOUN_LISTS.items()}
 CELL_WORDS = {name: {word.replace("_", " ") for word in text.split()} for name, text in _DATA["cells"].items()}
 LISTS: dict[str, list[str]] = _DATA["lists"]
+OPPONENTS = frozenset(FAMILIES["own"][1])
 PLAYER_NOUNS = NOUNS["person"] | NOUNS["group"]
 
 _MARKS: dict[str, list[tuple[str, int]]] = {}

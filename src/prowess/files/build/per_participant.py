@@ -12,7 +12,7 @@ from prowess.files.build.seats import crowded, ranked, renumbered_sides, repeate
 from prowess.files.layout.model import Layout
 from prowess.files.limits import check_width
 from prowess.files.options import ReadOptions
-from prowess.files.values.cells import NO_VALUE, as_text, trimmed
+from prowess.files.values.cells import NO_VALUE, as_text, replaced, trimmed
 from prowess.files.values.names import PlayerIndex
 from prowess.files.values.numbers import LAST_PLACE, parse_finish, parse_place
 from prowess.files.values.results import BYE, DRAWS, RESULT_WORDS, UNPLAYED, column_words, parse_result
@@ -21,6 +21,8 @@ from prowess.model.match import MAX_PLAYERS
 
 _OF_THE_MATCH = ("id", "date", "round", "event", "context", "duration", "weight", "home", "kept")
 _OF_THE_SEAT = ("match", "side", "player", "rank", "points", "quit", "guest", "played", "party", "stats", "row")
+_DRAWN = 1.5
+"""The place of a draw, between those of a win and a loss."""
 _SECOND_TEAMS = ["away", "black", "visitor", "visitors", "guest"]
 
 
@@ -46,13 +48,17 @@ def build_participants(rows: Rows, layout: Layout, index: PlayerIndex, options: 
     for role, (name, numbers) in results.items():
         rows.reject(numbers.unread, f"{{}} is not {'a place or a result' if role == 'rank' else 'a number'}", name)
     columns = details(rows, layout, options) | {role: numbers.values for role, (_, numbers) in results.items()}
+    own = _own_details(rows, layout)
+    if layout.has("score") and layout.one("team") == deciding:
+        rows.note("those who win together are a team, and so are those who lose; if not, give --column team=")
+        own["team"] = replaced(as_text(result.values), result.values == _DRAWN, None)
     if "points" in columns:
         if timed := layout.has("strokes"):
             rows.note(f"a lower {layout.one('strokes')} is better")
         elif "rank" not in columns and not options.lower_wins:
             rows.note(f"a higher {deciding} is better; if not, give --lower-wins")
         columns["points"] = signed(columns["points"], options.lower_wins or timed)
-    seats = _grouped(rows, layout, pl.DataFrame(columns | _own_details(rows, layout) | {"player": names.players}))
+    seats = _grouped(rows, layout, pl.DataFrame(columns | own | {"player": names.players}))
     if "team" in seats and names.missing.any():
         _leave_out_team_totals(rows, seats)
     rows.reject(names.missing, f"a player is missing: {player[0]} is empty")
@@ -133,6 +139,8 @@ def _grouped(rows: Rows, layout: Layout, seats: pl.DataFrame) -> pl.DataFrame:
         # Merged cells, and some lists, name each match on its first row only.
         if seats[key].has_nulls() and 2 * seats[key].filter(filled).null_count() >= filled.sum():
             seats = seats.with_columns(pl.col(key).forward_fill())
+    if layout.in_pairs:
+        return _in_pairs(rows, seats.with_columns(match=_first_rows(seats, keys)))
     if "id" not in seats:
         seats = _with_rematches(seats.with_columns(match=_first_rows(seats, keys)))
         if not keys and seats["match"].max() == 0:
@@ -146,6 +154,17 @@ def _grouped(rows: Rows, layout: Layout, seats: pl.DataFrame) -> pl.DataFrame:
             rows.note(f"{layout.one('match')} starts again on each date, so it is no match id")
             return seats.with_columns(match=by_day).drop("id")
     return seats
+
+
+def _in_pairs(rows: Rows, seats: pl.DataFrame) -> pl.DataFrame:
+    """Cuts the rows with the same keys into twos. One missing row would pair all later ones wrongly."""
+    rows.note("no column tells matches apart, and each two rows are one")
+    seated = pl.col("seated")
+    pairs = seats.select("row", "match", seated=seats["player"].is_not_null() | ~rows.out).with_columns(
+        pair=(seated.cum_sum().over("match") + 1) // 2, odd=seated.sum().over("match") % 2 == 1
+    )
+    rows.reject(pairs["odd"], "these rows do not pair up, so one may be missing: add a column called Match")
+    return seats.with_columns(match=_first_rows(pairs, ["match", "pair"]))
 
 
 def _with_rematches(seats: pl.DataFrame) -> pl.DataFrame:

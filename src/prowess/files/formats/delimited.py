@@ -100,6 +100,10 @@ def _delimiter(head: str) -> str:
         return count, width if delimiter in "|," else len(head)
 
     found = {delimiter: evenness(delimiter) for delimiter in "\t;|," if delimiter in uncommented}
+    # Colons also stand in times and scores, so they count only where every line has them between words.
+    by_colons = all(len(re.findall(r"(?<=[^\W\d]):\S|(?<=\S):[^\W\d]", line)) > 1 for line in lines if line.strip())
+    if by_colons and evenness(":")[0] > max((count for count, _ in found.values()), default=0):
+        return ":"
     return max((one for one in found if found[one][0]), key=found.__getitem__, default=" ")
 
 

@@ -8,15 +8,24 @@ import polars as pl
 
 from prowess.files.formats.opening import InputFile
 from prowess.files.grid import Grid, frame_grid
+from prowess.files.values.cells import plain
+from prowess.files.values.dates import is_date
 
-_NAME = r"[^\W\d][^,;|\t:]*?"
+_NAME = r"(?:\d+\.? )?[^\W\d][^,;|\t:]*?"
 _DAY = r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}"
+_POINTS = r"(?P<points_a>\d+) ?[-–:x] ?(?P<points_b>\d+)(?: +(?:a\.?e\.?t|n\.? ?V)\.?)?(?: +\([-–:\d ,]+\))?"
+"""A score, which that at half time may follow."""
+_AGAINST = r" +(?:[-–]|vs?\.?) +"
 _SIDES = (
-    rf"(?P<a>{_NAME}) +(?P<points_a>\d+) ?[-–:x] ?(?P<points_b>\d+) +(?P<b>{_NAME})",
-    rf"(?P<a>{_NAME}) (?:[-–]|vs?\.?) (?P<b>{_NAME}):? +(?P<points_a>\d+) ?[-–:] ?(?P<points_b>\d+)",
+    rf"(?P<a>{_NAME}) +{_POINTS} +(?P<b>{_NAME})",
+    rf"(?P<a>{_NAME}){_AGAINST}(?P<b>{_NAME}):? +{_POINTS}",
     rf"(?P<a>{_NAME}) (?P<points_a>\d+)(?:,| [-–]) (?P<b>{_NAME}) (?P<points_b>\d+)",
 )
 _DATED = rf"^(?:(?P<date>{_DAY})(?: ?:)? +)?"
+_ASIDES = r"^(?:\(\d+\) +)?(?:[012]?\d[.:][0-5]\d +)?| +[@#] .*$"
+"""A match's number, its time, its ground or a comment."""
+_TITLE = r"^(?:[=»▪]|#+ )|^[\[(].*[\])]$|^[^\d]*\d{4}[-/]\d\d(?:\d\d)?$"
+_DAY_OF_NO_YEAR = r"^\[?(?:[^\W\d]{2,3}\.?,? +)?(?:\d\d?\.\d\d?\.|[A-Z][a-z]{2}[ /]\d\d?)\]?$"
 _ENTRY = r"(.+) (-?\d+\D*)"
 _ENTRIES = rf"{_DATED}(?P<entries>{_NAME} -?\d+ *(?:, {_NAME} -?\d+ *)+)$"
 _SHARE = 0.7
@@ -24,8 +33,8 @@ _SHARE = 0.7
 
 def read_sentences(file: InputFile) -> Grid | None:
     """The table of a file in which most lines have one of the forms above, with or without a date before it."""
-    head = [line.strip() for line in file.head().decode("utf-8-sig", "replace").splitlines()[:100]]
-    head = [line[:300] for line in head if len(re.findall(r"\d+", line)) > 1 and not re.fullmatch(_DAY, line)]
+    head = [line.strip()[:300] for line in file.head().decode("utf-8-sig", "replace").splitlines()[:100]]
+    head = list(filter(_should_hold_a_score, [re.sub(_ASIDES, "", line) for line in head]))
     if _list_points(head):
         return _participants(file)
     for sides in _SIDES if head else ():
@@ -36,6 +45,17 @@ def read_sentences(file: InputFile) -> Grid | None:
         if sum(one["a"] != one["b"] for one in found) >= _SHARE * len(head) and names[0] & names[1]:
             return _matches(file, pattern)
     return None
+
+
+def _should_hold_a_score(line: str) -> bool:
+    """Titles, days and fixtures may have two numbers too."""
+    if len(re.findall(r"\d+", line)) < 2 or re.search(f"{_TITLE}|{_DAY_OF_NO_YEAR}", line) or _is_day(line):
+        return False
+    return not re.search(_AGAINST, line) or any(re.search(score, line) for score in (_POINTS, r"\d [-–] .* \d+$"))
+
+
+def _is_day(line: str) -> bool:
+    return len(line) < 40 and is_date(plain(line.strip("[]:")))
 
 
 def _list_points(lines: list[str]) -> bool:
@@ -50,29 +70,52 @@ def _list_points(lines: list[str]) -> bool:
 
 
 def _matches(file: InputFile, pattern: str) -> Grid:
-    rows, headings = _lines(file, pattern)
+    lines, text = _lines(file), pl.col("text")
+    lines = lines.with_columns(parts=text.str.extract_groups(pattern)).unnest("parts")
+    # A second score, as after penalties, must not become part of a name.
+    fits = ~pl.concat_str("a", "b", separator="|").str.contains(r"(?:^| )\d\d?[-–]\d\d?\b")
+    lines = lines.with_columns(pl.when(fits).then(pl.col("a", "b", "points_a")))
+    # Two known names with no score between them are a match that is still to come.
+    known = pl.concat([lines["a"], lines["b"]]).drop_nulls().unique().implode()
+    a, b = [text.str.extract(rf"^(?:{_DAY}:? +)?(.+?){_AGAINST}(.+)$", group) for group in (1, 2)]
+    to_come = pl.col("a").is_null() & a.is_in(known) & b.is_in(known)
     score = pl.coalesce(pl.format("{}-{}", "points_a", "points_b"), "text")
-    return _grid(file, rows.select("line", "date", pl.coalesce("a", score), "b", score=score), headings)
+    rows = lines.filter(pl.col("scored") | to_come).select(
+        "line",
+        date=pl.coalesce(text.str.extract(_DATED), "day"),
+        a=pl.when(to_come).then(a).otherwise(pl.coalesce("a", "text")),
+        b=pl.when(to_come).then(b).otherwise("b"),
+        score=pl.when(to_come).then(None).otherwise(score),
+    )
+    return _grid(file, rows, lines.height - rows.height)
 
 
 def _participants(file: InputFile) -> Grid:
-    rows, headings = _lines(file, f"{_DATED}(?P<entries>.*)")
-    rows = rows.with_columns(pl.col("entries").str.split(",")).explode("entries")
+    lines = _lines(file)
+    rows = lines.filter("scored").with_columns(parts=pl.col("text").str.extract_groups(f"{_DATED}(?P<entries>.*)"))
+    headings = lines.height - rows.height
+    rows = rows.unnest("parts").with_columns(pl.col("entries").str.split(",")).explode("entries")
     entry = pl.col("entries").str.strip_chars()
     player, points = [entry.str.extract(f"^{_ENTRY}$", group).fill_null(entry) for group in (1, 2)]
-    return _grid(file, rows.select("line", "date", record="line", player=player, points=points), headings)
+    rows = rows.select("line", date=pl.coalesce("date", "day"), record="line", player=player, points=points)
+    return _grid(file, rows, headings)
 
 
-def _lines(file: InputFile, pattern: str) -> tuple[pl.DataFrame, int]:
-    """The lines that hold scores, each with the pattern's groups and its date, and the number of other lines."""
+def _lines(file: InputFile) -> pl.DataFrame:
+    """The lines that are not empty, each with the day that stands above it, and whether it should hold a score.
+
+    A line with two numbers should, unless it is a title or a day. If it does not, it is reported as a bad row.
+    """
     text = pl.col("text")
     lines = pl.DataFrame({"text": file.path.read_text("utf-8-sig").split("\n")}).with_row_index("line", 1)
-    lines = lines.with_columns(text.str.strip_chars()).filter(text != "")
-    lines = lines.with_columns(parts=text.str.extract_groups(pattern), day=text.str.extract(rf"^({_DAY}):?$"))
-    lines = lines.unnest("parts").with_columns(pl.col("date").fill_null(pl.col("day").forward_fill()))
-    # A line that does not fit is a heading, unless it has two numbers. Then it stays, to be reported as a bad row.
-    rows = lines.filter(pl.col("day").is_null(), text.str.count_matches(r"\d+") > 1)
-    return rows, lines.height - rows.height
+    lines = lines.with_columns(text.str.strip_chars().str.replace_all(_ASIDES, "")).filter(text != "")
+    short = lines.filter(text.str.contains(rf"^\[?{_DAY}\]?:?$|\d{{4}}\]?:?$"))["text"].unique()
+    is_day = text.is_in(list(filter(_is_day, short)))
+    # Where some days have no year, the last full date would be the wrong one for the matches under them.
+    partly = text.str.contains(_DAY_OF_NO_YEAR)
+    day = pl.when(is_day & ~partly.any()).then(text.str.strip_chars("[]:")).forward_fill()
+    heading = is_day | partly | text.str.contains(_TITLE)
+    return lines.with_columns(day=day, scored=~heading & (text.str.count_matches(r"\d+") > 1))
 
 
 def _grid(file: InputFile, rows: pl.DataFrame, headings: int) -> Grid:

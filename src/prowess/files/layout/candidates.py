@@ -5,9 +5,9 @@ from typing import Any
 
 from prowess.files.layout.details import details, remarks
 from prowess.files.layout.endings import Ending, EndingFinder, Evidence
+from prowess.files.layout.grouping import are_duels, doubt_about
 from prowess.files.layout.marks import Rest, id_columns
 from prowess.files.layout.model import Layout
-from prowess.files.layout.participants import doubt_about
 from prowess.files.layout.survey import Column, Roles, Survey, columns_of, names_of
 from prowess.files.values.results import named_side
 from prowess.files.words import CELL_WORDS
@@ -139,6 +139,7 @@ def participant_candidate(survey: Survey, roles: Roles, evidence: Evidence) -> C
         [player[0].words if len(player) == 1 else ("name",)],
         [],
         result_words={text: float(bool(text)) for text in results if ticked},
+        in_pairs=are_duels(survey, roles),
         team_separator=survey.options.team_separator,
     )
     if found := doubt_about(survey, roles):

@@ -6,7 +6,8 @@ from typing import Any
 
 from prowess.files.grid import Grid
 from prowess.files.layout.candidates import Candidate, match_candidate, only_two_win, participant_candidate
-from prowess.files.layout.contents import endings_by_contents, rivals_of, with_halves_judged
+from prowess.files.layout.contents import endings_by_contents, with_halves_judged
+from prowess.files.layout.crosschecks import cross_checked
 from prowess.files.layout.endings import Ending, EndingFinder, Evidence
 from prowess.files.layout.lineups import LineUp, given_lineups, holds_numbers, named_lineups
 from prowess.files.layout.marks import MarkedColumns
@@ -19,11 +20,11 @@ from prowess.files.layout.participants import (
     rows_of_teams,
 )
 from prowess.files.layout.pools import divisions, pooled_lineups, pools, skipped_between, unseated
-from prowess.files.layout.scorecards import scorecards
+from prowess.files.layout.scorecards import picks, scorecards
 from prowess.files.layout.survey import Column, Roles, Survey, columns_of, names_of
 from prowess.files.layout.teams import with_cells_spread, with_saved_lists_spread
 from prowess.files.options import ReadOptions
-from prowess.files.words import FAMILIES
+from prowess.files.words import OPPONENTS
 from prowess.model.errors import FileError
 
 _MANY_ROWS = 12
@@ -31,6 +32,10 @@ COLUMN_ADVICE = (
     "Give the columns, if it has them, as --column a=NAME --column b=NAME --column score=NAME, or --column winner=NAME "
     "--column loser=NAME (NAME,NAME for a team), or --column match=NAME --column player=NAME --column rank=NAME. "
     "Where points decide, --column points=NAME,NAME replaces score, and --column points=NAME replaces rank"
+)
+_SPACES_ADVICE = (
+    "\nThe lines were cut at their spaces. If another character stands between the cells, give --delimiter. "
+    "If the file is no table, write each match on a line of its own, as Ann 3-1 Ben"
 )
 
 
@@ -88,7 +93,8 @@ class _Proposer:
         grid = self.survey.grid
         cause = next((one.doubt for one in seen if one.doubt), "") or self._what_is_missing()
         found = "Its columns are" if grid.headed else "It has no header, so its columns are"
-        raise Question(f"{grid.name}: {cause}. {found} {names_of(self.survey.columns)}", _answers(seen), COLUMN_ADVICE)
+        found += f" {names_of(self.survey.columns)}" + _SPACES_ADVICE * (grid.delimiter == " ")
+        raise Question(f"{grid.name}: {cause}. {found}", _answers(seen), COLUMN_ADVICE)
 
     def _what_is_missing(self) -> str:
         if self.unscored:
@@ -97,7 +103,7 @@ class _Proposer:
                 "(`forecast` and `simulate` take matches that are still to come with --fixtures)"
             )
         names = [column for column in self.survey.columns if column.kind == "name"]
-        if opponents := [column for column in names if set(FAMILIES["own"][1]).intersection(column.words)]:
+        if opponents := [column for column in names if OPPONENTS.intersection(column.words)]:
             return f"{opponents[0].name} names the opponents, but no column says who played them: add one called Player"
         nameless = ", and no column holds the names of players" * all(len(column.values) < 3 for column in names)
         return f"cannot tell which columns say who played and who won{nameless}"
@@ -139,6 +145,8 @@ class _Proposer:
         survey = self.survey
         proven = [lineup for lineup in pooled if not lineup.weak]
         may_be_card = survey.needs_result and not has_named
+        if may_be_card:
+            yield list(picks(survey, self.marked))
         if may_be_card and proven:
             yield list(scorecards(survey, self.marked, beside_pool=True))
         matches: list[Candidate] = []
@@ -170,7 +178,7 @@ class _Proposer:
         finder, ending = self._by_headings(lineup)
         if ending and only_two_win(finder, ending, _MANY_ROWS):
             return []
-        endings = [ending] if ending else endings_by_contents(finder)
+        endings = cross_checked(finder, ending) if ending else endings_by_contents(finder)
         if lineup.in_halves:
             endings = [one if one.settles_sides else with_halves_judged(finder, one) for one in endings]
         if lineup.weak and self.survey.grid.headed:
@@ -190,7 +198,7 @@ class _Proposer:
         if ending and only_two_win(finder, ending, _MANY_ROWS):
             return []
         if ending:
-            endings = [ending, *rivals_of(finder, ending)]
+            endings = cross_checked(finder, ending)
         elif (insisted := finder.insisted()) or by_contents:
             endings = endings_by_contents(finder)
             if insisted and not any(one.evidence == Evidence.SURE for one in endings):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 from math import hypot
+from statistics import mode
 
 from prowess.files.layout.endings import Ending, EndingFinder, Evidence, meanings, scores_by_points
 from prowess.files.layout.marks import Sides, own_words
@@ -37,7 +38,11 @@ def endings_by_contents(finder: EndingFinder) -> list[Ending]:
     elif any(one.evidence for one in points):
         stated = [one if _column(one).kind != "number" else replace(one, evidence=Evidence.DOUBTFUL) for one in stated]
     likely = [one for one in stated if one.evidence]
-    if len(likely) > 1 and finder.two and all(_scores(finder, one) == _scores(finder, likely[0]) for one in likely):
+    if (
+        len(likely) > 1
+        and finder.two
+        and all(first_scores(finder, one) == first_scores(finder, likely[0]) for one in likely)
+    ):
         # Two columns of winners who are always on one side also show who is on a side with whom.
         settles = all("winner" in one.roles for one in likely) and len(_column(likely[0]).cells) > 2
         return [replace(likely[-1], settles_sides=settles)]
@@ -58,7 +63,7 @@ def _borne_out(finder: EndingFinder, points: list[Column], stated: list[Ending],
     for ending in stated:
         rows = [
             row
-            for row in zip(_scores(finder, ending), by_points, strict=True)
+            for row in zip(first_scores(finder, ending), by_points, strict=True)
             if row[0] is not None and row[1] in (0, 1)
         ]
         agreed = sum(one == other for one, other in rows)
@@ -102,7 +107,7 @@ def _naming(finder: EndingFinder, column: Column, verdict: list[int]) -> Iterato
     roles = {"winner": [column]} | ({"side_ids": finder.ids} if finder.ids and "id" in column.words else {})
     ending = Ending(roles, Evidence.SURE if verdict else Evidence.LIKELY, score_side=max(verdict, default=0))
     strays = sum(
-        bool(text) and score is None for text, score in zip(column.cells, _scores(finder, ending), strict=True)
+        bool(text) and score is None for text, score in zip(column.cells, first_scores(finder, ending), strict=True)
     )
     in_its_row = "side_ids" in roles or strays <= len(column.cells) / 10
     if (
@@ -114,7 +119,7 @@ def _naming(finder: EndingFinder, column: Column, verdict: list[int]) -> Iterato
         yield ending
 
 
-def _scores(finder: EndingFinder, ending: Ending) -> Scores:
+def first_scores(finder: EndingFinder, ending: Ending) -> Scores:
     if "score" in ending.roles:
         return [result.score for result in _column(ending).results]
 
@@ -138,7 +143,7 @@ def with_halves_judged(finder: EndingFinder, ending: Ending) -> Ending:
     # A winner's name says nothing about the partner.
     if not roles or "rank" in roles or any(not finder.names.isdisjoint(one.values) for one in roles.get("winner", ())):
         return ending
-    scores = scores_by_points(roles["points"]) if "points" in roles else _scores(finder, ending)
+    scores = scores_by_points(roles["points"]) if "points" in roles else first_scores(finder, ending)
     leads = [0 if score is None else 2 * score - 1 for score in scores]
     strength: dict[str, float] = defaultdict(float)
     for first, last, lead in zip(seats[0].cells, seats[-1].cells, leads, strict=True):
@@ -184,10 +189,26 @@ def _points(finder: EndingFinder, unused: list[Column]) -> Iterator[Ending]:
         alone, titled = len(after) == 2, not pair[0].untitled
         # Where the headings do not pair the columns, their figures must. The winner's points may always stand first.
         comparable = share_a_scale(list(pair)) or (alone and 0 not in scores_by_points(list(pair)))
-        by_figures = (alone or alike) and comparable and _are_counts(list(pair), MAX_MAGNITUDE)
+        by_figures = (
+            (alike or (alone and _may_be_rivals(*pair))) and comparable and _are_counts(list(pair), MAX_MAGNITUDE)
+        )
         if (by_figures or (alike and (titled or alone))) and "winner" not in families:
             in_order = finder.sides[0][0].position < finder.sides[1][0].position
             yield from _judged(finder, list(pair if in_order else pair[::-1]), likely=alike, alone=alone)
+
+
+def _may_be_rivals(one: Column, other: Column) -> bool:
+    """Whether headings that are not alike may still be a pair. One scale is too little, as temp and wind show."""
+    # A short heading is an abbreviation or a column's number, and could stand for anything.
+    if any(len(column.key) < 4 or column.says("points") for column in (one, other)):
+        return True
+    both_marked = bool(marks(one.name) and marks(other.name))
+    share_a_part = {*one.words} & {*other.words} or one.key[:3] == other.key[:3] or one.key[-3:] == other.key[-3:]
+    if both_marked or share_a_part:
+        return True
+    # Goals are few, and a game that is played to a target ends on the same figure.
+    highest = [max(pair) for pair in zip(one.figures, other.figures, strict=False)]
+    return 2 * sum(high <= 5 or high == mode(highest) for high in highest) > len(highest)
 
 
 def _mentions(column: Column, said: set[str]) -> bool:
@@ -237,26 +258,3 @@ def are_places(columns: list[Column]) -> bool:
 def _counts_rows(column: Column) -> bool:
     steps = [later - earlier for earlier, later in pairwise(column.figures)]
     return len(steps) > 3 and steps.count(1) >= 0.8 * len(steps)
-
-
-def rivals_of(finder: EndingFinder, ending: Ending) -> list[Ending]:
-    """The endings that the contents offer against one that the headings name."""
-    roles, given = ending.roles, finder.given
-    if not finder.two or finder.lineup.family == "winner" or "winner" in roles or given.keys() & {"score", "points"}:
-        return []
-    if ending.score_side:
-        return []
-    by_points = scores_by_points(roles["points"]) if "points" in roles else []
-    score = roles["score"][0] if "score" in roles else None
-    stated = [result.score for result in score.results] if score else by_points
-    if score and score.kind == "number" and score.key != "score":
-        # A column of 0 and 1 that always goes against the points may number the winning side.
-        decided = [one != other for one, other in zip(stated, by_points, strict=False) if {one, other} <= {0, 1}]
-        if len(decided) > 3 and all(decided) and not finder.survey.options.lower_wins:
-            doubt = f"{score.name} goes against the points in every match"
-            return [Ending({"points": roles["points"], "score": []}, doubt=doubt)]
-    if len(stated) < 4 or 0 in stated:
-        return []
-    # The score may give the winner's figure first, while a column with an unknown heading names the winner.
-    winners = [one for one in endings_by_contents(finder) if "winner" in one.roles and one.evidence]
-    return [replace(one, evidence=Evidence.SURE) for one in winners if 0 in _scores(finder, one)]

@@ -67,7 +67,7 @@ class EndingFinder:
             scoreline = self.survey.find("score", seats + columns_of(roles), lambda one: one.holds(_is_a_score))
             roles["scoreline"] = [column for column in scoreline if column not in columns_of(roles)]
         decided = won_first or bool(ending.roles) or (points and self.two)
-        roles["rank"] = given.get("rank") or ([] if decided else self.paired(_noun("place"), parse_place))
+        roles["rank"] = given.get("rank") or ([] if decided else self.places())
         if not (decided or roles["rank"] or self.two or "points" in given):
             roles["won"] = self.paired(_noun("result", but="score"), lambda text: parse_flag(text) is not None)
         roles = {role: columns for role, columns in roles.items() if columns}
@@ -93,6 +93,9 @@ class EndingFinder:
                 if one_each and (all(column.holds(parse) for column in columns) or rest == ("points",)):
                     return columns
         return []
+
+    def places(self) -> list[Column]:
+        return self.paired(_noun("place"), parse_place)
 
     def of_one_side(self, nouns: str) -> Iterator[tuple[int, Column]]:
         """Columns such as `home_win` or `quit_b`, which need no partner, with their side."""

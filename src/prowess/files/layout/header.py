@@ -51,6 +51,8 @@ def _usual_header(rows: list[list[str]], expected: Collection[str]) -> int | Non
         below_table = number > 1 and all(sum(map(bool, above)) >= len(row) for above in rows[:number])
         if below_table and 2 * sum(len(row[at]) == 1 for at in known) > len(known):
             continue  # Below full rows, single letters are players' initials.
+        if below_table and any(cell and above[at] == cell for above in rows[:number] for at, cell in enumerate(row)):
+            continue  # No heading stands in its own column further up.
         # Home and W are no headings if they come again further down their columns, unless the row stands over figures.
         others = [other for other in rows if other != row]
         once = [at for at in known if sum(other[at : at + 1] == [row[at]] for other in others) < 2]

@@ -66,9 +66,12 @@ class MarkedColumns:
             }
 
     def _by_own_words(self, sides: Sides) -> Groups:
-        """Beside `green_1` and `orange_1`, the words green and orange are marks too."""
+        """Beside `green_1` and `orange_1`, the words green and orange are marks too, and so are g and o."""
         groups: Groups = defaultdict(dict)
         own = own_words(sides)
+        initials = [{word[0] for word in said} for said in own]
+        if initials[0].isdisjoint(initials[1]):
+            own = [said | short for said, short in zip(own, initials, strict=True)]
         for column in self.columns:
             if len(found := [side for side, said in enumerate(own) if said.intersection(column.words)]) == 1:
                 groups[tuple(word for word in column.words if word not in own[found[0]])][found[0]] = column

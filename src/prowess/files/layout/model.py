@@ -46,6 +46,8 @@ class Layout:
     """Whether a score such as 3-1 gives the second side's points first, because its column stands first."""
     may_mirror: bool = False
     """Whether each match may have a row from either side."""
+    in_pairs: bool = False
+    """Whether each two participants in turn are a match, among those with the same date and round."""
     team_separator: str | None = None
     remarks: tuple[str, ...] = ()
     """What the user should know about this reading."""

@@ -1,20 +1,17 @@
 """Proposes layouts in which a row is one participant of a match."""
 
-from collections import defaultdict
 from collections.abc import Iterator
-from itertools import groupby, pairwise, product
+from itertools import pairwise, product
 
 from prowess.files.layout.contents import stay_with_players
 from prowess.files.layout.details import details
+from prowess.files.layout.grouping import are_duels, are_matches, in_runs, match_keys, rows_by, settles, tell_apart
 from prowess.files.layout.pools import pools
 from prowess.files.layout.survey import Column, Roles, Survey, columns_of, holding
 from prowess.files.values.numbers import parse_finish, parse_number, parse_place
 from prowess.files.values.results import VENUES
-from prowess.files.words import FAMILIES, NOUN_LISTS, NOUNS, marks
+from prowess.files.words import NOUN_LISTS, NOUNS, OPPONENTS, marks
 from prowess.model.errors import FileError
-
-MATCH_KEYS = ("match", "gathering", "date", "event", "round")
-"""The roles that tell one match's rows from the next one's."""
 
 
 def named_participants(survey: Survey) -> Iterator[Roles]:
@@ -37,22 +34,22 @@ def named_participants(survey: Survey) -> Iterator[Roles]:
         repeating_ids = [column for column in survey.headed(["id"]) if len(set(column.cells)) < len(column.cells)]
         roles["gathering"] = survey.find("gathering", columns_of(roles)) or repeating_ids[:1]
     roles = {role: columns for role, columns in roles.items() if columns}
-    if "match" not in {*roles, *survey.given} and not _are_matches(_keys(roles), roles):
-        runs = [one for one in _runs(survey, columns_of(roles)) if _are_matches([*_keys(roles), one], roles)]
+    if "match" not in {*roles, *survey.given} and not are_matches(match_keys(roles), roles):
+        runs = [one for one in in_runs(survey, columns_of(roles)) if are_matches([*match_keys(roles), one], roles)]
         roles |= {"gathering": roles.get("gathering", []) + runs[:1]} if runs else {}
-    if survey.needs_result and not {"team", "winner"} & {*roles, *survey.given}:
+    if survey.needs_result and not {"team", "winner"} & {*roles, *survey.given} and not are_duels(survey, roles):
         roles |= {"team": teams[:1]} if (teams := _teams(survey, roles)) else {}
     yield roles
-    if "match" in roles and not _tell_apart(roles["match"], player):
+    if "match" in roles and not tell_apart(roles["match"], player):
         # A game may have several rounds or maps, in each of which everyone has a row.
-        more = [one for one in survey.free if len(one.values) < 30 and _tell_apart([*roles["match"], one], player)]
+        more = [one for one in survey.free if len(one.values) < 30 and tell_apart([*roles["match"], one], player)]
         yield from (roles | {"match": [*roles["match"], one]} for one in more[:2] if one not in player)
 
 
 def rows_of_teams(survey: Survey) -> Iterator[Roles]:
     """Each row may be a team, with a column for each member. Its match then has more rows, with other players."""
     match = survey.find("match", []) or survey.find("gathering", []) or survey.headed(["id"])
-    if not match or len(groups := _rows_by(match)) < 2 or min(map(len, groups[:-1])) < 2:
+    if not match or len(groups := rows_by(match)) < 2 or min(map(len, groups[:-1])) < 2:
         return
     for seats in [survey.given["player"]] if "player" in survey.given else pools(survey)[:1]:
         players = [[name for seat in seats for row in rows if (name := seat.cells[row])] for rows in groups]
@@ -72,62 +69,22 @@ def rows_of_teams(survey: Survey) -> Iterator[Roles]:
         yield roles if "match" in roles else roles | {"gathering": match}
 
 
-def _rows_by(keys: list[Column]) -> list[list[int]]:
-    rows = defaultdict(list)
-    for row, key in enumerate(zip(*[column.cells for column in keys], strict=True)):
-        rows[key].append(row)
-    return list(rows.values())
-
-
 def _teams(survey: Survey, roles: Roles) -> list[Column]:
-    """Where several players win each match, the columns that have one name for the winners and others for the rest."""
-    keys, finish = roles.get("match") or _keys(roles), roles.get("score") or roles.get("rank")
+    """Where several players win each match, the columns that have one name for the winners and others for the rest.
+
+    Wins and losses themselves are the last resort: those who win together are a team, and so are those who lose.
+    """
+    keys, finish = roles.get("match") or match_keys(roles), roles.get("score") or roles.get("rank")
     if not keys or not finish:
         return []
-    groups, won = _rows_by(keys), [one.score == 1 for one in finish[0].results]
+    groups, won = rows_by(keys), [one.score == 1 for one in finish[0].results]
     winners = [own for rows in groups if (own := [row for row in rows if won[row]])]
     if 2 * sum(len(own) > 1 for own in winners) <= max(len(winners), 2):
         return []
     free = [column for column in survey.free if column.kind == "name" and column not in columns_of(roles)]
     united = [one for one in free if all(len({one.cells[row] for row in own}) == 1 for own in winners)]
-    return [one for one in united if _settles([*keys, one], finish[0]) and not _settles(keys, one)]
-
-
-def _are_matches(keys: list[Column], roles: Roles) -> bool:
-    return _tell_apart(keys, roles["player"]) and not _places_restart(keys, roles)
-
-
-def _places_restart(keys: list[Column], roles: Roles) -> bool:
-    """Whether the places run 1, 2, 3 more than once, among other players with the same keys."""
-    if "rank" not in roles:
-        return False
-    places, names = list(map(parse_place, roles["rank"][0].cells)), roles["player"][0].cells
-    for rows in _rows_by(keys) or [list(range(len(places)))]:
-        starts = [at for at in range(len(rows)) if [places[row] for row in rows[at : at + 3]] == [1, 2, 3]]
-        # The same players again are a rematch, which needs no key of its own.
-        if len(starts) > 1 and len({names[row] for row in rows}) > starts[1]:
-            return True
-    return False
-
-
-def doubt_about(survey: Survey, roles: Roles) -> tuple[str, list[str]] | None:
-    """Why these rows may not be matches as they stand, and the columns of `match` with which a user insists."""
-    if "match" in {*roles, *survey.given}:
-        return None
-    if _may_be_leaderboard(roles):
-        return "it may be a table of standings, which holds no results (see --start), or the scores of one match", []
-    if _places_restart(_keys(roles), roles):
-        doubt = "the places start again from 1, but no column tells those matches apart: add one called Match"
-        return doubt, [column.name for column in _keys(roles)]
-    return None
-
-
-def _may_be_leaderboard(roles: Roles) -> bool:
-    """Whether a list with no date and no match runs from the most points down, as a season's table does."""
-    if _keys(roles) or "points" not in roles or "score" in roles:
-        return False
-    points = roles["points"][0].figures
-    return len(points) > 3 and points == sorted(points, reverse=True)
+    named = [one for one in united if settles([*keys, one], finish[0]) and not settles(keys, one)]
+    return named or roles.get("score", [])
 
 
 def _player(survey: Survey) -> list[Column]:
@@ -136,17 +93,13 @@ def _player(survey: Survey) -> list[Column]:
     if all(halves) and "player" not in survey.given and not survey.headed(["player"]):
         return halves[0] + halves[1]
     usual, match = survey.find("player", []), survey.find("match", [])
-    if "player" in survey.given or not match or (usual and usual[0].key != "agent" and _tell_apart(match, usual)):
+    if "player" in survey.given or not match or (usual and usual[0].key != "agent" and tell_apart(match, usual)):
         return usual
     # In some games an agent is the character that a player picks.
     others = [one for one in survey.free if one.says("person") and one.kind == "name" and one not in usual]
-    others = [one for one in others if _tell_apart(match, [one]) and not one.says("group")]
+    others = [one for one in others if tell_apart(match, [one]) and not one.says("group")]
     others.sort(key=lambda one: (one.cells.count(""), one.says("character")))
     return others[:1] if len(match[0].cells) > 3 and others else usual
-
-
-def _keys(roles: Roles) -> list[Column]:
-    return [column for role in MATCH_KEYS for column in roles.get(role, ())]
 
 
 def _finish(survey: Survey, player: list[Column]) -> Roles:
@@ -154,7 +107,7 @@ def _finish(survey: Survey, player: list[Column]) -> Roles:
 
     def is_own_result(column: Column) -> bool:
         """A column that is the same in all of a match's rows names the winner instead."""
-        return column.holds_results() and not (match and _settles(match, column))
+        return column.holds_results() and not (match and settles(match, column))
 
     given, match = survey.given, survey.find("match", [])
     points = survey.find("points", player, holding(parse_finish))
@@ -211,7 +164,7 @@ def refuse_standings(survey: Survey) -> None:
             tallies.update(run if not run[0].says("points") else ())
     rated = any({"elo", "rating", "mmr"}.intersection(column.words) for column in numeric)
     dates, gathering = details(survey, [], None).get("date"), survey.find("gathering", [])
-    listed_once = _tell_apart([], names) and len(names[0].values) > 1
+    listed_once = tell_apart([], names) and len(names[0].values) > 1
     one_match = any(len(column.values) == 1 for column in dates or gathering)
     if (len(tallies) > 1 and (listed_once or not (dates or gathering))) or (listed_once and rated and not one_match):
         raise FileError(
@@ -225,29 +178,11 @@ def _is_sum(total: Column, parts: list[Column]) -> bool:
     return all(whole == sum(number or 0 for number in others) for whole, *others in rows)
 
 
-def _tell_apart(keys: list[Column], player: list[Column]) -> bool:
-    """Whether hardly any player comes twice among the rows that have the same keys."""
-    rows = [row for row in zip(*[column.cells for column in player + keys], strict=True) if row[0]]
-    return len(set(rows)) >= 0.9 * len(rows)
-
-
-def _runs(survey: Survey, used: list[Column]) -> Iterator[Column]:
-    """The columns whose every value stands in one run of several rows, as a match's id does. The finest is first."""
-    for column in sorted(survey.free, key=lambda column: -len(column.values)):
-        lengths = [len(list(run)) for _, run in groupby(filter(None, column.cells))]
-        if (
-            column not in used
-            and 1 < len(lengths) <= 1.1 * len(column.values) + 1
-            and 3 * lengths.count(1) < len(lengths)
-        ):
-            yield column
-
-
 def participants_by_contents(survey: Survey) -> Iterator[Roles]:
     """A column of runs for the match, a column of names that come once in each, and a column that ranks them."""
     paired = [column for seats in pools(survey) for column in seats]
-    for match in survey.given.get("match") or list(_runs(survey, []))[:1]:
-        rows = _rows_by([match])
+    for match in survey.given.get("match") or list(in_runs(survey, []))[:1]:
+        rows = rows_by([match])
         others = [column for column in survey.free if column is not match and not survey.has_other_role(column)]
         varying = [one for one in others if 2 * sum(len({one.cells[r] for r in own}) > 1 for own in rows) > len(rows)]
         names = [column for column in varying if column.kind == "name" and len(column.values) < len(column.cells)]
@@ -256,14 +191,14 @@ def participants_by_contents(survey: Survey) -> Iterator[Roles]:
         for column in [] if finishes else numeric:
             has_first = all(1 in [column.numbers[row] for row in own] for own in rows[:-1])
             finishes.append({"rank" if has_first else "points": [column]})
-        players = [column for column in names if _tell_apart([match], [column]) and column not in paired]
+        players = [column for column in names if tell_apart([match], [column]) and column not in paired]
         # A player's own log has the opponents' names and that one player's results.
-        players = [column for column in players if set(FAMILIES["own"][1]).isdisjoint(column.words)]
+        players = [column for column in players if OPPONENTS.isdisjoint(column.words)]
         for player in ([column for column in players if column.says("person")] or players)[:3]:
             for finish in [one for one in finishes if not _describes(player, one)][:3]:
-                result = columns_of(finish)[0]
-                teams = [one for one in names if not _tell_apart([match], [one]) and _settles([match, one], result)]
-                roles = {"player": [player], "match": [match], "team": teams[:1]} | finish
+                roles, result = {"player": [player], "match": [match]} | finish, columns_of(finish)[0]
+                sharing = [one for one in names if not tell_apart([match], [one]) and settles([match, one], result)]
+                roles["team"] = survey.given.get("team", (_teams(survey, roles) or sharing)[:1])
                 yield details(survey, columns_of(roles), None) | {role: one for role, one in roles.items() if one}
 
 
@@ -276,9 +211,3 @@ def _decides_each(column: Column, matches: list[list[int]]) -> bool:
     scores = [{column.results[row].score for row in rows} - {None} for rows in matches]
     sound = sum(own in ({0, 1}, {0.5}, set()) for own in scores[:-1])
     return _holds_wins_and_losses(column) and sound >= 0.9 * len(scores[:-1])
-
-
-def _settles(keys: list[Column], result: Column) -> bool:
-    """Whether rows with the same keys always have the same result, as team-mates do."""
-    rows = set(zip(*[column.cells for column in (result, *keys)], strict=True))
-    return len(rows) == len({row[1:] for row in rows})

@@ -3,13 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from prowess.files.layout.lineups import LineUp, is_mate
 from prowess.files.layout.marks import Sides, family_of, own_words
 from prowess.files.layout.survey import Column, Survey, names_of
 from prowess.files.values.results import DRAWS
-from prowess.files.words import NOUNS, PLAYER_NOUNS, is_known, is_mark, marks
+from prowess.files.words import NOUNS, OPPONENTS, PLAYER_NOUNS, is_known, is_mark, marks
 
 _MOST_COLUMNS = 60
 _SHARED_NAMES = 0.25
@@ -101,6 +101,10 @@ def _unpooled(survey: Survey) -> Iterator[LineUp]:
     """In a short file, or among very many players, no name need come twice. Players may also be numbers."""
     names = [column for column in survey.free if column.kind == "name" and not survey.has_other_role(column)]
     numbers = [column for column in survey.free if column.kind == "number" and not column.holds_results(0.75)]
+    for own, other in pairwise(names):
+        if len(own.values) == 1 < len(other.values) and not OPPONENTS.isdisjoint(other.words):
+            yield LineUp("own", [[own], [other]], f"{own.name} may be the side whose log this is, or only a label")
+            return
     if len(names) == 3 and echo_share(names[2], names[:2]) > _ECHOES:
         names = names[:2]
     pairs = [list(pair) for pair in combinations(names[:_MOST_COLUMNS], 2) if len(names) == 2 or are_alike(*pair)]
@@ -108,6 +112,8 @@ def _unpooled(survey: Survey) -> Iterator[LineUp]:
     if len(ids) == 2 and are_alike(*ids) and set(ids[0].values) & set(ids[1].values) and not pairs:
         yield _ordered([[column] for column in ids])
         return
+    # Beside columns that have some names in common, the others hold grounds or competitions.
+    pairs = [pair for pair in pairs if set(pair[0].values) & set(pair[1].values)] or pairs
     for pair in pairs or ([numbers] if not names and len(numbers) == 2 else []):
         few_rows = len(names) == 2 and len(pair[0].cells) < (3 if survey.grid.headed else 5)
         if few_rows or not names or all(2 * len(column.values) > len(column.cells) for column in pair):

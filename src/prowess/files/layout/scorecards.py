@@ -1,6 +1,6 @@
-"""Proposes layouts in which each player has a column of points, under their own name."""
+"""Proposes layouts in which each player has a column under their own name."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
@@ -10,6 +10,7 @@ from prowess.files.layout.contents import are_places, share_a_scale
 from prowess.files.layout.endings import Ending, EndingFinder, Evidence
 from prowess.files.layout.lineups import LineUp
 from prowess.files.layout.marks import MarkedColumns
+from prowess.files.layout.pools import are_alike, echo_share
 from prowess.files.layout.survey import Column, Survey
 from prowess.files.values.cells import plain
 from prowess.files.words import NOUNS, PLAYER_NOUNS, is_mark, owners
@@ -43,6 +44,22 @@ def scorecards(survey: Survey, marked: MarkedColumns, beside_pool: bool) -> Iter
         candidate = match_candidate(finder, Ending({"points": cards}, Evidence.DOUBTFUL))
         both = [candidate.answers[0], candidate.answers[0] | {"lower_wins": True}]
         yield replace(candidate, answers=both[are_places(cards) :], doubt="each player may have a column of their own")
+
+
+def picks(survey: Survey, marked: MarkedColumns) -> Iterator[Candidate]:
+    """Each player's column may hold what they played with, such as a deck, and the winner is then named by that."""
+    winner = survey.find("winner", [], lambda one: one.kind == "name")
+    cards = [one for one in survey.free if one.kind == "name" and not (one.untitled or survey.is_usual(one))]
+    cards = [one for one in cards if not any(len(word) > 2 and is_mark(word) for word in one.words)]
+    if not winner or "winner" in survey.given or not _have_gaps(cards) or echo_share(winner[0], cards) < 0.8:
+        return
+    # Under headings such as factions, the cells are the players, who are few and move from column to column.
+    columns = Counter(text for column in cards for text in column.values)
+    keep_to_one = len(columns) > 2 * len(cards) and sum(columns.values()) < 1.25 * len(columns)
+    comes_again = sum(bool(text) for column in cards for text in column.cells) > 1.5 * len(columns)
+    if keep_to_one and comes_again and not all(are_alike(*pair) for pair in pairwise(cards)):
+        finder = EndingFinder(survey, marked, LineUp("scorecard", [[column] for column in cards]))
+        yield match_candidate(finder, Ending({"winner": winner}))
 
 
 def _scored(survey: Survey) -> list[Column]:

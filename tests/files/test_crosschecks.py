@@ -4,7 +4,7 @@ import pytest
 
 import prowess
 from prowess.model.errors import FileError
-from tests.files.reading import column, played
+from tests.files.reading import column, dates, notes, played
 from tests.files.test_doubts import table
 
 VISITS = "ann,4,ben,2,1 / ben,1,cy,3,0 / cy,5,ann,0,1 / ben,2,ann,6,0 / ann,1,cy,2,0"
@@ -87,3 +87,54 @@ def test_a_log_under_the_clubs_own_name_is_offered(saved):
     rows = ['"sobota, 9 sierpnia 2003",Lipno,Wola,Brzeg,2-0', '"środa, 1 października 2003",Sad,Wola,Dąb,1-3']
     (only,) = prowess.layouts(saved(" / ".join(["data meczu,boisko,KSW,rywal,wynik", *rows])))
     assert only.matches == ["2003-08-09: Wola beat Brzeg 2-0", "2003-10-01: Dąb beat Wola 3-1"]
+
+
+def test_the_courts_of_a_match_between_clubs_are_the_players(reads):
+    header = "Home Team,Away Team,Home Player 1,Home Player 2,Away Player 1,Away Player 2,Winner"
+    rows = "Ashby,Brill,ann,ben,cy,dee,home / Ashby,Brill,eve,flo,gus,hal,away"
+    assert played(reads(f"{header} / {rows}")) == ["ann+ben > cy+dee", "eve+flo < gus+hal"]
+    rows = "Ashby,Brill,ann,ben,cy,dee,home / Corve,Ashby,eve,flo,ann,ben,away"
+    assert played(reads(f"{header} / {rows}")) == ["Ashby > Brill", "Corve < Ashby"]
+
+
+def test_gains_and_losses_that_cancel_out_need_no_question(reads):
+    def row(_number, _names, draw):
+        gains = [draw(1, 40), -draw(1, 40)]
+        return [*gains, -sum(gains)][:: draw(0, 1) or -1]
+
+    assert len(played(reads(table("Ann,Bert,Cyril", row)))) == 24
+
+
+def test_a_players_own_figures_are_not_offered_as_players(reads):
+    text = "Date,Player,Stake,Left with,{} / 2024-03-02,ann,20,30,10 / 2024-03-02,ben,25,15,-10"
+    assert played(reads(text.format("Profit"))) == ["ann > ben"]
+    with pytest.raises(FileError) as raised:
+        reads(text.format("Upshot"))
+    assert "Stake," not in str(raised.value).partition("\n")[2]
+
+
+def test_sides_that_never_swap_are_found_by_their_points(reads):
+    def row(number, names, _draw):
+        return ["Ashby", number % 3, ("Brill", "Corve")[number % 2], 1, f"by {names[0]}"]
+
+    assert played(reads(table("Local,goles_local,Otros,goles_visitante,informe", row)))[:2] == [
+        "Ashby < Brill",
+        "Ashby = Corve",
+    ]
+
+
+def test_times_as_newspapers_write_them(reads):
+    rows = '"June 30, 2024, noon",ann,ben / "Sept. 3, 2024, 10 a.m.",ben,cy / "Oct. 4, 2024, midnight",cy,ann'
+    assert dates(reads(f"Event Date,winner,loser / {rows}")) == [
+        "2024-06-30 12:00",
+        "2024-09-03 10:00",
+        "2024-10-04 00:00",
+    ]
+
+
+def test_unread_dates_under_a_longer_heading_are_pointed_out(reads):
+    assert "Event Date is not read as dates" in notes(reads("Event Date,winner,loser / 3 Brumaire 2024 late,ann,ben"))
+
+
+def test_a_name_with_garbled_accents_is_pointed_out(reads):
+    assert "similar names kept apart: 'ChloÃ©' and 'Chloé'" in notes(reads("winner,loser / Chloé,ben / ben,ChloÃ©"))

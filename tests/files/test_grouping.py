@@ -20,7 +20,15 @@ def duels(heading, won, lost):
 
 
 @pytest.mark.parametrize(
-    "ends", [("result", "W", "L"), ("place", 1, 2), ("score", 11, 7), ("side,goals", "home,3", "away,1")]
+    "ends",
+    [
+        ("result", "W", "L"),
+        ("place", 1, 2),
+        ("score", 11, 7),
+        ("score", 1, 0),
+        ("goals", 2, 1),
+        ("side,goals", "home,3", "away,1"),
+    ],
 )
 def test_several_duels_on_one_date(reads, ends):
     reading = reads(duels(*ends))
@@ -38,7 +46,14 @@ def test_four_rows_on_a_date_may_be_doubles_or_two_duels(saved, results):
     rows = [f"2024-03-0{day},{name},{end}" for day in (1, 2, 3) for name, end in zip("pqrs", results, strict=True)]
     (doubles,) = prowess.layouts(saved(" / ".join(["date,player,result", *rows])))
     assert not doubles.certain
-    assert doubles.matches[0].count("&") == 2
+    assert doubles.matches[0].startswith("2024-03-01: p & ")
+
+
+@pytest.mark.parametrize(("heading", "points"), [("goals", "3102"), ("score", "1100")])
+def test_points_of_several_duels_in_no_clear_order_raise_a_question(reads, heading, points):
+    rows = [f"2024-03-0{day},{name},{end}" for day in (1, 2, 3) for name, end in zip("pqrs", points, strict=True)]
+    with pytest.raises(FileError, match="add one called Match"):
+        reads(" / ".join([f"date,player,{heading}", *rows]))
 
 
 def test_a_game_night_with_points_is_not_cut_into_pairs(reads):

@@ -95,7 +95,9 @@ def only_two_win(finder: EndingFinder, ending: Ending, fewest_rows: int = 0) -> 
 def _count_matches(points: list[Column], dated: bool) -> bool:
     """Whether the columns hold more wins than the games or frames of one match usually come to."""
     most = 20 if dated else 5
-    return any("wins" in column.words and max(column.figures, default=0) > most for column in points)
+    return any(
+        {"win", "wins"}.intersection(column.words) and max(column.figures, default=0) > most for column in points
+    )
 
 
 def _second_side_first(finder: EndingFinder, roles: Roles) -> bool:

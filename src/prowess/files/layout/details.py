@@ -50,6 +50,9 @@ def _date(survey: Survey, used: list[Column]) -> list[Column]:
     parts = [column for key in ("year", "month", "day") for column in survey.headed([key])[:1]]
     if "date" in survey.given:
         return survey.given["date"]
+    # A date that tells matches apart is still their date.
+    if keys := [column for column in survey.given.get("match", ()) if column.key in ROLE_HEADINGS["date"]]:
+        return [column for column in keys[:1] if column.holds(is_date)]
     if len(parts) == 3 and not survey.headed(["date"]):
         return parts
     # Under a heading such as Time, 1800 is no year and 45000 no spreadsheet's day.
@@ -70,6 +73,11 @@ def _date(survey: Survey, used: list[Column]) -> list[Column]:
     return []
 
 
+def _speaks_of_dates(column: Column) -> bool:
+    named = column.key in ROLE_HEADINGS["moment"] or not {column.key, *column.words}.isdisjoint(ROLE_HEADINGS["date"])
+    return named and not column.says("other_date")
+
+
 def remarks(survey: Survey, used: list[Column], roles: Roles) -> list[str]:
     """What the user should know of the columns that are not read."""
     unused = [column for column in survey.columns if column not in used and survey.grid.headed]
@@ -80,7 +88,7 @@ def remarks(survey: Survey, used: list[Column], roles: Roles) -> list[str]:
         found += [
             f"{one.name} is not read as dates; for unusual ones, give --column date=NAME and --date-format"
             for one in unused
-            if one.key in ROLE_HEADINGS["date"] + ROLE_HEADINGS["moment"] and one.values and one.holds(_FULL_DATE.match)
+            if _speaks_of_dates(one) and one.values and one.holds(_FULL_DATE.search)
         ]
     contexts = [column for column in unused if column.key in NOUNS["context"] and len(column.values) > 1]
     if "context" not in roles and contexts:

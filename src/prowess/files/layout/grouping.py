@@ -76,12 +76,25 @@ def doubt_about(survey: Survey, roles: Roles) -> tuple[str, list[str]] | None:
         doubt = "the places start again from 1"
     elif _in_pairs(survey, roles) and not are_duels(survey, roles):
         doubt = "each two rows may be a match"
-    elif "gathering" not in roles and "score" in roles and roles.get("team") == roles["score"]:
+    elif "gathering" not in roles and _have_several_winners(roles) and not are_duels(survey, roles):
         doubt = "those who win on one date may be a team, or the winners of several matches"
     else:
         return None
     keys = [column.name for column in match_keys(roles)]
     return f"{doubt}, but no column tells matches apart: add one called Match", keys
+
+
+def _have_several_winners(roles: Roles) -> bool:
+    """Whether nothing but their results could make team-mates of the rows with the same keys."""
+    if "team" in roles or not _are_results(roles):
+        return "score" in roles and roles.get("team") == roles["score"]
+    groups, points = rows_by(match_keys(roles)), _finishes(roles)
+    return 2 * sum(sum(points[row] for row in rows) > 1 for rows in groups) > len(groups)
+
+
+def _are_results(roles: Roles) -> bool:
+    """Whether the points are 1 for a win, a half for a draw and 0 for a loss."""
+    return "points" in roles and "rank" not in roles and {*roles["points"][0].figures} <= {0, 0.5, 1}
 
 
 def _may_be_leaderboard(roles: Roles) -> bool:
@@ -102,7 +115,11 @@ def are_duels(survey: Survey, roles: Roles) -> bool:
     names, finish = roles["player"][0].cells, _finishes(roles)
     plays_twice = any(len({names[row] for pair in pairs for row in pair}) < 2 * len(pairs) for pairs in days)
     lead_changes = any(len({finish[one] < finish[other] for one, other in pairs}) > 1 for pairs in days)
-    return plays_twice or (lead_changes and sum(map(len, days)) > 9) or min(map(len, days)) == 1
+    # Any two players' goals pair up somehow, so their order proves nothing.
+    by_order = (
+        lead_changes and sum(map(len, days)) > 9 and not any(one.says("two_sided") for one in roles.get("points", ()))
+    )
+    return plays_twice or by_order or min(map(len, days)) == 1
 
 
 def _in_pairs(survey: Survey, roles: Roles) -> list[Pairs]:
@@ -122,8 +139,10 @@ def _in_pairs(survey: Survey, roles: Roles) -> list[Pairs]:
         opposed = [VENUES.get(team.cells[one], 0) * VENUES.get(team.cells[other], 0) < 0 for one, other in pairs]
     elif "rank" in roles:
         opposed = [low == 1 and high <= 2 for low, high in ends]
-    elif "score" in roles:
+    elif "score" in roles or _are_results(roles):
         opposed = [low + high == 1 for low, high in ends]
+    elif roles["points"][0].says("two_sided"):
+        return days
     else:
         # A game that is played to 11 has one such figure in each pair, or else a lead of two beyond it.
         target = Counter(high for _, high in ends).most_common(1)[0][0]

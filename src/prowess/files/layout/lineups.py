@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import groupby, takewhile
 
 from prowess.files.layout.marks import REPEATED, Groups, MarkedColumns, Rest, Sides
 from prowess.files.layout.survey import Column, Survey
@@ -88,14 +88,18 @@ def _sides(groups: Groups, family: str) -> Sides:
 
 def _preference(rest: Rest, columns: list[Column]) -> tuple[int, ...]:
     """Lower for the columns that are likelier to be the players."""
-    first = columns[0]
+    first, of_people = columns[0], not (NOUNS["person"] - {"name", "names"}).isdisjoint(rest)
     only_labels = len(first.values) < 3 and all(text in NOUNS["colour"] or text[:5] == "team " for text in first.values)
+    # Where the same clubs meet in row after row, the rows are the boards or courts of their players.
+    pairings = list(zip(first.cells, columns[1].cells, strict=True))
+    of_clubs = not NOUNS["group"].isdisjoint(rest) and rest == _stem(rest) and not of_people
+    only_clubs = of_clubs and len(pairings) > 1.5 * len(list(groupby(pairings)))
     return (
         holds_numbers(first),
-        only_labels,
+        only_labels or only_clubs,
         "id" in rest,
         rest != _stem(rest),
-        (NOUNS["person"] - {"name", "names"}).isdisjoint(rest),
+        not of_people,
         sum(column.cells.count("") for column in columns[:2]),
         "name" not in rest,
         len(rest),

@@ -105,6 +105,11 @@ def _unpooled(survey: Survey) -> Iterator[LineUp]:
         if len(own.values) == 1 < len(other.values) and not OPPONENTS.isdisjoint(other.words):
             yield LineUp("own", [[own], [other]], f"{own.name} may be the side whose log this is, or only a label")
             return
+    # Each side's points may follow its name.
+    scored = [one for one, points in pairwise(survey.columns) if one in names and _are_a_sides_points(points)]
+    if len(scored) == 2:
+        yield _ordered([[column] for column in scored], weak=True)
+        return
     if len(names) == 3 and echo_share(names[2], names[:2]) > _ECHOES:
         names = names[:2]
     pairs = [list(pair) for pair in combinations(names[:_MOST_COLUMNS], 2) if len(names) == 2 or are_alike(*pair)]
@@ -118,6 +123,10 @@ def _unpooled(survey: Survey) -> Iterator[LineUp]:
         few_rows = len(names) == 2 and len(pair[0].cells) < (3 if survey.grid.headed else 5)
         if few_rows or not names or all(2 * len(column.values) > len(column.cells) for column in pair):
             yield _ordered([[column] for column in pair], weak=True)
+
+
+def _are_a_sides_points(column: Column) -> bool:
+    return column.kind == "number" and column.says("points") and bool(marks(column.name))
 
 
 def are_alike(one: Column, other: Column) -> bool:

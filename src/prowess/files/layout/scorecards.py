@@ -34,12 +34,15 @@ def scorecards(survey: Survey, marked: MarkedColumns, beside_pool: bool) -> Iter
     seated = bool(scored) and _have_players(names, scored)
     if (seated and beside_pool) or any(set(one.values) <= players for one in survey.find("team", []) if one.values):
         return  # The headings name sides, and other columns say who played for them.
+    plainly_named = scored and not seated and not are_places(cards) and (len(names) < 2 or _have_gaps(cards))
     if winner := survey.find("winner", [], lambda one: one.kind == "name" and one.holds(players.__contains__, 0.6)):
         yield match_candidate(finder, Ending({"points": cards, "winner": winner}))
     elif not _have_several_leaders(cards):
         return
-    elif scored and not seated and not are_places(cards) and (len(names) < 2 or _have_gaps(cards)):
+    elif plainly_named or (not beside_pool and not seated and _sum_to_nothing(cards)):
         yield match_candidate(finder, Ending({"points": cards}, Evidence.LIKELY))
+    elif any(one.key != "name" and one.says("person") for one in survey.find("player", [])):
+        return  # The figures of a row are those of the player whom it names.
     elif (beside_pool or len(names) < 3) and share_a_scale(cards):
         candidate = match_candidate(finder, Ending({"points": cards}, Evidence.DOUBTFUL))
         both = [candidate.answers[0], candidate.answers[0] | {"lower_wins": True}]
@@ -94,3 +97,10 @@ def _have_several_leaders(columns: list[Column]) -> bool:
     """Whether the greatest figure of a row stands now in one column and now in another, as players' points do."""
     rows = [[number or 0 for number in row] for row in zip(*[column.numbers for column in columns], strict=True)]
     return len(rows) < 3 or len({row.index(max(row)) for row in rows}) > 1
+
+
+def _sum_to_nothing(cards: list[Column]) -> bool:
+    """Whether what some gain the others lose, as at poker and mahjong. More is then better."""
+    rows = [[number or 0 for number in row] for row in zip(*[column.numbers for column in cards], strict=True)]
+    even = [abs(sum(row)) < max(row) / 100 for row in rows if any(row)]
+    return len(even) > 4 and sum(even) >= 0.8 * len(even)

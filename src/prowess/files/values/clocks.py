@@ -14,8 +14,8 @@ from prowess.files.words import LISTS
 from prowess.model.times import DAY
 
 CLOCK_IN_DATE = (
-    r"(?i)(?:T| at |[\s,_]+)(\d{1,2}(?::\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s?[ap]\.?m\.?)?|\s?[ap]m)"
-    r"(?:\s?[a-z]{1,4}\b)?(?:\s?[-+]\d\d?:?(?:\d\d)?)?(?:\s?[\[(].*[\])])?)"
+    r"(?i)(?:T| at |[\s,_]+)(\d{1,2}(?::\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s?[ap]\.?m\.?)?|\s?[ap]m|\s?[ap]\.m\.)"
+    r"(?:\s?[a-z]{1,4}\b)?(?:\s?[-+]\d\d?:?(?:\d\d)?)?(?:\s?[\[(].*[\])])?|noon$|midnight$)"
 )
 _CLOCK = (
     rf"(?:{DAY_ZERO})?(?P<hour>\d\d?)(?:[:h](?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?)?"
@@ -27,7 +27,7 @@ _NAMES_ITS_ZONE = r"(?i)(?::\d\d|t\d{4}|[ap]m)[\d.,]*\s?(?:z|utc|gmt|msk|[a-z]{2
 
 def parse_clock(text: str) -> float | None:
     """Seconds from midnight in UTC."""
-    found = re.fullmatch(_CLOCK, text)
+    found = re.fullmatch(_CLOCK, {"noon": "12:00", "midnight": "0:00"}.get(text, text))
     if not found or not (found["minute"] or found["half"]) or (zone := _zone_offset(found["zone"])) is None:
         return None
     hour, minute = int(found["hour"]), int(found["minute"] or 0)

@@ -19,6 +19,7 @@ ORDERS = {"day-first": "dmy", "month-first": "mdy", "year-first": "ymd"}
 _UNDATED = NO_VALUE | {"nan", "tbd", "tba", "unknown", "0000-00-00", "??"}
 _ISO_MOMENT = r"\d{4}-\d\d-\d\d([T ])\d\d:\d\d(:\d\d)?(\.\d+)?(Z|[-+]\d\d:?\d\d)?"
 _USUAL_DAY = r"^([12]\d{3}[-./][01]\d[-./][0-3]\d)$"
+_OF_A_CLOCK = [":", "m", "noon"]
 _YEAR_1000 = datetime(1000, 1, 1, tzinfo=UTC)
 _SPREADSHEET_1970 = 25_569
 
@@ -61,7 +62,7 @@ def read_dates(column: pl.Series, date_format: str | None) -> Dates:
 
 def is_date(text: str) -> bool:
     """Whether a plain text can be read as a date, in some order."""
-    day = re.sub(CLOCK_IN_DATE, " ", text[:100]).strip() if ":" in text or "m" in text else text
+    day = re.sub(CLOCK_IN_DATE, " ", text[:100]).strip() if any(sign in text for sign in _OF_A_CLOCK) else text
     if _is_undated(day) or re.fullmatch(_USUAL_DAY, day):
         return True
     return any(map(str.isdigit, day)) and any(_parse_day(day, order) is not None for order in ("dmy", "mdy"))
@@ -106,7 +107,7 @@ def _uniform(column: pl.Series) -> pl.Series | None:
 
 def _read_texts(texts: pl.Series, order: str | None) -> Dates:
     """Days and times of day are read apart, since each has few distinct values."""
-    if not texts.str.contains_any([":", "m", "M"]).any():
+    if not texts.str.contains_any(_OF_A_CLOCK, ascii_case_insensitive=True).any():
         return _read_days(Distinct.of(texts), order)
     moments, bad, found = _read_days(Distinct.of(texts.str.replace(CLOCK_IN_DATE, " ")), order)
     clocks = Distinct.of(texts.str.extract(CLOCK_IN_DATE)).plain()

@@ -130,9 +130,19 @@ def lookalikes(players: pl.DataFrame) -> list[str]:
     """Names that are the same when bare may or may not be one player."""
     if players.height > _LOOKALIKES_UP_TO:
         return []
-    letters = bare(players["key"]).alias("bare")
+    garbled = players["name"].str.contains("[ÂÃÄÅÐÑ][^ -~]").arg_true()
+    mended = pl.Series([name_key(_mended(name), False) for name in players["name"].gather(garbled)], dtype=pl.String)
+    letters = bare(players["key"].clone().scatter(garbled, mended)).alias("bare")
     if letters.n_unique() == players.height:
         return []
     groups = players.group_by(letters, maintain_order=True).agg("name")["name"].to_list()
     alike = [" and ".join(map(quoted, names[:3])) for names in groups if len(names) > 1]
     return [f"{counted(len(alike), 'set')} of similar names kept apart: {'; '.join(alike[:5])}"]
+
+
+def _mended(name: str) -> str:
+    """The name before a program took its UTF-8 for a Windows code page, which makes Ã© of é."""
+    try:
+        return name.encode("cp1252").decode()
+    except UnicodeError:
+        return name

@@ -72,3 +72,10 @@ def test_those_who_win_together_are_a_team(reads, header):
     text = header + " / ".join(f"{game},{row}" for game, rows in games.items() for row in rows.split(" / "))
     assert played(reads(text)) == ["ann+ben > cy+dee", "ben+cy < dee+ann", "cy+ann > ben+dee", "cy = ben"]
     assert played(reads(text, columns={"team": ""}))[0] == "ann = ben > cy = dee"
+
+
+def test_partners_who_sit_opposite_are_not_read_as_duels(reads):
+    games = ["ann,W ben,L cy,W dee,L", "ann,L ben,W cy,L dee,W"]
+    rows = [f"2024-03-0{day},{row}" for day in (1, 2, 3) for game in games for row in game.split()]
+    with pytest.raises(FileError, match="add one called Match"):
+        reads(" / ".join(["date,player,result", *rows]))

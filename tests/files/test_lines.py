@@ -29,6 +29,12 @@ def test_a_leagues_season(reads, text):
     assert played(reading) == ["Ashby 04 = 1. FC Brill", "1860 Corve < Ashby 04"]
     assert dates(reading) == [None, None]
     assert "1 with no result" in notes(reading)
+    assert "of days with no year" in notes(reading)
+
+
+def test_a_heading_with_one_number_is_no_day(reads):
+    text = "2024 / ann 1-0 cy / 2024-03-02 / Day 1 / ann 3-1 ben / ben 2-0 cy"
+    assert dates(reads(text)) == [None, "2024-03-02 00:00", "2024-03-02 00:00"]
 
 
 def test_a_day_in_words_above_its_matches(reads):
@@ -36,9 +42,10 @@ def test_a_day_in_words_above_its_matches(reads):
     assert dates(reading) == ["2024-03-02 00:00", "2024-03-09 00:00"]
 
 
-def test_a_second_score_is_no_part_of_a_name(reads):
-    with pytest.raises(FileError, match="line 3"):
-        reads("ann 3-1 ben / ben 2-0 cy / cy 4-3 pen. 1-1 ann")
+@pytest.mark.parametrize("line", ["cy 4-3 pen. 1-1 ann", "cy @ ann 4-3", "[x] cy 4-3 ann [y]"])
+def test_a_score_in_another_form_is_a_bad_row(reads, line):
+    with pytest.raises(FileError, match="line 4"):
+        reads(f"ann 3-1 ben / ben 2-0 cy / cy 1-0 ben / {line}")
 
 
 def test_colons_between_the_cells(reads):

@@ -11,7 +11,9 @@ from prowess.files.grid import Grid, frame_grid
 from prowess.files.values.cells import plain
 from prowess.files.values.dates import is_date
 
-_NAME = r"(?:\d+\.? )?[^\W\d][^,;|\t:]*?"
+_PERSON = r"[^\W\d][^,;|\t:]*?"
+_NAME = rf"(?:\d+\.? )?{_PERSON}"
+"""A club's name may start with a number."""
 _DAY = r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}"
 _POINTS = r"(?P<points_a>\d+) ?[-–:x] ?(?P<points_b>\d+)(?: +(?:a\.?e\.?t|n\.? ?V)\.?)?(?: +\([-–:\d ,]+\))?"
 """A score, which that at half time may follow."""
@@ -24,10 +26,12 @@ _SIDES = (
 _DATED = rf"^(?:(?P<date>{_DAY})(?: ?:)? +)?"
 _ASIDES = r"^(?:\(\d+\) +)?(?:[012]?\d[.:][0-5]\d +)?| +[@#] .*$"
 """A match's number, its time, its ground or a comment."""
-_TITLE = r"^(?:[=»▪]|#+ )|^[\[(].*[\])]$|^[^\d]*\d{4}[-/]\d\d(?:\d\d)?$"
-_DAY_OF_NO_YEAR = r"^\[?(?:[^\W\d]{2,3}\.?,? +)?(?:\d\d?\.\d\d?\.|[A-Z][a-z]{2}[ /]\d\d?)\]?$"
+_TITLE = r"^(?:[=»▪]|#+ )|^\[[^\]]*\]$|^\(.*\d'.*\)$|^[^\d]*\d{4}[-/]\d\d(?:\d\d)?$"
+"""A heading, a comment, a season, or the scorers in brackets."""
+_MONTH = "Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec"
+_DAY_OF_NO_YEAR = rf"^\[?(?:[^\W\d]{{2,3}}\.?,? +)?(?:\d\d?\.\d\d?\.|(?:{_MONTH})[ /]\d\d?)\]?$"
 _ENTRY = r"(.+) (-?\d+\D*)"
-_ENTRIES = rf"{_DATED}(?P<entries>{_NAME} -?\d+ *(?:, {_NAME} -?\d+ *)+)$"
+_ENTRIES = rf"{_DATED}(?P<entries>{_PERSON} -?\d+ *(?:, {_PERSON} -?\d+ *)+)$"
 _SHARE = 0.7
 
 
@@ -87,18 +91,17 @@ def _matches(file: InputFile, pattern: str) -> Grid:
         b=pl.when(to_come).then(b).otherwise("b"),
         score=pl.when(to_come).then(None).otherwise(score),
     )
-    return _grid(file, rows, lines.height - rows.height)
+    return _grid(file, rows, lines)
 
 
 def _participants(file: InputFile) -> Grid:
     lines = _lines(file)
     rows = lines.filter("scored").with_columns(parts=pl.col("text").str.extract_groups(f"{_DATED}(?P<entries>.*)"))
-    headings = lines.height - rows.height
     rows = rows.unnest("parts").with_columns(pl.col("entries").str.split(",")).explode("entries")
     entry = pl.col("entries").str.strip_chars()
     player, points = [entry.str.extract(f"^{_ENTRY}$", group).fill_null(entry) for group in (1, 2)]
     rows = rows.select("line", date=pl.coalesce("date", "day"), record="line", player=player, points=points)
-    return _grid(file, rows, headings)
+    return _grid(file, rows, lines)
 
 
 def _lines(file: InputFile) -> pl.DataFrame:
@@ -108,8 +111,12 @@ def _lines(file: InputFile) -> pl.DataFrame:
     """
     text = pl.col("text")
     lines = pl.DataFrame({"text": file.path.read_text("utf-8-sig").split("\n")}).with_row_index("line", 1)
-    lines = lines.with_columns(text.str.strip_chars().str.replace_all(_ASIDES, "")).filter(text != "")
-    short = lines.filter(text.str.contains(rf"^\[?{_DAY}\]?:?$|\d{{4}}\]?:?$"))["text"].unique()
+    lines = lines.with_columns(text.str.strip_chars()).filter(text != "")
+    # An aside that holds the line's only score is none.
+    bare = text.str.replace_all(_ASIDES, "")
+    loses_score = text.str.contains(r" [@#] .*\d ?[-–:] ?\d") & ~bare.str.contains(_POINTS)
+    lines = lines.with_columns(text=pl.when(loses_score).then(text).otherwise(bare))
+    short = lines.filter(text.str.contains(rf"^\[?{_DAY}\]?:?$|\d\D+\d{{4}}\]?:?$"))["text"].unique()
     is_day = text.is_in(list(filter(_is_day, short)))
     # Where some days have no year, the last full date would be the wrong one for the matches under them.
     partly = text.str.contains(_DAY_OF_NO_YEAR)
@@ -118,7 +125,9 @@ def _lines(file: InputFile) -> pl.DataFrame:
     return lines.with_columns(day=day, scored=~heading & (text.str.count_matches(r"\d+") > 1))
 
 
-def _grid(file: InputFile, rows: pl.DataFrame, headings: int) -> Grid:
+def _grid(file: InputFile, rows: pl.DataFrame, lines: pl.DataFrame) -> Grid:
     table = rows.drop("line", "date") if rows["date"].is_null().all() else rows.drop("line")
     grid = frame_grid(file.name, table, "line", rows["line"])
-    return replace(grid, left_out=Counter({"that hold no score": headings}))
+    days = int(lines["text"].str.contains(_DAY_OF_NO_YEAR).sum())
+    headings = lines.height - rows["line"].n_unique() - days
+    return replace(grid, left_out=Counter({"that hold no score": headings, "of days with no year": days}))

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import groupby
 
+from prowess.files.grid import SAMPLE_ROWS
 from prowess.files.layout.survey import Column, Roles, Survey
 from prowess.files.values.numbers import parse_place
 from prowess.files.values.results import VENUES
@@ -113,13 +114,22 @@ def are_duels(survey: Survey, roles: Roles) -> bool:
     if not (days := _in_pairs(survey, roles)):
         return False
     names, finish = roles["player"][0].cells, _finishes(roles)
-    plays_twice = any(len({names[row] for pair in pairs for row in pair}) < 2 * len(pairs) for pairs in days)
-    lead_changes = any(len({finish[one] < finish[other] for one, other in pairs}) > 1 for pairs in days)
+    players = [[names[row] for pair in pairs for row in pair] for pairs in days]
+    leads = [[finish[one] < finish[other] for one, other in pairs] for pairs in days]
+    # The sample may end in the middle of a day.
+    whole = days[:-1] if len(names) >= SAMPLE_ROWS - 1 and len(days) > 1 else days
+    if all(map(_may_be_doubles, players[: len(whole)], leads)):
+        return False
+    plays_twice = any(len(set(own)) < len(own) for own in players)
     # Any two players' goals pair up somehow, so their order proves nothing.
-    by_order = (
-        lead_changes and sum(map(len, days)) > 9 and not any(one.says("two_sided") for one in roles.get("points", ()))
-    )
-    return plays_twice or by_order or min(map(len, days)) == 1
+    by_goals = any(column.says("two_sided") for column in roles.get("points", ()))
+    lead_changes = not by_goals and sum(map(len, days)) > 9 and any(len(set(own)) > 1 for own in leads)
+    return plays_twice or lead_changes or min(map(len, whole)) == 1
+
+
+def _may_be_doubles(players: list[str], leads: list[bool]) -> bool:
+    """Whether each four rows could be a table at which partners sit opposite each other."""
+    return leads[::2] == leads[1::2] and all(len(set(players[at : at + 4])) == 4 for at in range(0, len(players), 4))
 
 
 def _in_pairs(survey: Survey, roles: Roles) -> list[Pairs]:

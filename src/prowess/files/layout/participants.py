@@ -190,7 +190,7 @@ def participants_by_contents(survey: Survey) -> Iterator[Roles]:
         numeric = [one for one in varying if one.kind == "number" and not one.says("not_points")]
         for column in [] if finishes else numeric:
             has_first = all(1 in [column.numbers[row] for row in own] for own in rows[:-1])
-            finishes.append({"rank" if has_first else "points": [column]})
+            finishes.append({"rank" if has_first and not column.holds_results(1) else "points": [column]})
         players = [column for column in names if tell_apart([match], [column]) and column not in paired]
         # A player's own log has the opponents' names and that one player's results.
         players = [column for column in players if OPPONENTS.isdisjoint(column.words)]

@@ -5,9 +5,9 @@ from typing import Any
 
 from prowess.files.layout.details import details, remarks
 from prowess.files.layout.endings import Ending, EndingFinder, Evidence
+from prowess.files.layout.grouping import are_duels, doubt_about
 from prowess.files.layout.marks import Rest, id_columns
 from prowess.files.layout.model import Layout
-from prowess.files.layout.participants import doubt_about
 from prowess.files.layout.survey import Column, Roles, Survey, columns_of, names_of
 from prowess.files.values.results import named_side
 from prowess.files.words import CELL_WORDS
@@ -95,7 +95,9 @@ def only_two_win(finder: EndingFinder, ending: Ending, fewest_rows: int = 0) -> 
 def _count_matches(points: list[Column], dated: bool) -> bool:
     """Whether the columns hold more wins than the games or frames of one match usually come to."""
     most = 20 if dated else 5
-    return any("wins" in column.words and max(column.figures, default=0) > most for column in points)
+    return any(
+        {"win", "wins"}.intersection(column.words) and max(column.figures, default=0) > most for column in points
+    )
 
 
 def _second_side_first(finder: EndingFinder, roles: Roles) -> bool:
@@ -139,6 +141,7 @@ def participant_candidate(survey: Survey, roles: Roles, evidence: Evidence) -> C
         [player[0].words if len(player) == 1 else ("name",)],
         [],
         result_words={text: float(bool(text)) for text in results if ticked},
+        in_pairs=are_duels(survey, roles),
         team_separator=survey.options.team_separator,
     )
     if found := doubt_about(survey, roles):

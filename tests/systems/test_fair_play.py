@@ -90,7 +90,7 @@ def test_two_friends_change_nothing_for_the_rest(system):
 
 
 @pytest.mark.parametrize("hours", [None, 0.2, 24])
-@pytest.mark.parametrize(("pair", "even_games"), [(["p0", "p1"], 0), *((["x", "y"], n) for n in (0, 10, 100, 300))])
+@pytest.mark.parametrize(("pair", "even_games"), [(["p0", "p1"], 0), *((["x", "y"], n) for n in (0, 10, 80, 100, 300))])
 def test_beating_one_friend_again_and_again_pays_no_more_than_under_glicko2(pair, even_games, hours):
     games = series(pair, [(13, 11), (11, 13)] * (even_games // 2) + [(13, 0)] * 100, hours)
     gains = []

@@ -72,7 +72,7 @@ class Adaptive(System):
         tune=(0, 1),
     )
     rematch_weight: float = parameter(
-        0.4, "How much a game counts once the same sides have met several times running. 1 counts it in full.", 0.01, 1
+        0.3, "How much a game counts once the same sides have met several times running. 1 counts it in full.", 0.01, 1
     )
     fast_track: float = parameter(
         1.0, "How far a winning newcomer's rating runs ahead of the forecast. Higher lifts smurfs sooner.", 0, 10

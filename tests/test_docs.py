@@ -1,4 +1,4 @@
-"""The manual's examples run, its links lead somewhere, and its reference is current."""
+"""The manual's examples run and print what it shows, its links lead somewhere, and its reference is current."""
 
 import os
 import re
@@ -13,6 +13,15 @@ from tests.support import ROOT
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def shown_output(page):
+    """The lines of a `text` block that directly follows a python block, and those under a `$` command."""
+    text = page.read_text("utf-8").replace("\\\n", "")
+    blocks = re.findall(r"^```python\n[^`]*^```\n\n```text\n(.*?)^```", text, re.M | re.S)
+    blocks += re.findall(r"^```console\n(.*?)^```", text, re.M | re.S)
+    lines = (line.rstrip() for block in blocks for line in block.splitlines())
+    return [line for line in lines if line.strip(" …") and not line.startswith("$ ")]
 
 
 @each_page
@@ -32,6 +41,8 @@ def test_examples_run(page, tmp_path):
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     done = subprocess.run([sys.executable, "page.py"], cwd=tmp_path, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+    printed = {line.rstrip() for line in (done.stdout + done.stderr).splitlines()}
+    assert [line for line in shown_output(page) if line not in printed] == []
 
 
 @each_page

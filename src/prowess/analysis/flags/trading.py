@@ -26,6 +26,8 @@ _UPSET, _SOUGHT = 0.2, 4
 _LEAST_MEETINGS = 5
 _OFTEN = 0.02
 """A pair meets often if so many meetings would be rarer than this among the two players' other frequent opponents."""
+_LEAST_EXCESS = 1.5
+"""They must also meet so many times as often as usual. Parties that often face each other do not."""
 _USUAL_OPPONENTS = 3
 """The usual number of meetings is that with the opponent who comes after this many teams of more frequent ones."""
 _OPPOSED = 0.6
@@ -123,7 +125,7 @@ def _frequent_pairs(games: pl.DataFrame, meetings: pl.DataFrame) -> pl.DataFrame
         rarity *= betainc(met, together + 1, _OPPOSED)
     pairs = (
         pairs.with_columns(rarity=pl.Series(np.asarray(rarity)))
-        .filter(pl.col("rarity") < _OFTEN)
+        .filter(pl.col("rarity") < _OFTEN, pl.col("meetings") >= _LEAST_EXCESS * pl.col("usual"))
         .sort("rarity", "player", "rival")
     )
     return pairs.head(max(_FEW_PAIRS, players // 10)).with_row_index("order", 1)

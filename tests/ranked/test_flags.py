@@ -74,6 +74,44 @@ def test_cheats_are_caught_in_teams_that_a_matchmaker_made():
     assert rates["honest"] < 1
 
 
+def growing_game(learners=0, smurfs=0, size=1, rounds=70):
+    """Random lobbies of 300 founders. Others join after 25 rounds, and smurfs are from the best twentieth."""
+    draw = random.Random(1)
+    skills = {f"founder{number}": draw.gauss(0, 200) for number in range(300)}
+    for round_ in range(rounds):
+        if round_ == 25:
+            skills |= {f"learner{number}": draw.gauss(-300, 200) for number in range(learners)}
+            skills |= {f"smurf{number}": draw.uniform(330, 500) for number in range(smurfs)}
+        skills |= {name: skill + 4 for name, skill in skills.items() if name.startswith("learner")}
+        present = draw.sample(list(skills), len(skills))
+        for lobby in zip(*[iter(present)] * (2 * size), strict=False):
+            form = {name: skills[name] + draw.gauss(0, 200) for name in lobby}
+            sides = [lobby[:size], lobby[size:]]
+            first, second = (sum(map(form.get, side)) for side in sides)
+            stats = {name: {"kills": round(max(0, 10 + form[name] / 80))} for name in lobby if size > 1}
+            yield Match(sides=sides, ranks=[1, 2] if first > second else [2, 1], stats=stats)
+
+
+@pytest.mark.parametrize(("learners", "size"), [(100, 1), (0, 1), (100, 5)])
+def test_smurfs_are_told_from_learners_and_do_not_hide_each_other(learners, size):
+    found = prowess.flags(list(growing_game(learners, smurfs=20, size=size)))
+    caught = found.filter(pl.col("player").str.starts_with("smurf"), kind="smurf").height
+    assert caught >= 16
+    assert found.filter(~pl.col("player").str.starts_with("smurf")).height <= (300 + learners) / 100
+
+
+def test_the_best_learners_are_not_flagged_for_want_of_smurfs():
+    assert prowess.flags(list(growing_game(learners=100))).filter(kind="smurf").height <= 1
+
+
+@pytest.mark.parametrize(("gap", "flagged"), [(500, False), (100, True)])
+def test_a_late_first_game_is_not_new_for_someone_who_seldom_plays(gap, flagged):
+    matches = list(growing_game(smurfs=20, rounds=150))
+    for number in range(40):
+        matches[1500 + number * gap] = Match(sides=["strong", f"founder{number}"], ranks=[1, 2])
+    assert (("strong", "smurf") in prowess.flags(matches)["player", "kind"].rows()) == flagged
+
+
 @pytest.mark.parametrize("count", [0, 1, 3, 400])
 def test_any_shape_of_history_is_read(count):
     found = prowess.flags(prowess.replay(list(invented_matches(count)), "elo"))

@@ -5,7 +5,9 @@ from functools import cached_property
 from math import log10
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
+from scipy.special import ndtri
 
 from prowess.analysis.flags.flag import Kind
 from prowess.engine.result import Replay
@@ -81,8 +83,9 @@ class Records:
 
     @cached_property
     def games(self) -> pl.DataFrame:
-        """The `seats` that were rated. `game` counts each player's from 1."""
-        return self.seats.filter("rated").with_columns(game=pl.int_range(1, pl.len() + 1).over("player"))
+        """The `seats` that were rated. `game` counts each player's from 1, and `worth` sums up their statistics."""
+        games = self.seats.filter("rated")
+        return games.with_columns(game=pl.int_range(1, pl.len() + 1).over("player"), worth=_worth(games))
 
     def name(self, player: int) -> str:
         return str(self.table.players["name"][player])
@@ -91,3 +94,15 @@ class Records:
         """A match in words, by its id or number and its date, so that a moderator can look it up."""
         date = self.table.matches["date"][match] if "date" in self.table.matches else None
         return f"match {self._replay.match_labels[match]}" + (f" on {date:%Y-%m-%d}" if date else "")
+
+
+def _worth(games: pl.DataFrame) -> pl.Series:
+    """Each seat's statistics as one number, weighed by what they say of winning. Null where there are none."""
+    if "stats" not in games:
+        return pl.repeat(None, games.height, dtype=pl.Float64, eager=True)
+    figures = games["stats"].struct.unnest().select(pl.all().rank() / (pl.all().count() + 1))
+    known = figures.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
+    values = ndtri(figures.fill_null(0.5).to_numpy())
+    weights = np.linalg.lstsq(values, games["score"].to_numpy() - 0.5, rcond=None)[0]
+    # Someone who left has poor figures for that reason alone.
+    return pl.select(pl.when(known & ~games["quit"]).then(pl.Series(values @ weights))).to_series()

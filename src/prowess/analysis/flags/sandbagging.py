@@ -14,8 +14,8 @@ from scipy.special import expit, logit, logsumexp, ndtri
 
 from prowess.analysis.flags.records import Finding, Records
 
-_FALSE_FLAGS = 0.004
-"""The bound is loose: in simulations about half as many honest players reach it."""
+_FALSE_FLAGS = 0.008
+"""The bound is loose: in simulations about a quarter as many honest players reach it."""
 _UNKNOWN_GAMES = 5
 """A player's first games are not read. Losing those on purpose looks just like being bad at the game."""
 _LAG = 15
@@ -90,19 +90,12 @@ def _ratio(chance: Numbers, forecast: Numbers, score: Numbers) -> Numbers:
 def _effort(games: pl.DataFrame) -> pl.Series:
     """How a player's statistics compare with their team-mates', against what is usual for that player.
 
-    It is in standard deviations, and 0 where there is nothing to go by. The statistics are weighed by what they
-    say of winning. Team-mates share the result, so this is evidence apart from it.
+    It is in standard deviations, and 0 where there is nothing to go by. Team-mates share the result, so this is
+    evidence apart from it.
     """
     effort = np.zeros(games.height)
-    if "stats" not in games:
-        return pl.Series(effort)
-    figures = games["stats"].struct.unnest().select(pl.all().rank() / pl.all().count())
-    known = figures.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
-    values = figures.fill_null(0.5).to_numpy() - 0.5
-    weights = np.linalg.lstsq(values, games["score"].to_numpy() - 0.5, rcond=None)[0]
-    # Someone who left has poor figures for that reason alone.
-    frame = games.select("match", "side", "player", "quit", worth=values @ weights).with_row_index()
-    frame = frame.filter(known & ~games["quit"]).filter(pl.len().over("match", "side") > 1)
+    frame = games.select("match", "side", "player", "worth").with_row_index().drop_nulls()
+    frame = frame.filter(pl.len().over("match", "side") > 1)
     frame = frame.with_columns(edge=pl.col("worth") - pl.col("worth").mean().over("match", "side"))
     # A beginner who later improves has not thrown their first games, so the usual is never above their mean so far.
     # The mean of a little earlier counts too, or a spell would drag its own yardstick down.

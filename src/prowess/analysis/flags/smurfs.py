@@ -1,106 +1,168 @@
-"""Smurfs: new accounts that play far better from the start than other new accounts do.
+"""Smurfs: new accounts that play like the best from the start, where honest newcomers start lower and improve.
 
+Each early game is a noisy reading of the account's level. All of them together are weighed under two stories, which
+are fitted to the game's own newcomers: an honest learner, and one of the best tenth who has nothing left to learn.
 A gifted beginner, or someone who learnt the game elsewhere, leaves the same record. Only a moderator can tell.
 """
 
 from collections.abc import Iterator
 from math import log
-from statistics import NormalDist
 
 import numpy as np
 import polars as pl
-from scipy.special import expit
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.special import expit, log_expit
 
 from prowess.analysis.flags.records import Finding, Records
 
-_FALSE_FLAGS = 0.005
+_FALSE_FLAGS = 0.006
 """As a share of all who have played a few games. Where few are newcomers, each can be looked at more closely."""
-_MOST_NEWCOMERS = 0.03
-"""But never more than this share of honest newcomers."""
-_EXPERIENCED = 5
-"""An account is new if most of those who played around its first match had this many games behind them."""
-_NEARBY_SEATS = 200
-_LEAST_GAMES, _USUAL_GAMES, _MOST_GAMES = 8, 15, 100
-_SETTLED = 0.5
-"""Newcomers are judged once their deviation has typically shrunk to this share of its first value."""
-_LEAST_PEERS = 20
-_FIRST_GUESS, _MOST_SMURFS = 0.1, 0.3
-"""The share of newcomers who are smurfs, as the fit starts and at most."""
-_SMURFS_FROM, _SMURF_SPREAD = 2.2, 0.45
-"""The least mean of the smurfs' levels and their spread, in standard deviations of honest newcomers."""
+_LEAST_CHANCE = 0.2
+"""Whatever that allows, an account is only flagged if it is at least so likely to be a smurf."""
 _STRONG = 0.75
-"""A smurf also stands above this share of the established players."""
+"""And only if it came to be rated above this share of all players."""
+_EXPERIENCED = 5
+"""An account is new if most players around its debut had so many games, and at its own pace it would have too."""
+_NEARBY_SEATS = 200
+_LEAST_GAMES, _TOLD_GAMES, _MOST_GAMES = 8, 20, 150
+_LEAST_PLAYERS = 20
+_HINDSIGHT = 50
+"""Everyone in a match is taken to have been as good as their rating said this many games later."""
+_LEARNING = 80
+"""In so many games a learner gains about two thirds of what they ever will."""
+_FITTED = np.array(
+    [
+        [0.0, 0.3, -np.inf, 0.0],  # The mean level that honest newcomers reach, at best that of the established.
+        [1.0, 0.1, 0.3, np.inf],  # Its spread.
+        [0.5, 0.7, 0.0, np.inf],  # How far below it they start.
+        [1.75, 0.25, 1.5, np.inf],  # The mean level of smurfs, which is first that of the best tenth.
+        [
+            -5.0,
+            1.5,
+            -np.inf,
+            np.inf,
+        ],  # The log odds that a newcomer is one: low, or a clean game would seem to have some.
+    ]
+)
+"""The first guess, its doubt and the bounds of each. Levels are in standard deviations of the established players."""
+_SMURF_SPREAD = 0.35
+_OUTLIERS = 0.05
+"""This share of smurfs is far better than the rest of them."""
+
+Numbers = NDArray[np.float64]
 
 
 def smurfs(records: Records) -> Iterator[Finding]:
-    games = _with_arrivals(records.games)
-    early = games.filter(pl.col("game").is_between(_LEAST_GAMES, _MOST_GAMES))
-    if not early["new"].any():
+    games = _with_arrivals(records.games).with_columns(level=pl.col("after") - pl.col("tide"))
+    players = games.filter(pl.col("game") >= _LEAST_GAMES).unique("player", keep="last", maintain_order=True)
+    if players.height < _LEAST_PLAYERS or not players["new"].any():
         return
-    horizon = _horizon(games)
-    judged = early.filter("new", pl.col("game") <= horizon).unique("player", keep="last", maintain_order=True)
-    if judged.is_empty():
-        return
-    allowed = min(_MOST_NEWCOMERS, _FALSE_FLAGS * early["player"].n_unique() / judged.height)
-    bar = NormalDist().inv_cdf(1 - allowed)
-    established = games.filter(pl.col("game") >= _LEAST_GAMES).group_by("player").agg(pl.col("level").last())
-    levels = established["level"].sort().to_numpy()
-
-    for (count,), accounts in judged.group_by("game", maintain_order=True):
-        everyone = early.filter(game=count)
-        peers = everyone.filter("new") if everyone["new"].sum() >= _LEAST_PEERS else everyone
-        if peers.height < _LEAST_PEERS:
-            continue
-        middle, spread = _usual(peers["level"].to_numpy())
-        for account in accounts.filter(pl.col("level") > middle + bar * spread).iter_rows(named=True):
-            beaten = float(np.searchsorted(levels, account["level"])) / len(levels)
-            if beaten >= _STRONG:
-                told = (
-                    f"A new account, first seen in {records.label(account['debut'])}. It scored "
-                    f"{account['scored'] / count:.0%} in its first {count} games, and by then played better than "
-                    f"{min(99, int(100 * beaten))}% of established players: "
-                    f"{account['level'] - middle:.0f} Elo points above a typical newcomer with as many games."
-                )
-                yield Finding(account["player"], "smurf", NormalDist().cdf((middle - account["level"]) / spread), told)
+    established = players.filter(pl.col("game") >= pl.col("game").median())["level"].to_numpy()
+    accounts = _accounts(_with_readings(games), float(established.mean()), max(float(established.std()), 1.0))
+    accounts = accounts.with_columns(honest=_chance_of_honesty(accounts)).sort("honest", "player")
+    accounts = accounts.with_columns(
+        # The sum is how many honest accounts are expected among those that look at least as suspect.
+        chance=pl.col("honest").cum_sum() / players.height,
+        beaten=players["level"].sort().search_sorted(accounts["level"]) / players.height,
+    )
+    for account in accounts.filter(
+        pl.col("chance") < _FALSE_FLAGS, pl.col("honest") < 1 - _LEAST_CHANCE, pl.col("beaten") >= _STRONG
+    ).iter_rows(named=True):
+        told = (
+            f"A new account, first seen in {records.label(account['debut'])}. It scored {account['scored']:.0%} in "
+            f"its first {min(account['games'], _TOLD_GAMES)} games, and played at {account['start']:+.0f} Elo points "
+            f"from the average established player. After {account['games']} games it was rated above "
+            f"{min(99, int(100 * account['beaten']))}% of players."
+        )
+        yield Finding(account["player"], "smurf", account["chance"], told)
 
 
 def _with_arrivals(games: pl.DataFrame) -> pl.DataFrame:
-    """Adds who is `new`, their `debut`, what they have `scored` so far, and their `level` among those playing then."""
+    """Adds who is `new`, and the `tide`, by which all ratings may rise or sink together over the years."""
     experienced = (pl.col("game") > _EXPERIENCED).cast(pl.Float64)
     around = experienced.rolling_mean(_NEARBY_SEATS, min_samples=1).shift(fill_value=0.0)
-    # Ratings may rise or sink together over the years, so each is taken from the mean of a long stretch around it.
     stretch = max(20 * games["player"].n_unique(), 10_000)
-    mean = pl.col("after").rolling_mean(stretch, min_samples=1, center=True) if games.height > stretch else 0.0
-    return games.with_columns(around=around, level=pl.col("after") - mean).with_columns(
-        new=(pl.col("around").first() > 0.5).over("player"),
-        debut=pl.col("match").first().over("player"),
-        scored=pl.col("score").cum_sum().over("player"),
-    )
+    tide = pl.col("after").rolling_mean(stretch, min_samples=1, center=True) if games.height > stretch else 0.0
+    # Someone who seldom plays may have been there from the start, and merely not have had a game yet.
+    early = pl.col("match").head(_MOST_GAMES).cast(pl.Float64)
+    missed = early.first() * (early.len() - 1) / (early.last() - early.first() + 1)
+    new = (pl.col("around").first() > 0.5) & (missed > _EXPERIENCED)
+    return games.with_columns(around=around, tide=tide).with_columns(new=new.over("player"))
 
 
-def _horizon(games: pl.DataFrame) -> int:
-    """After how many games a newcomer is judged: late enough to be known, and before they can have improved much."""
-    typical = games.filter("new", pl.col("game") <= _MOST_GAMES).group_by("game").agg(pl.col("deviation").median())
-    first = typical.filter(game=1)["deviation"][0]
-    settled = typical.filter(pl.col("deviation") <= _SETTLED * first)["game"].to_list()
-    return max(_USUAL_GAMES, min(settled, default=_MOST_GAMES))
+def _with_readings(games: pl.DataFrame) -> pl.DataFrame:
+    """Adds the rating that each game alone suggests, as its `reading`, and the `precision` of that.
 
-
-def _usual(levels: np.ndarray) -> tuple[float, float]:
-    """The mean and the standard deviation of honest newcomers' levels.
-
-    The smurfs among them would raise both, and so hide each other. So the levels are fitted as a mixture of two
-    normal distributions, by expectation maximisation, with a narrow one for the smurfs at the top.
+    A reading is one step of Newton's method from the rating in hindsight, on the result and the player's statistics.
     """
-    # Each level's weight is the chance that it is an honest player's.
-    weights = (levels <= np.quantile(levels, 1 - _FIRST_GUESS)).astype(float)
-    for _ in range(30):
-        middle = float(np.average(levels, weights=weights))
-        spread = max(float(np.sqrt(np.average((levels - middle) ** 2, weights=weights))), 1.0)
-        share = float(np.clip(1 - weights.mean(), 1e-6, _MOST_SMURFS))
-        scores = (levels - middle) / spread
-        top = max(_SMURFS_FROM, float(np.average(scores, weights=1 - weights + 1e-12)))
-        # Beyond the smurfs' mean, a level only becomes less like an honest one.
-        as_smurf = -(np.minimum(scores - top, 0) ** 2) / (2 * _SMURF_SPREAD**2) + log(share / _SMURF_SPREAD)
-        weights = expit(log(1 - share) - scores**2 / 2 - as_smurf)
-    return middle, spread
+    after, before, later, score = map(pl.col, ("after", "before", "later", "score"))
+    expected, revised, leverage, size, field = map(pl.col, ("expected", "revised", "leverage", "size", "field"))
+    own, everyone = (later - before).sum().over("match", "side"), (later - before).sum().over("match")
+    shift = leverage * (own - (everyone - own) * size / (field - size))
+    games = games.with_columns(later=after.shift(-_HINDSIGHT).fill_null(after.last()).over("player"))
+    games = games.with_columns(revised=1 / (1 + (1 / expected - 1) * (-shift.clip(-10, 10)).exp()))
+    # Scores vary less than coin tosses where there are draws or many sides, and so say more.
+    noise = (((score - expected) ** 2).sum() / (expected * (1 - expected)).sum()).clip(0.25, 1.0)
+    precision, push = leverage**2 * revised * (1 - revised) / noise, leverage * (score - revised) / noise
+
+    known = pl.col("worth").is_not_null()
+    values = (pl.when(known).then(name) for name in ("worth", "before", "later"))
+    edges = games.select((each - each.mean().over("match")).fill_null(0) for each in values)
+    worth, lead, later_lead = edges.to_numpy().T
+    if min(worth @ lead, later_lead @ lead) > 0:
+        # Later ratings have learnt from these very figures, so the slope is found by way of the earlier ones.
+        slope = (worth @ lead) / (later_lead @ lead)
+        excess = worth - slope * later_lead
+        scatter = np.mean(excess[worth != 0] ** 2) + 1e-12
+        # A player is part of the mean that they are compared with.
+        effect = pl.when(known).then(slope * (1 - 1 / known.sum().over("match"))).otherwise(0.0)
+        precision, push = precision + effect**2 / scatter, push + effect * pl.Series(excess) / scatter
+    return games.with_columns(precision=precision, reading=later + push / precision)
+
+
+def _accounts(games: pl.DataFrame, middle: float, spread: float) -> pl.DataFrame:
+    """A row per new account, with the weighted sums of its early readings that the two stories need."""
+    reading, weight = (pl.col("reading") - pl.col("tide") - middle) / spread, pl.col("precision") * spread**2
+    unlearnt = (-pl.col("game").cast(pl.Float64) / _LEARNING).exp()
+    accounts = games.filter("new", pl.col("game") <= _MOST_GAMES).group_by("player", maintain_order=True)
+    return accounts.agg(
+        weight=weight.sum(),
+        total=(weight * reading).sum(),
+        unlearnt=(weight * unlearnt).sum(),
+        squares=(weight * unlearnt**2).sum(),
+        products=(weight * unlearnt * reading).sum(),
+        games=pl.len(),
+        debut=pl.col("match").first(),
+        scored=pl.col("score").head(_TOLD_GAMES).mean(),
+        start=spread * (weight * reading).head(_TOLD_GAMES).sum() / weight.head(_TOLD_GAMES).sum(),
+        level=pl.col("level").last(),
+    ).filter(pl.col("games") >= _LEAST_GAMES)
+
+
+def _chance_of_honesty(accounts: pl.DataFrame) -> Numbers:
+    """For each account, by the mixture of the two stories that fits them all best."""
+    weight, total, unlearnt, squares, products = (
+        accounts["weight", "total", "unlearnt", "squares", "products"].to_numpy().T
+    )
+    guess, doubt, lowest, highest = _FITTED.T
+
+    def likelihood(level: float, spread: float, gain: float = 0.0) -> Numbers:
+        """Its log, where a reading is a normally distributed level, less what is yet to be learnt of the gain."""
+        fit = level * (total + gain * unlearnt - level * weight / 2) - gain * (products + gain * squares / 2)
+        above, widening = total + gain * unlearnt - level * weight, 1 + weight * spread**2
+        return np.asarray(fit + ((above * spread) ** 2 / widening - np.log(widening)) / 2)
+
+    def stories(fitted: Numbers) -> tuple[Numbers, Numbers]:
+        level, spread, gain, top, odds = fitted
+        smurf = np.logaddexp(
+            likelihood(top, _SMURF_SPREAD) + log(1 - _OUTLIERS), likelihood(top + 1, 1.0) + log(_OUTLIERS)
+        )
+        return likelihood(level, spread, gain) + log_expit(-odds), smurf + log_expit(odds)
+
+    def misfit(fitted: Numbers) -> float:
+        return float((((fitted - guess) / doubt) ** 2).sum() / 2 - np.logaddexp(*stories(fitted)).sum())
+
+    best = minimize(misfit, guess, method="L-BFGS-B", bounds=[*zip(lowest, highest, strict=True)]).x
+    honest, smurf = stories(best)
+    return np.asarray(expit(honest - smurf))

@@ -37,12 +37,7 @@ _FITTED = np.array(
         [1.0, 0.1, 0.3, np.inf],  # Its spread.
         [0.5, 0.7, 0.0, np.inf],  # How far below it they start.
         [1.75, 0.25, 1.5, np.inf],  # The mean level of smurfs, which is first that of the best tenth.
-        [
-            -5.0,
-            1.5,
-            -np.inf,
-            np.inf,
-        ],  # The log odds that a newcomer is one: low, or a clean game would seem to have some.
+        [-5.0, 1.5, -np.inf, np.inf],  # The log odds that a newcomer is one: low, so that a clean game shows none.
     ]
 )
 """The first guess, its doubt and the bounds of each. Levels are in standard deviations of the established players."""

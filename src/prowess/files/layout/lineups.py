@@ -1,11 +1,11 @@
 """Proposes the sides of a row that the user or the headings name, as White and Black do."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, takewhile
 
 from prowess.files.layout.marks import REPEATED, Groups, MarkedColumns, Rest, Sides
-from prowess.files.layout.survey import Column, Survey
+from prowess.files.layout.survey import Column, Survey, names_of
 from prowess.files.values.numbers import parse_number
 from prowess.files.words import FAMILIES, NOUNS, PLAYER_NOUNS, ROLE_HEADINGS, is_mark
 
@@ -55,7 +55,45 @@ def named_lineups(survey: Survey, marked: MarkedColumns) -> list[LineUp]:
                 numbered.append(LineUp(family, sides))
     if not named and len(points := survey.given.get("points", ())) > 1:
         numbered.append(LineUp("scorecard", [[column] for column in points]))
-    return named + numbered
+    return _with_clubs_judged(named) + numbered
+
+
+def _with_clubs_judged(named: list[LineUp]) -> list[LineUp]:
+    """Beside two clubs, a row may name two people: who played a board for them, or picked them in a video game."""
+    if len(named) < 2 or not _are_clubs(clubs := named[0]):
+        return named
+    club_names = _names(clubs)
+    for people in filter(_are_people, named[1:]):
+        # As many names as clubs may be the same clubs in another spelling.
+        if club_names.isdisjoint(names := _names(people)) and len(names) != len(club_names):
+            if len(names) > len(club_names) and _meet_in_runs(*[side[0] for side in clubs.sides]):
+                return [people]
+            doubt = f"the players may be {names_of(people.seats)}, or {names_of(clubs.seats)}"
+            return [replace(people, doubt=doubt), replace(clubs, doubt=doubt)]
+    return named
+
+
+def _are_clubs(lineup: LineUp) -> bool:
+    first = lineup.seats[0]
+    return len(lineup.seats) == 2 and not _are_people(lineup) and (first.says("group") or lineup.family == "home")
+
+
+def _are_people(lineup: LineUp) -> bool:
+    first = lineup.seats[0]
+    plainly = not (NOUNS["person"] - {"name", "names"}).isdisjoint(first.words)
+    # A few values under Winner may be labels of the sides, such as Team 1.
+    by_role = (lineup.family == "white" or first.key in ROLE_HEADINGS["winner"]) and len(first.values) > 3
+    return first.kind == "name" and (plainly or (by_role and not first.says("group")))
+
+
+def _names(lineup: LineUp) -> set[str]:
+    return {text for seat in lineup.seats for text in seat.values}
+
+
+def _meet_in_runs(first: Column, second: Column) -> bool:
+    """Where the same clubs meet in row after row, the rows are the boards or courts of their players."""
+    pairings = list(zip(first.cells, second.cells, strict=True))
+    return len(pairings) > 1.5 * len(list(groupby(pairings)))
 
 
 def _sides(groups: Groups, family: str) -> Sides:
@@ -90,10 +128,8 @@ def _preference(rest: Rest, columns: list[Column]) -> tuple[int, ...]:
     """Lower for the columns that are likelier to be the players."""
     first, of_people = columns[0], not (NOUNS["person"] - {"name", "names"}).isdisjoint(rest)
     only_labels = len(first.values) < 3 and all(text in NOUNS["colour"] or text[:5] == "team " for text in first.values)
-    # Where the same clubs meet in row after row, the rows are the boards or courts of their players.
-    pairings = list(zip(first.cells, columns[1].cells, strict=True))
     of_clubs = not NOUNS["group"].isdisjoint(rest) and rest == _stem(rest) and not of_people
-    only_clubs = of_clubs and len(pairings) > 1.5 * len(list(groupby(pairings)))
+    only_clubs = of_clubs and _meet_in_runs(first, columns[1])
     return (
         holds_numbers(first),
         only_labels or only_clubs,

@@ -161,7 +161,7 @@ def _attempt(
                 if one[1].sides
                 else build_participants(*one, index, options)
             )
-            parts.append(replace(built, row_count=len(one[0])))
+            parts.append(replace(built, counting_down=one[1].counting_down, row_count=len(one[0])))
     whole, fixtures = assemble(parts, account), fixtures_of(parts, index, played_too=not needs_result)
     bad, notes = account.bad_lines(), account.note_lines()
     notes += [f"skipped {counted(account.bad_count, 'bad row')}:", *bad] if bad else []

@@ -52,12 +52,7 @@ def _with_true_ids(part: Part, account: RowAccount) -> Part:
 def _oldest_first(part: Part, account: RowAccount) -> Part:
     matches = part.matches
     if "date" not in matches or matches["date"].null_count() == matches.height:
-        keys = pl.DataFrame([matches[key].forward_fill() for key in ("event", "round") if key in matches])
-        if "event" in keys and not keys["event"].str.contains(_SEASON).all():
-            keys = keys.with_columns(pl.col("event").rle_id())
-        if keys.width:
-            part = replace(part.take(_sorting(keys)), by_rounds=keys.n_unique() > 1)
-        return replace(part, matches=part.matches.drop("round", "date", strict=False))
+        return _in_order_without_dates(part, account)
     dates = matches["date"].drop_nulls().to_physical()
     if part.grid is None or dates.is_sorted():
         return part
@@ -65,9 +60,41 @@ def _oldest_first(part: Part, account: RowAccount) -> Part:
     if (steps < 0).sum() < 3 * (steps > 0).sum():
         return part
     account.note(part.grid.name, "it runs newest first, so it is read from the bottom")
+    return _reversed(part)
+
+
+def _reversed(part: Part) -> Part:
     if part.seats is None:
-        return replace(part, matches=matches.reverse())
-    return part.take(positions(matches.height).reverse())
+        return replace(part, matches=part.matches.reverse())
+    return part.take(positions(part.matches.height).reverse())
+
+
+def _in_order_without_dates(part: Part, account: RowAccount) -> Part:
+    if part.counting_down:
+        account.note(_name(part), f"{part.counting_down} counts down, so the file is read from the bottom")
+        part = _reversed(part)
+    keys = pl.DataFrame([part.matches[key].forward_fill() for key in ("event", "round") if key in part.matches])
+    if "event" in keys and not keys["event"].str.contains(_SEASON).all():
+        keys = keys.with_columns(pl.col("event").rle_id())
+    if keys.columns == ["round"] and _rounds_start_again(part, keys["round"]):
+        account.note(_name(part), "the same players start the rounds again, so the order of the file is kept")
+        part = replace(part, by_rounds=True)
+    elif keys.width:
+        part = replace(part.take(_sorting(keys)), by_rounds=keys.n_unique() > 1)
+    return replace(part, matches=part.matches.drop("round", "date", strict=False))
+
+
+def _rounds_start_again(part: Part, rounds: pl.Series) -> bool:
+    """Whether one event follows another. Groups that are listed in turn have no player twice in the same round."""
+    steps = rounds.diff().fill_null(0)
+    if not 0 < (steps < 0).sum() < (steps > 0).sum():
+        return False
+    seats = seated(part)
+    seats = seats.select(
+        "player", round=rounds.gather(seats["match"]), run=(steps < 0).cum_sum().gather(seats["match"])
+    )
+    runs = seats.group_by("player", "round").agg(pl.col("run").n_unique())["run"]
+    return 4 * (runs > 1).sum() > len(runs)
 
 
 def _joined(parts: list[Part]) -> Part:

@@ -34,6 +34,8 @@ class Part:
     """The column of the ids, if its name does not promise that they are ids of matches."""
     unplayed: "Part | None" = None
     row_count: int = 0
+    counting_down: str | None = None
+    """As in the `Layout`."""
     by_rounds: bool = False
     """Whether undated matches were put in the order of their seasons, events or rounds."""
 

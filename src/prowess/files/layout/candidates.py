@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from prowess.files.layout.details import details, remarks
+from prowess.files.layout.details import counting_down, details, remarks
 from prowess.files.layout.endings import Ending, EndingFinder, Evidence
 from prowess.files.layout.grouping import are_duels, doubt_about
 from prowess.files.layout.marks import Rest, id_columns
@@ -157,4 +157,5 @@ def _layout(survey: Survey, roles: Roles, names: list[Rest], taken: list[Column]
     if ids and len(ids) != len(names):
         raise FileError(f"--column player_id needs a column for each of the {len(names)} columns of players")
     columns = {role: tuple(column.name for column in own) for role, own in (roles | {"player_id": ids}).items() if own}
-    return Layout(columns, remarks=tuple(remarks(survey, used + ids, roles)), **fields)
+    noted = tuple(remarks(survey, used + ids, roles))
+    return Layout(columns, remarks=noted, counting_down=counting_down(survey, roles), **fields)

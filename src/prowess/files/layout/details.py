@@ -1,16 +1,21 @@
 """Finds what a row says beside its players and its result: a date, a round, an id and so on."""
 
 import re
+from itertools import pairwise
 
 from prowess.files.layout.survey import Column, Roles, Survey, columns_of, holding, names_of
 from prowess.files.values.clocks import is_time_of_day
 from prowess.files.values.dates import is_date
-from prowess.files.values.numbers import parse_number
+from prowess.files.values.numbers import parse_number, round_orders
 from prowess.files.values.results import VENUES
-from prowess.files.words import NOUNS, ROLE_HEADINGS
+from prowess.files.words import LISTS, NOUN_LISTS, NOUNS, ROLE_HEADINGS
 
 _FULL_DATE = re.compile(r"\d+([-/.])\d+\1\d+|[a-z]{3}.* \d{4}")
+_SINCE_1970 = re.compile(r"1\d{9}(?:\d{3})?(?:\.\d*)?")
 _NO_YEAR = re.compile(r"\d{1,3}|(?:[a-z]+,? )?(?:\d\d?[-/. ]+(?:\d\d?|[a-z]+)\.?|[a-z]+\.? \d\d?)(?: \d\d?:\d\d)?")
+_MOST_ROUNDS = 40
+_FEWEST_STEPS = 5
+"""Fewer numbers than this may fall by chance."""
 
 
 def details(survey: Survey, taken: list[Column], family: str | None) -> Roles:
@@ -30,6 +35,8 @@ def details(survey: Survey, taken: list[Column], family: str | None) -> Roles:
             roles["venue"] = venue
     roles["date"] = _date(survey, used())
     roles["round"] = survey.find("round", used())
+    if roles["date"] and not roles["round"] and family is not None and "round" not in survey.given:
+        roles["round"] = [column for column in survey.free if column not in used() and _holds_stages(column)][:1]
     if not roles["date"] or (family is None and not roles["match"]):
         roles["event"] = survey.find("event", used())
     roles["neutral"] = survey.find("neutral", used(), Column.holds_flags) or survey.under_own_name("neutral", used())
@@ -68,9 +75,30 @@ def _date(survey: Survey, used: list[Column]) -> list[Column]:
             # Under an unknown heading, only dates that could be nothing else count.
             if {"date", "timestamp"}.intersection(column.words) or all(map(_FULL_DATE.search, column.values[:40])):
                 return [column]
+            if column.says("when") and all(map(_SINCE_1970.fullmatch, column.values[:40])):
+                return [column]
             if not survey.grid.headed and column.kind == "date":
                 return [column]
     return []
+
+
+def _holds_stages(column: Column) -> bool:
+    """Whether every cell names a round, and several name stages of a knockout."""
+    if column.kind != "name" or len(column.values) > _MOST_ROUNDS or None in round_orders(column.values):
+        return False
+    return sum(any(re.search(stage, text) for text in column.values) for stage in LISTS["stages"]) > 1
+
+
+def counting_down(survey: Survey, roles: Roles) -> str | None:
+    """In a file without dates, the column whose numbers of the matches fall from row to row."""
+    if "date" in roles or survey.given.keys() & {"date", "round"}:
+        return None
+    counters = survey.headed(NOUN_LISTS["counter"]) + [column for column in survey.free if column.name == "#"]
+    for column in roles.get("match", []) + roles.get("id", []) + counters:
+        steps = [later - earlier for earlier, later in pairwise(column.figures) if later != earlier]
+        if len(steps) >= _FEWEST_STEPS and sum(step < 0 for step in steps) >= 0.85 * len(steps):
+            return column.name
+    return None
 
 
 def _speaks_of_dates(column: Column) -> bool:

@@ -48,6 +48,8 @@ def _usual_header(rows: list[list[str]], expected: Collection[str]) -> int | Non
         known = [at for at, cell in enumerate(row) if is_known(cell) or (cell in expected and not cell.isdigit())]
         if len(known) <= most or (number and any(len(cell) > 7 and _is_data(cell) for cell in row)):
             continue
+        if any(":" in cell and cell[:1].isdigit() and is_date(cell) for cell in row):
+            continue  # A date with a time of day is that of a match.
         below_table = number > 1 and all(sum(map(bool, above)) >= len(row) for above in rows[:number])
         if below_table and 2 * sum(len(row[at]) == 1 for at in known) > len(known):
             continue  # Below full rows, single letters are players' initials.

@@ -48,6 +48,8 @@ class Layout:
     """Whether each match may have a row from either side."""
     in_pairs: bool = False
     """Whether each two participants in turn are a match, among those with the same date and round."""
+    counting_down: str | None = None
+    """The column whose falling numbers show that a file without dates runs newest first."""
     team_separator: str | None = None
     remarks: tuple[str, ...] = ()
     """What the user should know about this reading."""

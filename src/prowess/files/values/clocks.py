@@ -14,7 +14,7 @@ from prowess.files.words import LISTS
 from prowess.model.times import DAY
 
 CLOCK_IN_DATE = (
-    r"(?i)(?:T| at |[\s,_]+)(\d{1,2}(?::\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s?[ap]\.?m\.?)?|\s?[ap]m|\s?[ap]\.m\.)"
+    r"(?i)(?:T| at | ?@ ?|[\s,_]+)(\d{1,2}(?::\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s?[ap]\.?m\.?)?|\s?[ap]m|\s?[ap]\.m\.)"
     r"(?:\s?[a-z]{1,4}\b)?(?:\s?[-+]\d\d?:?(?:\d\d)?)?(?:\s?[\[(].*[\])])?|noon$|midnight$)"
 )
 _CLOCK = (

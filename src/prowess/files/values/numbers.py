@@ -14,6 +14,7 @@ DAY_ZERO = r"(?:1899-12-3\d|1904-01-01) "
 
 _FLAGS = dict.fromkeys(CELL_WORDS["yes"], True) | dict.fromkeys(NO_VALUE | CELL_WORDS["no"], False)
 _KNOCKOUT = 1e6
+_BRONZE = _KNOCKOUT - 2
 
 
 def parse_number(text: str) -> float | None:
@@ -54,6 +55,25 @@ def parse_finish(text: str) -> float | None:
 
 def round_orders(texts: list[str]) -> list[float | None]:
     """For each round's name, a number that is greater for later rounds."""
+    upper, lower = LISTS["brackets"]
+    stages = [re.sub(f"{upper}|{lower}", "", text).strip() for text in texts]
+    orders = _orders_in_bracket(stages)
+    if not any(re.search(lower, text) for text in texts):
+        return orders
+
+    def bracket(text: str, order: float) -> int:
+        """Everybody plays in the winners' bracket, then in the losers', and last for the places."""
+        if re.search(lower, text):
+            return 1
+        return 2 * (not re.search(upper, text) and (order >= _BRONZE or "place" in text))
+
+    return [
+        None if order is None else order + 2 * _KNOCKOUT * bracket(text, order)
+        for text, order in zip(texts, orders, strict=True)
+    ]
+
+
+def _orders_in_bracket(texts: list[str]) -> list[float | None]:
     known = set(texts)
 
     def order(text: str) -> float | None:
@@ -67,7 +87,8 @@ def round_orders(texts: list[str]) -> list[float | None]:
             return 0 if re.search(r"^(?:rr|er)$|robin|^gr[ou]+p\D*$", text) else None
         first = numbers[0]
         # R16 is the round of sixteen, unless there is an R15 before it.
-        knockout = first in (16, 32, 64, 128, 256) and text == f"r{first}" and f"r{first - 1}" not in known
+        name = text.removesuffix(str(first))
+        knockout = first in (16, 32, 64, 128, 256) and name in ("r", "round") and f"{name}{first - 1}" not in known
         if knockout or re.match(r"round of|last \d|ro\d", text):
             return _KNOCKOUT - first
         return first + sum(numbers[1:2]) / 1e4

@@ -16,7 +16,7 @@ from scipy.special import expit, log_expit
 
 from prowess.analysis.flags.records import Finding, Records
 
-_FALSE_FLAGS = 0.006
+_FALSE_FLAGS = 0.005
 """As a share of all who have played a few games. Where few are newcomers, each can be looked at more closely."""
 _LEAST_CHANCE = 0.2
 """Whatever that allows, an account is only flagged if it is at least so likely to be a smurf."""

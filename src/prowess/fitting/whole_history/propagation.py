@@ -19,7 +19,7 @@ from prowess.fitting.whole_history.outcomes import Pairs, Races
 from prowess.fitting.whole_history.unknowns import Unknowns
 from prowess.systems.elo import LOGITS_PER_POINT
 
-_WORTH_COMPILING = 12_000
+_WORTH_COMPILING = 4_000
 """About as many nodes as plain Python fits in the time that loading Numba takes."""
 _TOLERANCE = 0.05 * LOGITS_PER_POINT
 """The fit has converged when a round moves the ratings by less than this, in root mean square."""

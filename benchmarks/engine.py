@@ -131,6 +131,12 @@ def single_calls() -> Iterator[Figure]:
                 rival = partial(model.rate, others)  # Without ranks it skips sorting, which is its faster way.
             ours, theirs = microseconds(call, rival)
             yield Figure(f"One call, {name}, {shape}", ours, "µs", peer, theirs, target)
+            if name == DEFAULT:
+                # With dates, each player is first aged by their idle time, for which the peer has no counterpart.
+                idle = [[rating.replace(games=100, last_played=1.6e9) for rating in side] for side in mine]
+                arguments = (idle[0][0], idle[1][0], 1) if shape == "duel" else (idle, ranks)
+                ours, theirs = microseconds(partial(call.func, *arguments, at=1.7e9), rival)
+                yield Figure("… with dates", ours, "µs", peer, theirs)
 
     def peer_duel() -> None:
         # Its players change in place, so each game starts from new ones.

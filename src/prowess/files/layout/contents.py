@@ -208,7 +208,8 @@ def _may_be_rivals(one: Column, other: Column) -> bool:
         return True
     # Goals are few, and a game that is played to a target ends on the same figure.
     highest = [max(pair) for pair in zip(one.figures, other.figures, strict=False)]
-    return 2 * sum(high <= 5 or high == mode(highest) for high in highest) > len(highest)
+    target = mode(highest) if highest else None
+    return 2 * sum(high <= 5 or high == target for high in highest) > len(highest)
 
 
 def _mentions(column: Column, said: set[str]) -> bool:

@@ -9,6 +9,9 @@ from prowess.files.layout.survey import Column, Survey, names_of
 from prowess.files.values.numbers import parse_number
 from prowess.files.words import FAMILIES, NOUNS, PLAYER_NOUNS, ROLE_HEADINGS, is_mark
 
+_PEOPLE = NOUNS["person"] - {"name", "names"}
+"""The words that can only mean a person. A club has a name too."""
+
 
 @dataclass(frozen=True)
 class LineUp:
@@ -80,7 +83,7 @@ def _are_clubs(lineup: LineUp) -> bool:
 
 def _are_people(lineup: LineUp) -> bool:
     first = lineup.seats[0]
-    plainly = not (NOUNS["person"] - {"name", "names"}).isdisjoint(first.words)
+    plainly = not _PEOPLE.isdisjoint(first.words)
     # A few values under Winner may be labels of the sides, such as Team 1.
     by_role = (lineup.family == "white" or first.key in ROLE_HEADINGS["winner"]) and len(first.values) > 3
     return first.kind == "name" and (plainly or (by_role and not first.says("group")))
@@ -126,7 +129,7 @@ def _sides(groups: Groups, family: str) -> Sides:
 
 def _preference(rest: Rest, columns: list[Column]) -> tuple[int, ...]:
     """Lower for the columns that are likelier to be the players."""
-    first, of_people = columns[0], not (NOUNS["person"] - {"name", "names"}).isdisjoint(rest)
+    first, of_people = columns[0], not _PEOPLE.isdisjoint(rest)
     only_labels = len(first.values) < 3 and all(text in NOUNS["colour"] or text[:5] == "team " for text in first.values)
     of_clubs = not NOUNS["group"].isdisjoint(rest) and rest == _stem(rest) and not of_people
     only_clubs = of_clubs and _meet_in_runs(first, columns[1])

@@ -95,12 +95,16 @@ def _have_gaps(cards: list[Column]) -> bool:
 
 def _have_several_leaders(columns: list[Column]) -> bool:
     """Whether the greatest figure of a row stands now in one column and now in another, as players' points do."""
-    rows = [[number or 0 for number in row] for row in zip(*[column.numbers for column in columns], strict=True)]
+    rows = _rows(columns)
     return len(rows) < 3 or len({row.index(max(row)) for row in rows}) > 1
 
 
 def _sum_to_nothing(cards: list[Column]) -> bool:
     """Whether what some gain the others lose, as at poker and mahjong. More is then better."""
-    rows = [[number or 0 for number in row] for row in zip(*[column.numbers for column in cards], strict=True)]
-    even = [abs(sum(row)) < max(row) / 100 for row in rows if any(row)]
+    even = [abs(sum(row)) < max(row) / 100 for row in _rows(cards) if any(row)]
     return len(even) > 4 and sum(even) >= 0.8 * len(even)
+
+
+def _rows(cards: list[Column]) -> list[list[float]]:
+    """Each match's points, with 0 for those who did not play."""
+    return [[number or 0 for number in row] for row in zip(*[column.numbers for column in cards], strict=True)]

@@ -16,6 +16,7 @@ from prowess.engine.fixtures import RatedFixture
 from prowess.engine.result import Replay
 from prowess.engine.selection import dates_of, in_context
 from prowess.engine.table import MatchTable
+from prowess.files.build.groups import components
 from prowess.model.errors import InvalidInputError
 
 _RECENT_SCORELINES = 5000
@@ -86,14 +87,11 @@ class League:
 
     def _division_notes(self) -> list[str]:
         """Warns if the fixtures seem to be those of several divisions, whose shared table would mean nothing."""
-        group_of = {team: {team} for team in range(len(self.teams))}
-        for firsts, seconds in ((self._first, self._second), (self.played.first, self.played.second)):
-            for first, second in zip(firsts.tolist(), seconds.tolist(), strict=True):
-                if group_of[first] is not group_of[second]:
-                    joined = group_of[first] | group_of[second]
-                    group_of.update(dict.fromkeys(joined, joined))
+        first = pl.Series(np.concatenate([self._first, self.played.first]), dtype=pl.UInt32)
+        second = pl.Series(np.concatenate([self._second, self.played.second]), dtype=pl.UInt32)
+        groups = components(len(self.teams), first, second)
         # The pairs of a single round never meet each other either, and are no divisions.
-        sizes = [len(group) for team, group in group_of.items() if team == min(group) and len(group) > 2]
+        sizes = [size for size in groups.unique_counts() if size > 2]
         if len(sizes) < 2:
             return []
         return [

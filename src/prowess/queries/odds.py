@@ -47,7 +47,8 @@ def prediction(
         odds=system.predict(*teams, home=home, context=context, at=when) if len(teams) == 2 else None,
         newcomers=[name for name, rating in ratings.items() if not rating.games],
         ratings=[fmean(rating.value for rating in team) for team in teams],
-        **context_remarks(source, context),
+        # A new context that was not allowed has been refused above.
+        **context_remarks(source, context if new_context else None),
     )
 
 

@@ -31,7 +31,6 @@ from prowess.cli.options import (
 )
 from prowess.cli.output import note, print_table, progress
 from prowess.files import ReadOptions
-from prowess.model.errors import InvalidInputError
 from prowess.model.match import Match
 
 if TYPE_CHECKING:
@@ -130,13 +129,12 @@ def import_(
 ) -> None:
     """Add the new matches in files of results, or restore an export."""
     from prowess.ladder import Database, Ladder
-    from prowess.ladder.transfer.export_file import export_in
+    from prowess.ladder.transfer.export_file import export_in, refuse_with_export
 
     export = export_in(files)
     if export:
         own = {"--amend": amend, "--add-all": add_all, "--reason": reason}
-        if unused := [flag for flag, given in own.items() if given] + reading_flags(reading):
-            raise InvalidInputError(f"an export is restored as it is: leave out {', '.join(unused)}")
+        refuse_with_export([flag for flag, given in own.items() if given] + reading_flags(reading))
         with Database(db) as database:
             if name not in [ladder.name for ladder in database.ladders()]:
                 count = database.restore_ladder(name, export, by=author(by), dry_run=dry_run)

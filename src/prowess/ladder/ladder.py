@@ -19,8 +19,8 @@ from prowess.ladder.store.backup import back_up
 from prowess.ladder.store.handle import Handle
 from prowess.ladder.store.head import every_head
 from prowess.ladder.store.sql import Sql
-from prowess.ladder.transfer.export_file import export_in
-from prowess.model.errors import InvalidInputError, NotFoundError, ProwessError, StorageError, nearest
+from prowess.ladder.transfer.export_file import export_in, refuse_with_export
+from prowess.model.errors import NotFoundError, ProwessError, StorageError, nearest
 from prowess.model.match import Match
 from prowess.model.numbers import number
 from prowess.model.times import Moment, to_datetime
@@ -458,8 +458,7 @@ class Ladder:
         why = _why(reading, by, reason, dry_run)
         if path := export_in(source):
             own = {"amend": amend, "same_games": same_games}
-            if given := [name for name, is_given in own.items() if is_given] + read_options(reading).given():
-                raise InvalidInputError(f"an export is restored as it is: leave out {', '.join(given)}")
+            refuse_with_export([name for name, given in own.items() if given] + read_options(reading).given())
             export = Export(path)
             self._correct("import", why, restore, export, self.public)
             return results.Imported(len(export.matches), 0, [], [], [])

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from typing import Any
 
 from prowess.files import InputFile, PathName
+from prowess.model.errors import InvalidInputError
 
 FORMAT = "prowess-ladder"
 
@@ -20,3 +21,9 @@ def export_in(source: Any) -> PathName | None:
     else:
         return None
     return path if f'"format":"{FORMAT}"'.encode() in start[:64].replace(b" ", b"") else None
+
+
+def refuse_with_export(options: list[str]) -> None:
+    """`options` names those that were given and that only a file of results can use, as the caller spells them."""
+    if options:
+        raise InvalidInputError(f"an export is restored as it is: leave out {', '.join(options)}")

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 from starlette.responses import FileResponse
 
 from prowess.ladder import Ladder
-from prowess.ladder.transfer.export_file import export_in
+from prowess.ladder.transfer.export_file import export_in, refuse_with_export
 from prowess.model.errors import FileError, InvalidInputError
 from prowess.queries.results import Event, Imported, Verification
 from prowess.web.api.bodies import Limit
@@ -102,7 +102,7 @@ def _import(ladder: Ladder, path: Path, content: bytes, for_results: list[str], 
     path.write_bytes(content)
     try:
         if for_results and export_in(path):
-            raise InvalidInputError(f"an export is restored as it is: leave out {', '.join(for_results)}")
+            refuse_with_export(for_results)
         done = ladder.import_matches(path, **options)
     except (FileError, InvalidInputError) as error:
         raise FileError(str(error).replace(str(path), path.name)) from None

@@ -155,3 +155,31 @@ def test_a_deciding_tie_break_may_stand_before_the_sets(reads):
 def test_numbered_rounds_are_read_in_the_order_of_their_numbers(reads):
     rounds = {str(number): [{"winner": name, "loser": "dee"}] for number, name in ((1, "ann"), (2, "ben"), (10, "cy"))}
     assert played(reads(json.dumps({"weeks": rounds}, sort_keys=True))) == ["ann > dee", "ben > dee", "cy > dee"]
+
+
+def test_a_player_whose_number_is_that_of_the_column_is_no_repeated_header(reads):
+    reading = reads("2024-03-01,4,2,7,1 / 2024-03-02,2,3,4,0", columns={"a": "2", "b": "4", "points": ["3", "5"]})
+    assert played(reading) == ["4 > 7", "2 > 4"]
+
+
+def test_a_title_is_not_cut_into_sides_against_the_column_of_opponents(reads):
+    rows = [f"{rival},WIN,Week {week} vs {rival} in full,a{week}" for week, rival in enumerate(["Oak", "Elm", "Yew"])]
+    with pytest.raises(FileError, match="called Player"):
+        reads(" / ".join(["opponent,result,title,video", *rows]))
+
+
+@pytest.mark.parametrize("heading", ["pitch", "deck", "weather"])
+def test_another_column_of_words_is_not_taken_for_those_who_played_the_opponents(reads, heading):
+    with pytest.raises(FileError, match=f"{heading} may hold no players"):
+        reads(f"opponent,result,{heading} / Oak,WIN,North / Elm,LOSS,South / Yew,WIN,East / Oak,WIN,South")
+
+
+def test_no_advice_skips_most_of_the_rows_that_name_players(reads):
+    games = [("ann", "ben"), ("ann, cy", "ben, dee"), ("cy, ben", "ann, dee"), ("dee, ann", "cy, ben")] * 3
+    blocks = [
+        f"2024-03-{day:02} 18:02 UTC /   Winners: {won} /   Losers:  {lost} /   Map:  OAK /   Took: 41m / "
+        for day, (won, lost) in enumerate([*games, ("ann, cy, eve", "ben, dee")], 1)
+    ]
+    with pytest.raises(FileError) as refusal:
+        reads(" / ".join(blocks))
+    assert "to read it so" not in str(refusal.value)

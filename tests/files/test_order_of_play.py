@@ -81,3 +81,16 @@ def test_a_row_with_a_date_and_a_time_is_no_header(reads):
     reading = reads("2024-03-02 @ 14:10,1vs1,T,Y / 2024-03-02 @ 14:30,1vs1,Q,E", columns={"winner": 3, "loser": 4})
     assert played(reading) == ["T > Y", "Q > E"]
     assert dates(reading) == ["2024-03-02 14:10", "2024-03-02 14:30"]
+
+
+@pytest.mark.parametrize(
+    "days",
+    [
+        ["20 Mar", "13 Mar", "13 Mar", "6 Mar", "28 Feb", "21 Feb"],
+        ["Jan 12", "Jan 5", "Dec 29", "Dec 22", "Dec 15", "Dec 8"],
+        ["20/3 19:30", "13/3 19:30", "6/3 19:30", "28/2 19:30", "21/2 19:30", "14/2 19:30"],
+    ],
+)
+def test_days_with_no_years_still_show_which_way_the_file_runs(reads, days):
+    assert played(reads(beside("date", days))) == IN_ORDER[::-1]
+    assert played(reads(beside("date", days[::-1]))) == IN_ORDER

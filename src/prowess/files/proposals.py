@@ -54,7 +54,10 @@ class Trial(NamedTuple):
 
     @property
     def fits(self) -> bool:
-        return len(self.table) > 0 and self.bad_count <= _BAD_SHARE * (self.table.input_rows or 0)
+        # Rows that are left out say nothing for a layout, and a match has at most a row for each seat.
+        seats = 2 * len(self.table) if self.table.seats is None else self.table.seats.height
+        judged = min(self.table.input_rows or 0, seats + self.bad_count)
+        return len(self.table) > 0 and self.bad_count <= _BAD_SHARE * judged
 
 
 def unclear(question: Question, proposals: list[Proposal], options: ReadOptions) -> FileError:

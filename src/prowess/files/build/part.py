@@ -52,7 +52,8 @@ class Part:
 def leave_out_non_matches(rows: Rows, layout: Layout, names: dict[str, Distinct], nameless: pl.Series) -> None:
     """Leaves out repeated headers, totals among the nameless rows, and what a status calls unplayed."""
     first, cells = next(iter(names.items()))
-    if (again := cells.where(cells.values.str.strip_chars().str.to_lowercase() == first.lower())).any():
+    again = cells.where(cells.values.str.strip_chars().str.to_lowercase() == first.lower())
+    if rows.grid.headed and again.any():
         # A player may be called A or Home, so the row must repeat the other headings too.
         others = [column for column in layout.used() if column != first and not column.isdigit()][:3]
         repeats = [rows.where(one, {plain(one), plain(re.sub(r"\.\d+$", "", one))}.__contains__) for one in others]

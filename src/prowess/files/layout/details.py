@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from prowess.files.layout.survey import Column, Roles, Survey, columns_of, holding, names_of
 from prowess.files.values.clocks import is_time_of_day
-from prowess.files.values.dates import is_date
+from prowess.files.values.dates import is_date, runs_backwards
 from prowess.files.values.numbers import parse_number, round_orders
 from prowess.files.values.results import VENUES
 from prowess.files.words import LISTS, NOUN_LISTS, NOUNS, ROLE_HEADINGS
@@ -90,9 +90,12 @@ def _holds_stages(column: Column) -> bool:
 
 
 def counting_down(survey: Survey, roles: Roles) -> str | None:
-    """In a file without dates, the column whose numbers of the matches fall from row to row."""
+    """In a file without dates, the column whose numbers of the matches, or days of the year, fall from row to row."""
     if "date" in roles or survey.given.keys() & {"date", "round"}:
         return None
+    for column in survey.under_own_name("date", []):
+        if runs_backwards([text for text in column.cells if text]):
+            return column.name
     counters = survey.headed(NOUN_LISTS["counter"]) + [column for column in survey.free if column.name == "#"]
     for column in roles.get("match", []) + roles.get("id", []) + counters:
         steps = [later - earlier for earlier, later in pairwise(column.figures) if later != earlier]

@@ -122,7 +122,15 @@ def _unpooled(survey: Survey) -> Iterator[LineUp]:
     for pair in pairs or ([numbers] if not names and len(numbers) == 2 else []):
         few_rows = len(names) == 2 and len(pair[0].cells) < (3 if survey.grid.headed else 5)
         if few_rows or not names or all(2 * len(column.values) > len(column.cells) for column in pair):
-            yield _ordered([[column] for column in pair], weak=True)
+            yield _ordered([[column] for column in pair], _doubt_beside_opponents(pair), weak=True)
+
+
+def _doubt_beside_opponents(pair: list[Column]) -> str:
+    """In one player's log, the other column of words may hold the weather, the pitch or a deck."""
+    own = [column for column in pair if OPPONENTS.isdisjoint(column.words)]
+    if len(own) != 1 or PLAYER_NOUNS.intersection(own[0].words) or set(pair[0].values) & set(pair[1].values):
+        return ""
+    return f"{own[0].name} may hold no players. If no column says who played the opponents, add one called Player"
 
 
 def _are_a_sides_points(column: Column) -> bool:

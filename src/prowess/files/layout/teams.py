@@ -12,7 +12,7 @@ from prowess.files.grid import SAMPLE_ROWS, Grid
 from prowess.files.layout.model import Layout
 from prowess.files.limits import check_width
 from prowess.files.values.cells import Distinct, as_text, plain
-from prowess.files.words import NOUNS, is_known, squashed
+from prowess.files.words import NOUNS, OPPONENTS, is_known, squashed
 
 _JOINING = (" & ", "&", " and ", " und ", " y ", " et ", " e ")
 _SEPARATORS = ("/", "+", ",", ";", "|", "、", *_JOINING[1:])
@@ -98,7 +98,8 @@ def with_cells_spread(grid: Grid) -> Grid:
             return _with_places(grid, column, _whole(grid, column))
         if listed:
             return _with_places(grid, column, _whole(grid, column).str.replace_all(listed[0], ">", literal=True))
-        if _mostly(cells, _PAIRING if squashed(column) in NOUNS["pairing"] else r"(?i).+ vs?\.? .+"):
+        pairing = _PAIRING if squashed(column) in NOUNS["pairing"] else r"(?i).+ vs?\.? .+"
+        if _mostly(cells, pairing) and _agrees_with_opponents(grid, cells):
             a, b = (whole := _whole(grid, column)).str.extract_groups(_PAIRING).struct.unnest()
             return _replaced(grid, column, pl.DataFrame([a.fill_null(whole), b]))
     for column, cells in list(grid.head.items()):
@@ -106,6 +107,15 @@ def with_cells_spread(grid: Grid) -> Grid:
         if marks:
             grid = _spread(grid, column, _whole(grid, column).str.split(marks[0]))
     return grid
+
+
+def _agrees_with_opponents(grid: Grid, pairings: Any) -> bool:
+    """A column of opponents shows that a title such as `Week 4 vs Ben, highlights` names no sides."""
+    rivals = [cells for column, cells in grid.head.items() if squashed(column) in OPPONENTS and cells is not pairings]
+    if not rivals:
+        return True
+    rows = [(plain(str(text)), plain(str(name))) for text, name in zip(pairings, rivals[0], strict=False) if text]
+    return 2 * sum(text.startswith(name) or text.endswith(name) for text, name in rows) > len(rows)
 
 
 def _mostly(cells: Any, pattern: str, share: float = 0.5) -> bool:

@@ -3,6 +3,7 @@
 import re
 from datetime import UTC, date, datetime
 from functools import cache
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -22,6 +23,7 @@ _USUAL_DAY = r"^([12]\d{3}[-./][01]\d[-./][0-3]\d)$"
 _OF_A_CLOCK = [":", "m", "noon"]
 _YEAR_1000 = datetime(1000, 1, 1, tzinfo=UTC)
 _SPREADSHEET_1970 = 25_569
+_LEAP_YEAR = 366 * DAY
 
 
 class Dates(NamedTuple):
@@ -66,6 +68,19 @@ def is_date(text: str) -> bool:
     if _is_undated(day) or re.fullmatch(_USUAL_DAY, day):
         return True
     return any(map(str.isdigit, day)) and any(_parse_day(day, order) is not None for order in ("dmy", "mdy"))
+
+
+def runs_backwards(texts: list[str]) -> bool:
+    """Whether plain dates that have no years fall from one to the next, in every order that they can be read in."""
+    days = [f"{re.sub(CLOCK_IN_DATE, ' ', text[:100])} 2000" for text in texts]
+    verdicts = []
+    for order in ("dmy", "mdy"):
+        if None not in (seconds := [_parse_day(day, order) for day in days]):
+            # A step back over New Year looks like a step of nearly a year forward.
+            steps = [(later - earlier) % _LEAP_YEAR for earlier, later in pairwise(filter(None, seconds))]
+            back, on = sum(step > _LEAP_YEAR / 2 for step in steps), sum(0 < step <= _LEAP_YEAR / 2 for step in steps)
+            verdicts.append(back >= max(2, 3 * on))
+    return bool(verdicts) and all(verdicts)
 
 
 def _is_undated(text: str) -> bool:

@@ -201,6 +201,29 @@ def test_only_the_fixtures_that_this_league_has_left_are_played():
     )
 
 
+@pytest.mark.parametrize("listed_for", ["2024-01-02", "2024-01-20"])
+def test_a_match_that_was_moved_to_another_day_counts_once(listed_for):
+    moved = history(*LEVEL[1:3], (listed_for, "Birch", "Dove", None, None), *LEVEL[4:])
+    points = prowess.simulate(history(*LEVEL[1:8]), moved, since="2024-01-01", points=[2, 1, 0], runs=50).points
+    assert points["expected_points"].sum() == approx(2 * (6 + 1))
+
+
+def test_a_postponed_match_is_not_taken_for_an_earlier_one_of_the_same_sides():
+    remaining = history(("2024-01-05", "Ash", "Birch", None, None), ("2024-02-01", "Dove", "Cedar", None, None))
+    points = prowess.simulate(history(*LEVEL[1:7]), remaining, since="2024-01-01", points=[2, 1, 0], runs=50).points
+    assert points["expected_points"].sum() == approx(2 * (6 + 2))
+
+
+def test_a_cup_match_earns_no_points_unasked():
+    season = history(*LEVEL[1:7], ("2024-01-07", "Dove", "Oak", 1, 0), LEVEL[-1])
+    season = season.with_columns(context=pl.Series([*["League"] * 6, "Cup", "League"]))
+    with pytest.raises(prowess.InvalidInputError, match="--context 'League' if only those"):
+        prowess.simulate(season, since="2024-01-01")
+    for context, earned in (("League", 0), ("", 3)):
+        points = prowess.simulate(season, since="2024-01-01", context=context, runs=50).points
+        assert dict(points["player", "points"].rows())["Dove"] == earned
+
+
 def test_a_season_can_be_simulated_from_a_past_day():
     season = history(*LEVEL[1:7])
     earlier = prowess.replay(season).as_of("2024-01-04")

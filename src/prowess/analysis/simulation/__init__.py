@@ -45,7 +45,7 @@ def simulate(
 
     `source` is a history, or the result of `replay`. A league plays `fixtures`, or else the history's
     unplayed rows. Its points so far come from the matches `since` a date, and only from those in
-    `context` if that is given. `points` are those of a win, a draw and a loss, by default 3, 1 and 0.
+    `context` if that is given and not empty. `points` are those of a win, a draw and a loss, by default 3, 1 and 0.
     `tie_breaks` are any of difference, scored, wins and head-to-head, in order. A `bracket` lists the
     draw from top to bottom, and is played in `context`. Without `doubt` the ratings are taken as exact.
     """

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from prowess.analysis.scoring import Floats
-from prowess.analysis.simulation.remaining import still_to_play
+from prowess.analysis.simulation.remaining import check_one_competition, still_to_play
 from prowess.analysis.simulation.sampling import performances, probit
 from prowess.analysis.simulation.table import Integers, LeagueRules, Results, finishing_order, league_points
 from prowess.analysis.simulation.teams import TeamKey, Teams
@@ -46,6 +46,8 @@ class League:
         self.rules, self.teams, self._since = rules, Teams(replay), since
         so_far = _two_sided(replay.table, _positions_since(replay.table, since, competition))
         fixtures, self._left_out = still_to_play(fixtures, so_far, self.teams, since, competition)
+        if competition is None:
+            check_one_competition(fixtures, so_far, self.teams)
         self.fixtures = fixtures
         pairs = [[self.teams.number(side) for side in sides] for sides in fixtures["sides"].to_list()]
         self._first, self._second = np.array(pairs, np.int64).reshape(-1, 2).T
@@ -142,14 +144,17 @@ def _scorelines(table: MatchTable) -> Scorelines:
 
 
 def _two_sided(table: MatchTable, positions: pl.Series) -> pl.DataFrame:
-    """Of the matches at those positions, the ones with two sides: their players' names, score, goals and date."""
+    """Of the matches at those positions, the ones with two sides: their players' names, score, goals and details."""
     seats = table.participants.filter(pl.col("match").is_in(positions.cast(pl.UInt32).implode()))
     seats = seats.with_columns(name=table.players["name"].gather(seats["player"]))
     goals = pl.col("points") if "points" in seats else pl.lit(None, pl.Float64)
     side, rank = pl.col("side"), pl.col("rank")
-    dates = table.matches["date"].gather(seats["match"]) if "date" in table.matches else None
+    details = {
+        name: table.matches[name].gather(seats["match"]) if name in table.matches else None
+        for name in ("date", "context")
+    }
     return (
-        seats.with_columns(goals=goals, date=dates)
+        seats.with_columns(goals=goals, **details)
         .filter(side.max().over("match") == 1)
         .group_by("match", maintain_order=True)
         .agg(
@@ -159,13 +164,14 @@ def _two_sided(table: MatchTable, positions: pl.Series) -> pl.DataFrame:
             first_goals=pl.col("goals").first(),
             second_goals=pl.col("goals").last(),
             date=pl.col("date").first(),
+            context=pl.col("context").first(),
         )
     )
 
 
 def _played(so_far: pl.DataFrame, teams: Teams) -> Results:
     """The league's matches so far. A team that has no fixture left belongs to it through those whom it has met."""
-    rows = so_far.drop("match", "date").rows()
+    rows = so_far.drop("match", "date", "context").rows()
     rivals: dict[TeamKey, list[list[str]]] = defaultdict(list)
     for first, second, *_ in rows:
         rivals[teams.key(first)].append(second)
@@ -193,6 +199,6 @@ def _positions_since(table: MatchTable, since: datetime | None, competition: str
             )
         return pl.Series(dtype=pl.UInt32)
     counted = dates_of(table, "points since a date") >= since.astimezone(UTC)
-    if competition is not None:
+    if competition:
         counted &= in_context(table, competition)
     return counted.arg_true()

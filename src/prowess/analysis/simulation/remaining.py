@@ -1,13 +1,21 @@
 """Which fixtures a league has still to play. A list of them may hold the whole season, older seasons or a cup."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Hashable
 from datetime import datetime
+from typing import NamedTuple
 
 import polars as pl
 
-from prowess.analysis.simulation.teams import Teams
+from prowess.analysis.simulation.teams import TeamKey, Teams
 from prowess.model.errors import InvalidInputError
 from prowess.systems.arguments import context_code
+
+
+class Meeting(NamedTuple):
+    sides: tuple[TeamKey, ...]
+    day: int
+    """A list of fixtures often gives the time of day where the results do not."""
 
 
 def still_to_play(
@@ -17,27 +25,68 @@ def still_to_play(
     if since is None:
         return fixtures, []
 
-    def meeting(sides: list[list[str]], date: datetime) -> object:
-        # A list of fixtures often gives the time of day where the results do not.
-        return frozenset(map(teams.key, sides)), date.astimezone(since.tzinfo).date()
+    def meeting(sides: list[list[str]], date: datetime) -> Meeting:
+        return Meeting(tuple(map(teams.key, sides)), date.astimezone(since.tzinfo).toordinal())
 
-    played = Counter(meeting(sides, date) for *sides, date in so_far["first", "second", "date"].rows())
-
-    def why_left_out(sides: list[list[str]], date: datetime | None, context: str | None) -> str | None:
-        if competition is not None and context and context_code(context) != context_code(competition):
-            return "in another context"
-        if date is None:
-            return None
-        if date < since:
-            return f"from before {since:%Y-%m-%d}"
-        if played[meeting(sides, date)] > 0:
-            played[meeting(sides, date)] -= 1
-            return "with a result in the history"
-        return None
-
-    reasons = [why_left_out(*fixture) for fixture in fixtures["sides", "date", "context"].rows()]
-    left_out = ", ".join(f"{count:,} {reason}" for reason, count in Counter(filter(None, reasons)).items())
-    if all(reasons):
+    reasons: dict[int, str] = {}
+    listed: dict[int, Meeting] = {}
+    for row, (sides, date, context) in enumerate(fixtures["sides", "date", "context"].rows()):
+        if competition and context and context_code(context) != context_code(competition):
+            reasons[row] = "in another context"
+        elif date is not None and date < since:
+            reasons[row] = f"from before {since:%Y-%m-%d}"
+        elif date is not None:
+            listed[row] = meeting(sides, date)
+    played = [meeting(sides, date) for *sides, date in so_far["first", "second", "date"].rows()]
+    reasons |= _with_results(listed, played)
+    left_out = ", ".join(f"{count:,} {reason}" for reason, count in Counter(map(reasons.get, sorted(reasons))).items())
+    if len(reasons) == len(fixtures):
         raise InvalidInputError(f"no fixture is left to play: there are {left_out}")
-    remaining = fixtures.filter(pl.Series([reason is None for reason in reasons]))
+    remaining = fixtures.filter(pl.Series([row not in reasons for row in range(len(fixtures))]))
     return remaining, [f"fixtures left out: {left_out}"] if left_out else []
+
+
+def _with_results(listed: dict[int, Meeting], played: list[Meeting]) -> dict[int, str]:
+    """The rows of the fixtures that have been played, each with the reason to think so."""
+    waiting: dict[Hashable, list[int]] = defaultdict(list)
+    for row, fixture in listed.items():
+        waiting[frozenset(fixture.sides), fixture.day].append(row)
+    found, unlisted = {}, []
+    for match in played:
+        if rows := waiting[frozenset(match.sides), match.day]:
+            found[rows.pop(0)] = "with a result in the history"
+        else:
+            unlisted.append(match)
+    # In a list of only the remaining fixtures, the same sides on another day are a further match.
+    if not _cover_the_past(list(listed.values()), played):
+        return found
+    open_rows: dict[Hashable, list[int]] = defaultdict(list)
+    for row in sorted(listed.keys() - found.keys()):
+        open_rows[listed[row].sides].append(row)
+    for match in unlisted:
+        if rows := open_rows[match.sides]:
+            _, nearest = min((abs(listed[row].day - match.day), row) for row in rows)
+            rows.remove(nearest)
+            found[nearest] = "that were played on another day"
+    return found
+
+
+def _cover_the_past(listed: list[Meeting], played: list[Meeting]) -> bool:
+    """Whether the fixtures up to the last result are most of their teams' matches, and not a few postponed ones."""
+    teams = {side for fixture in listed for side in fixture.sides}
+    days = [match.day for match in played if teams.issuperset(match.sides)]
+    last = max(days, default=0)
+    return 4 * sum(fixture.day <= last for fixture in listed) > 3 * len(days)
+
+
+def check_one_competition(fixtures: pl.DataFrame, so_far: pl.DataFrame, teams: Teams) -> None:
+    """Refuses to count a cup's matches unasked. Contexts may also be the maps or surfaces of one league."""
+    if len(set(map(context_code, fixtures["context"].unique()))) != 1 or not (own := fixtures["context"][0]):
+        return
+    league = {teams.key(side) for sides in fixtures["sides"].to_list() for side in sides}
+    for *sides, context in so_far["first", "second", "context"].rows():
+        if context and context_code(context) != context_code(own) and not league.isdisjoint(map(teams.key, sides)):
+            raise InvalidInputError(
+                f"the fixtures are all in {own!r}, but some matches so far are in {context!r}. Give --context {own!r} "
+                "if only those earn points, or --context '' if all do"
+            )

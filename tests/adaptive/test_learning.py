@@ -106,21 +106,21 @@ def test_a_narrow_win_raises_the_value_but_lowers_the_forecast():
     assert winner.value + winner.held < strong.value
 
 
-@pytest.mark.parametrize("contexts", [2, 4])
+@pytest.mark.parametrize("contexts", [2, 4, 7])
 def test_contexts_are_learnt(contexts):
     games = duels(10_000, players=20, contexts=contexts)
     gain = loss(games) - loss(games, "context")
     assert gain > 0.6 * (loss(games) - loss_of_the_truth(games)) > 0.005
 
 
-def test_a_fifth_context_takes_the_place_of_the_least_played():
+def test_a_thirteenth_context_takes_the_place_of_the_least_played():
     system = prowess.Adaptive()
     player = rival = system.rating(1500, 50, games=50)
-    for context, games in (("a", 20), ("b", 2), ("c", 20), ("d", 20), ("e", 20)):
-        for _ in range(games):
+    for context in "abcdefghijklm":
+        for _ in range(2 if context == "b" else 20):
             player, _ = system.duel(player, rival, 1, context=context)
-    odds = {context: system.predict(player, rival, context=context).win for context in [*"abcde", "unplayed"]}
-    assert odds["b"] == odds["unplayed"] < min(odds[context] for context in "acde")
+    odds = {context: system.predict(player, rival, context=context).win for context in [*"abcdefghijklm", "unplayed"]}
+    assert odds["b"] == odds["unplayed"] < min(odds[context] for context in "acdefghijklm")
 
 
 @pytest.mark.parametrize("draw_band", [0, 0.5, 1.5])

@@ -20,14 +20,15 @@ from prowess.systems.adaptive import game
 if TYPE_CHECKING:
     from prowess.systems.adaptive import Adaptive
 
-CONTEXTS = 4
+CONTEXTS = 12
 HELD, FORM, FORM_SHARE, FORM_VARIANCE, PACE, TREND, OPPOSITION, ACTIVITY, CAREER, PRACTICE = range(OWN, OWN + 10)
-CLIMB, AHEAD, MEETING, REMATCHES, FIRST_SLOT = range(OWN + 10, OWN + 15)
+CLIMB, AHEAD, MEETING, REMATCHES = range(OWN + 10, OWN + 14)
+# The columns that most games leave at zero come last, where a ladder need not store them.
+PARTY_HABIT, CREDITED, USUAL_BOND, FIRST_EXCESS = range(OWN + 14, OWN + 18)
+FIRST_SLOT = FIRST_EXCESS + game.FIGURES
 _OFFSET, _KNOWN, _SLOT_WIDTH = 1, 2, 3
 """A context's slot holds its code, the player's offset there, and the share of the doubt that is gone."""
 _END = FIRST_SLOT + CONTEXTS * _SLOT_WIDTH
-# The columns that most games leave at zero come last, where a ladder need not store them.
-PARTY_HABIT, CREDITED, USUAL_BOND, FIRST_EXCESS = range(_END, _END + 4)
 
 Terms = tuple[float, float, float, float, float]
 """What is the same for everyone in a match: its context; its weight, up to 1; its freshness, which falls from 1 to 0
@@ -62,9 +63,9 @@ class AdaptiveRating(Rating):
     own = (
         "held", "form", "form_share", "form_variance", "pace", "trend", "opposition", "activity", "career", "practice",
         "climb", "ahead", "meeting", "rematches",
-        *(f"context_{slot + 1}{part}" for slot in range(CONTEXTS) for part in ("", "_offset", "_known")),
         "party_habit", "credited", "usual_bond",
         *(f"figure_{slot + 1}_excess" for slot in range(game.FIGURES)),
+        *(f"context_{slot + 1}{part}" for slot in range(CONTEXTS) for part in ("", "_offset", "_known")),
     )  # fmt: skip
 
     held: float
@@ -154,10 +155,10 @@ def novice(row: Row) -> float:
 
 
 def _slot(row: Row, context: float) -> int:
-    """The context's slot, or else the least known one, which it would take over."""
+    """The context's slot, or else the one that it would take: the first that is free, or the least known."""
     spare = FIRST_SLOT
     for slot in range(FIRST_SLOT, _END, _SLOT_WIDTH):
-        if row[slot] == context:
+        if row[slot] == context or row[slot] == 0.0:
             return slot
         if row[slot + _KNOWN] < row[spare + _KNOWN]:
             spare = slot

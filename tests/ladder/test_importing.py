@@ -266,3 +266,64 @@ def test_the_last_groups_of_a_file_grouped_by_pair_count_no_more_than_the_first(
     assert (ann.wins, ann.losses, ben.wins, ben.losses) == (320, 80, 200, 200)
     # Winning four in five is a lead of 241 points, and Ben is the rivals' equal.
     assert ann.rating - ben.rating == pytest.approx(241, abs=70)
+
+
+WEEK = ["ann,ben", "cy,dee", "ann,cy", "dee,ben"]
+DATED = [f"2024-01-0{day},{row}" for day, row in enumerate(WEEK, 1)]
+TIMED = [row.replace(",", " 19:30,", 1) for row in DATED]
+SHAPES = {
+    "undated": ("winner,loser", WEEK),
+    "undated with ids": ("match,winner,loser", [f"g{number},{row}" for number, row in enumerate(WEEK)]),
+    "dated": ("date,winner,loser", DATED),
+    "ids": ("match,date,winner,loser", [f"g{number},{row}" for number, row in enumerate(DATED)]),
+    "times": ("date,winner,loser", TIMED),
+    "surnames": ("date,winner,loser", [row.replace("ann", "ann lee").replace("dee", "dee roy") for row in DATED]),
+}
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        *[("undated", after) for after in ("undated with ids", "dated", "ids")],
+        *[pair for shape in ("ids", "times", "surnames") for pair in (("dated", shape), (shape, "dated"))],
+    ],
+)
+def test_a_file_in_a_new_shape_never_counts_twice(ladder, save, before, after):
+    header, rows = SHAPES[before]
+    ladder.import_matches(save(header, rows[:2]))
+    ladder.import_matches(save(header, rows))
+    with pytest.raises(InvalidInputError, match=r"imported before.*count twice"):
+        ladder.import_matches(save(*SHAPES[after]))
+    assert ladder.info().matches == 4
+    assert ladder.import_matches(save(*SHAPES[after]), same_games=()).added == 4
+
+
+def test_a_file_that_is_read_in_another_zone_never_counts_twice(ladder, save):
+    ladder.import_matches(path := save(*SHAPES["times"]))
+    with pytest.raises(InvalidInputError, match="count twice"):
+        ladder.import_matches(path, timezone="America/Los_Angeles")
+
+
+@pytest.mark.parametrize(
+    ("shape", "old", "new"), [("times", "19:30", "21:00"), ("ids", "g", "h"), ("dated", "ann", "eve")]
+)
+def test_other_games_of_the_same_days_are_added(ladder, save, shape, old, new):
+    header, rows = SHAPES[shape]
+    ladder.import_matches(save(header, rows))
+    others = [row.replace(old, new) for row in rows if old in row]
+    assert counts(ladder.import_matches(save(header, others))) == (len(others), 0, 0, 0)
+
+
+def test_a_small_clubs_next_undated_week_is_not_taken_for_the_last_by_its_chance_repeats(ladder, save):
+    draw = random.Random(1)
+    first, second = ([",".join(draw.sample(["ann", "ben", "cy"], 2)) for _ in range(30)] for _ in range(2))
+    ladder.import_matches(save("winner,loser", first))
+    with pytest.raises(InvalidInputError, match="could be new games"):
+        ladder.import_matches(save("winner,loser", second))
+    assert ladder.info().matches == 30
+
+
+def test_a_match_recorded_with_no_id_is_known_in_a_file_that_has_ids(ladder, save):
+    ladder.record(duel(None, "ann", "ben", day=1))
+    assert ladder.import_matches(save(*SHAPES["ids"])).added == 3
+    assert counts(ladder.import_matches(save(*SHAPES["ids"]))) == (0, 4, 0, 0)

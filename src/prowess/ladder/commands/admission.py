@@ -1,12 +1,11 @@
 """Which reports are new, which repeat a stored match, and which are refused."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from secrets import token_hex
 from typing import NamedTuple
 
 from prowess.ladder.commands.mentions import ERASED
 from prowess.ladder.instants import check_past, instant_of
-from prowess.ladder.records import HOME, STAMPED, StoredMatch, check_storable
+from prowess.ladder.records import HOME, STAMPED, StoredMatch, check_storable, random_id
 from prowess.ladder.store.handle import Store
 from prowess.ladder.store.sql import Sql
 from prowess.model.errors import ConflictError, InvalidInputError, ProwessError
@@ -96,7 +95,7 @@ def admit(store: Store, batch: Batch) -> Admitted:
         if isinstance(seats, ProwessError):
             admitted.outcomes.append(seats)
             continue
-        id = match.id or f"{store.now:x}{token_hex(5)}"  # Ids in time order are the cheapest to index.
+        id = match.id or random_id(store.now)
         if id not in known and id not in admitted.new:
             admitted.new[id] = match, seats, author
             admitted.outcomes.append((id, True))

@@ -16,13 +16,14 @@ from prowess.ladder.columns import Array, Columns
 from prowess.ladder.commands.applying import correct
 from prowess.ladder.commands.draft import PendingChange, Why
 from prowess.ladder.instants import DAY, datetime_of
-from prowess.ladder.records import HOME, IMPORTED, UNDATED, VOIDED, StoredMatch
+from prowess.ladder.records import HOME, IMPORTED, MASKED_PREFIX, UNDATED, VOIDED, StoredMatch, is_random, masked_id
 from prowess.ladder.store import club
 from prowess.ladder.store.handle import Handle
 from prowess.ladder.transfer.ids import UNDATED_PREFIX
 from prowess.ladder.transfer.incoming import check_table, columns_of, contexts_of, read_source
 from prowess.ladder.transfer.pairing import Versions, pair
 from prowess.ladder.transfer.rereading import Meeting, check_same_reading
+from prowess.ladder.transfer.reshaping import check_not_reshaped
 from prowess.ladder.transfer.same_games import EVENT, NEAR, find_lookalikes, say_the_same
 from prowess.model.errors import InvalidInputError
 from prowess.queries.results import Imported, SameGame
@@ -46,9 +47,10 @@ def import_matches(
     return results[-1]
 
 
-def _check_same_file(changed: list[StoredMatch], repeated: int) -> None:
+def _check_same_file(changed: list[StoredMatch], repeated: int, shuffled: bool) -> None:
     """Another week's undated games may repeat or resemble some of the last week's, and must not be taken for them."""
-    if (count := sum(match.id.startswith(UNDATED_PREFIX) for match in changed)) > max(repeated, _FEW_EDITS):
+    count = sum(match.id.startswith(UNDATED_PREFIX) for match in changed)
+    if count > (0 if shuffled else max(repeated, _FEW_EDITS)):
         raise InvalidInputError(
             f"these rows have no dates or ids, and could be new games or an edited copy of an earlier file: {count:,} "
             f"of its matches are changed or missing, and {repeated:,} are the same. If they are new games, add a "
@@ -65,6 +67,8 @@ class Import:
         self.new = np.ones(len(table), bool)
         self.edits: dict[int, StoredMatch] = {}
         """By row, the stored match of which it is another version."""
+        self.known: dict[int, int] = {}
+        """By row, the number of the stored match that it repeats."""
         self.taken: set[int] = set()
         """The rows whose derived ids are stored with other content."""
         self.lineage = self.store.head.events + 1
@@ -81,11 +85,13 @@ class Import:
         self._set_aside_typed()
         removed = self._set_aside_known() if store.head.matches else []
         self._check_early_imports()
+        if same_games is None and self._imports and self.new.any():
+            check_not_reshaped(store, self.columns.where(self.new), self.keys, self.zone, self.lineage)
         repeated = len(self.table) - int(self.new.sum()) - len(self.edits)
         offered = self._offer_typed(same_games)
         added = int(self.new.sum())
         if not amend and (added or self.edits):
-            _check_same_file([*removed, *self.edits.values()], repeated)
+            _check_same_file([*removed, *self.edits.values()], repeated, self._seems_shuffled())
         if not self.draft.dry_run:
             if amend and self.edits:
                 self._apply_edits()
@@ -125,7 +131,10 @@ class Import:
     def _typed_rows(self) -> dict[str, str]:
         """By a row's id, the typed-in match that an earlier import took the row for."""
         events = [json.loads(event.details) for event in self.store.events.of_kind(EVENT)]
-        return {row: match for event in events for row, match in event["rows"].items()}
+        typed = {row: match for event in events for row, match in event["rows"].items()}
+        if any(row.startswith(MASKED_PREFIX) for row in typed):
+            typed |= {row: typed[masked_id(row)] for row in self.columns.matches["id"] if masked_id(row) in typed}
+        return typed
 
     def _set_aside_typed(self) -> None:
         """Sorts the rows that were taken for typed-in matches before into edited and repeated."""
@@ -151,9 +160,9 @@ class Import:
         undated = self.columns.column("flags") & UNDATED > 0
         near = self.new & (undated | ((dates >= typed[0].date - NEAR) & (dates <= typed[-1].date + NEAR)))
         if not self.derived[near].all():
-            # Ids tell a game server's matches apart. Only the result form makes ids that no file can know.
+            # Ids tell a game server's matches apart. No file can know those that were made up here.
             from_form = {entry.match for entry in club.entries_since(self.store.sql, self.store.head.name, 0)}
-            typed = [match for match in typed if match.id in from_form]
+            typed = [match for match in typed if match.id in from_form or is_random(match.id)]
         rows = {row: versions.by_account(match) for row, match in self._rows(near)} if typed and near.any() else {}
         zones = ZoneInfo(self.zone), ZoneInfo(self.store.head.rules.timezone)
         offered = []
@@ -184,7 +193,7 @@ class Import:
             return []
         is_stored = ids.is_in(list(stored)).to_numpy() & self.new
         self.new &= ~is_stored
-        known, differing = {}, {}
+        known, differing = self.known, {}
         for row, match in self._rows(is_stored):
             if match.repeats(old := stored[match.id]) and not old.flags & VOIDED:
                 known[row] = old.number
@@ -211,6 +220,11 @@ class Import:
             row: old for row, old in pairs.items() if not (old.flags & VOIDED or versions.agree(rows[row], old))
         }
         return sorted(old for old in set(unclaimed).difference(pairs.values()) if not old.flags & VOIDED)
+
+    def _seems_shuffled(self) -> bool:
+        """Whether the rows that repeat stored matches are in another order, as rows that do so by chance are."""
+        steps = np.diff([self.known[row] for row in sorted(self.known)])
+        return self.table.ordered and 4 * int((steps < 0).sum()) > len(steps)
 
     def _was_misread(self, row: StoredMatch, old: StoredMatch, versions: Versions) -> bool:
         """Prowess 0.1.0, whose imports name no zone, took more first sides to be at home than the reader does now."""

@@ -262,3 +262,14 @@ def test_the_text_false_is_not_taken_for_true(ladder):
     with pytest.raises(InvalidInputError, match="all_matches must be True or False"):
         ladder.ban("ann", all_matches="false")
     assert not ladder.public
+
+
+def test_a_season_that_is_started_twice_resets_the_ratings_once(ladder, clock):
+    ladder.record(duel("g5", "new", "newer"))
+    for _ in range(2):
+        clock.advance(days=1)
+        repeat = ladder.start_season()
+    assert (repeat.event, ladder.player("new").rating) == (None, 1508)
+    ladder.record(duel("g6", "cy", "dee"))
+    ladder.start_season()
+    assert ladder.player("new").rating == 1504

@@ -8,7 +8,7 @@ from typing import Any
 from prowess import systems
 from prowess.ladder import checks
 from prowess.ladder.commands.draft import PendingChange
-from prowess.ladder.instants import SECOND, START, check_past, datetime_of, instant_of, iso
+from prowess.ladder.instants import LAST, SECOND, START, check_past, datetime_of, instant_of, iso
 from prowess.ladder.rating.starts import describe_start
 from prowess.ladder.settings import Reset, Settings, pack_floats
 from prowess.ladder.store import generations
@@ -63,6 +63,8 @@ def switch(draft: PendingChange, system: SystemLike, parameters: Mapping[str, An
 def start_season(draft: PendingChange, name: str | None, at: Moment | None, keep: float) -> None:
     resets, now = draft.settings.resets, draft.store.now
     start = max(now, draft.store.head.latest + 1) if at is None else check_past(instant_of(at), now, "the season")
+    if name is None and at is None and resets and resets[-1].keep == keep and not _has_matches(draft, resets[-1]):
+        return
     name = f"Season {len(resets) + 2}" if name is None else checks.name(name, "a season's name")
     reset = Reset(name, start, number(keep, "keep", 0, 1))
     if resets and resets[-1] == reset._replace(start=resets[-1].start if at is None else start):
@@ -76,6 +78,10 @@ def start_season(draft: PendingChange, name: str | None, at: Moment | None, keep
     draft.latest = start
     draft.note(name=name, start=iso(start), keep=reset.keep)
     draft.rate_from((start, 0))
+
+
+def _has_matches(draft: PendingChange, season: Reset) -> bool:
+    return any(date >= season.start for date, _ in draft.store.log.positions_before(LAST, 1))
 
 
 def seed(draft: PendingChange, ratings: Any) -> None:

@@ -1,3 +1,4 @@
+import re
 import sqlite3
 from contextlib import closing
 from unicodedata import normalize
@@ -95,3 +96,32 @@ def test_postgres_keeps_no_sample_of_the_name(postgres_url):
         ladder.erase("secret")
         assert "secret" not in str(store.query(samples))
         assert b"secret".hex() not in str(store.query(samples))
+
+
+def test_a_name_goes_from_the_ids_of_their_matches_which_are_still_found_by_them(store, ladder, tmp_path):
+    ids = ["Ann Lee v Ben", "ann_lee-2", "g3"]
+    matches = [duel(id, "Ann Lee", "Ben", day) for day, id in enumerate(ids, 1)]
+    ladder.record_many([*matches, duel(None, "Cy", "Ann Lee", 4)])
+    ladder.amend(duel(ids[0], "Ben", "Ann Lee"))
+    ladder.void(ids[1])
+    rows = tmp_path / "games.csv"
+    rows.write_text("match,date,winner,loser\nCy v Ann Lee,2024-01-04,Cy,Ann Lee\nAnn Lee v Cy,2024-01-05,Ann Lee,Cy\n")
+    assert ladder.import_matches(rows).added == 1
+    ladder.erase("Ann Lee")
+
+    ladder.export(tmp_path / "export.jsonl")
+    assert not re.search("ann.lee", (tmp_path / "export.jsonl").read_text(), re.IGNORECASE)
+    store.restore_ladder("copy", tmp_path / "export.jsonl")
+    for each in (ladder, store.ladder("copy")):
+        assert [each.record(match).new for match in matches] == [False] * 3
+        assert (each.import_matches(rows).added, each.info().matches) == (0, 5)
+        assert [each.match(id).id == id for id in ids] == [False, False, True]
+        each.restore(ids[1])
+        assert not each.match(ids[1]).voided
+        assert each.verify()
+
+
+def test_a_count_in_a_matchs_id_is_not_taken_for_a_players_number(ladder):
+    ladder.record(duel("game-7", "7", "8"))
+    ladder.erase("7")
+    assert ladder.match("game-7").id == "game-7"

@@ -91,3 +91,13 @@ def test_options_for_a_file_of_results_are_refused_with_an_export(export, tmp_pa
         with pytest.raises(InvalidInputError, match="leave out same_games, team_separator"):
             ladder.import_matches(export, same_games=["g1"], team_separator="")
         assert ladder.info().matches == 0
+
+
+@pytest.mark.parametrize("name", ["log.jsonl", "log.jsonl.gz"])
+def test_an_export_replaces_only_one_of_the_same_ladder(store, ladder, tmp_path, name):
+    ladder.export(tmp_path / name)
+    ladder.record(duel("g1", "ann", "ben"))
+    ladder.export(tmp_path / name)
+    with pytest.raises(FileError, match="not an earlier export of this ladder"):
+        store.create_ladder("empty").export(tmp_path / name)
+    assert store.restore_ladder("copy", tmp_path / name) == 1

@@ -36,7 +36,7 @@ from prowess.model.match import Match
 if TYPE_CHECKING:
     from prowess.ladder import Ladder
 
-app = typer.Typer(name="ladder", help="Keep a live ladder, in which every mistake can be undone.", no_args_is_help=True)
+app = typer.Typer(name="ladder", help="Keep a live ladder, in which wrong results can be undone.", no_args_is_help=True)
 app.add_typer(ladder_reads.app)
 app.add_typer(ladder_follow.app)
 app.add_typer(ladder_corrections.app)
@@ -118,7 +118,7 @@ def import_(
         bool, typer.Option("--amend", help="Apply rows that were edited since an earlier import.")
     ] = False,
     add_all: Annotated[
-        bool, typer.Option("--add-all", help="Also add rows that look like games which were typed in that day.")
+        bool, typer.Option("--add-all", help="Also add rows that look like games which the ladder has under other ids.")
     ] = False,
     reason: Reason = "",
     by: By = "",

@@ -143,7 +143,7 @@ def rename(
 @command
 @correcting
 def erase(ladder: "Ladder", player: PlayerId, **why: Any) -> Correction:
-    """Remove a person's name everywhere, for ever. No rating changes."""
+    """Remove a person's name for ever. No rating changes."""
     return ladder.erase(player, **why)
 
 

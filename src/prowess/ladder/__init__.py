@@ -1,4 +1,4 @@
-"""Ladders: durable match logs in which every mistake can be undone exactly."""
+"""Ladders: durable match logs in which wrong results can be undone exactly."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

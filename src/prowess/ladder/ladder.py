@@ -237,7 +237,7 @@ class Ladder:
         return self._correct("rename", why, correct.rename, player, name)
 
     def erase(self, player: str, **why: Unpack[Why]) -> Correction:
-        """Replaces a person's ids and names, everywhere and for ever, by a random one. No rating changes."""
+        """Replaces a person's ids and names for ever by a random one. No rating changes."""
         return erase.erase(self._handle, player, why)
 
     # Reading
@@ -448,7 +448,8 @@ class Ladder:
 
         Rows that were edited since an earlier import are pointed out, and with `amend` also applied.
         A row with the sides, result and day of a match that was typed in is taken for it, and not added. To decide
-        for yourself, give as `same_games` the rows to take, from among those that a dry run offers.
+        for yourself, give as `same_games` the rows to take, from among those that a dry run offers. That also
+        lets through a file that seems to be an earlier one with other ids, dates, times or names.
         An export is restored whole, into a ladder that is still empty.
         """
         from prowess.ladder.transfer.importing import import_matches
@@ -469,7 +470,7 @@ class Ladder:
         from prowess.ladder.transfer import exporting
 
         with self._handle.reading() as store:
-            exporting.write(path, exporting.parts(store))
+            exporting.write(path, store)
 
     def export_lines(self) -> Iterator[str]:
         """The lines of an export, each with its line end, all as of one moment."""

@@ -1,13 +1,13 @@
 """Erasing a person: their ids and names go from every table, and then from the database's files."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from secrets import token_hex
 
 from prowess.ladder.commands.applying import correct
 from prowess.ladder.commands.draft import PendingChange, Why
-from prowess.ladder.commands.mentions import ERASED, Mentions
-from prowess.ladder.records import StoredMatch, compact_json
+from prowess.ladder.commands.mentions import ERASED, Mentions, is_small_number
+from prowess.ladder.records import MASKED_PREFIX, StoredMatch, compact_json, masked_id
 from prowess.ladder.store import club
 from prowess.ladder.store.events import StoredEvent
 from prowess.ladder.store.handle import Handle, Store
@@ -60,7 +60,9 @@ def _plan(draft: PendingChange, player: str) -> None:
     numbers, ids = {account.number for account in accounts}, [account.name for account in accounts]
     events = store.events.before()
     renames = [event for event in events if event.kind == "rename" and event.player in numbers]
-    mentions = Mentions([*ids, *[json.loads(event.details).get("name", "") for event in renames]])
+    names = [*ids, *[json.loads(event.details).get("name", "") for event in renames]]
+    # A small number in a match's id is a count, and no player.
+    mentions, in_ids = Mentions(names), Mentions(name for name in names if not is_small_number(name))
 
     for account in accounts:
         account.key = account.name = f"erased-{token_hex(6)}"
@@ -72,18 +74,30 @@ def _plan(draft: PendingChange, player: str) -> None:
     # An amendment may have taken them out of a match, and left its metadata as it was.
     once_theirs = {event.match for event in events if event.kind == "amend" and numbers & _players_before(event)}
 
-    def without_names(matches: Iterable[StoredMatch]) -> list[StoredMatch]:
-        return [
-            match._replace(metadata=compact_json(mentions.scrubbed(match.read_metadata())))
-            for match in matches
-            if match.metadata and (match.id in once_theirs or numbers.intersection(match.players))
-        ]
+    new_ids: dict[str, str] = {}
 
-    draft.edits.matches |= {match.number: match for match in without_names(store.log.with_metadata())}
-    scrubbed = [_scrubbed(event, mentions, event in renames) for event in events]
+    def without_name(match_id: str) -> str:
+        named = not match_id.startswith(MASKED_PREFIX) and in_ids.sub(ERASED, match_id) != match_id
+        return masked_id(match_id) if named else match_id
+
+    def without_names(matches: Iterable[StoredMatch]) -> list[StoredMatch]:
+        changed = []
+        for old in matches:
+            if old.id in once_theirs or not numbers.isdisjoint(old.players):
+                metadata = old.metadata and compact_json(mentions.scrubbed(old.read_metadata()))
+                if (new := old._replace(id=without_name(old.id), metadata=metadata)) != old:
+                    changed.append(new)
+                if new.id != old.id:
+                    new_ids[old.id] = new.id
+        return changed
+
+    draft.edits.matches |= {match.number: match for match in without_names(store.log.every())}
+    scrubbed = [_with_ids(_scrubbed(event, mentions, event in renames), new_ids, without_name) for event in events]
 
     def commit(store: Store) -> None:
         store.log.replace(without_names(draft.arrivals(store)))
+        club.replace_match_ids(store.sql, store.head.name, new_ids)
+        store.head.masked += len(new_ids)
         store.events.rewrite(set(scrubbed).difference(events))
         authors = store.labels.every(AUTHOR).items()
         store.labels.rewrite({number: new for number, old in authors if (new := mentions.sub(ERASED, old)) != old})
@@ -106,3 +120,15 @@ def _scrubbed(event: StoredEvent, mentions: Mentions, names_them: bool) -> Store
         details = json.dumps(versions)
     author, reason = mentions.sub(ERASED, event.author), mentions.sub(ERASED, event.reason)
     return event._replace(author=author, reason=reason, details=details)
+
+
+def _with_ids(event: StoredEvent, new_ids: Mapping[str, str], without_name: Callable[[str], str]) -> StoredEvent:
+    details = json.loads(event.details)
+    if event.kind == "same-games":
+        details["rows"] = {without_name(row): new_ids.get(match, match) for row, match in details["rows"].items()}
+        return event._replace(details=json.dumps(details))
+    if not (new_id := new_ids.get(event.match or "")):
+        return event
+    if event.kind == "amend":
+        details["before"]["id"] = details["after"]["id"] = new_id
+    return event._replace(match=new_id, details=json.dumps(details))

@@ -49,6 +49,10 @@ class Mentions:
         return ERASED if isinstance(value, int) and str(value) in self._numbers else value
 
 
+def is_small_number(name: str) -> bool:
+    return name.isdecimal() and len(name) < _DISTINCTIVE
+
+
 def _pattern(name: str) -> re.Pattern[str]:
     """Matches a folded name, and if that is safe, its letters with any gaps between them, as in ann_lee."""
     letters = re.sub(_GAP, "", name)

@@ -1,7 +1,7 @@
 """The statements for a club's members, links, sessions, entered results, disputes and uploads."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple, Protocol
 
 from prowess.ladder.store.sql import Sql
@@ -207,6 +207,12 @@ def remove_upload(sql: Sql, ladder: str, id: str) -> None:
 
 class Mention(Protocol):
     def sub(self, replacement: str, text: str, /) -> str: ...
+
+
+def replace_match_ids(sql: Sql, ladder: str, new_ids: Mapping[str, str]) -> None:
+    for table in ("club_entries", "club_disputes"):
+        for old, new in new_ids.items():
+            sql.run(f"UPDATE {table} SET match = ? WHERE ladder = ? AND match = ?", new, ladder, old)
 
 
 def forget(sql: Sql, ladder: str, ids: Collection[str], new_id: str, mention: Mention, exact: bool = False) -> None:

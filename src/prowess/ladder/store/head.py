@@ -75,6 +75,8 @@ class Head:
     turn: int = 0
     """Counts clean-ups, by which a correction that has lost its lock finds out that its rows are gone."""
     most_sides: int = 0
+    masked: int = 0
+    """How many matches' ids have been masked, since they held an erased name."""
     figures: str = "[]"
     """As JSON, the names of all the stats that its matches have had."""
     stored: tuple[Any, ...] = ()

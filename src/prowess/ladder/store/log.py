@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from prowess.ladder.instants import Position
-from prowess.ladder.records import StoredMatch
+from prowess.ladder.records import StoredMatch, masked_id
 from prowess.ladder.store.head import Head
 from prowess.ladder.store.schema import NUMBER_BITS, NUMBER_MASK, key_span
 from prowess.ladder.store.sql import Sql, Values
@@ -26,7 +26,7 @@ class Log:
 
     def __init__(self, sql: Sql, head: Head, edited: Mapping[int, StoredMatch]) -> None:
         self._sql, self._ladder, self._edited = sql, head.id, edited
-        self._base = head.id << NUMBER_BITS
+        self._base, self._has_masked = head.id << NUMBER_BITS, head.masked > 0
         self.hidden = head.staged_from, head.staged_to
         """The first and last number of the matches to pass over."""
 
@@ -34,7 +34,15 @@ class Log:
         return self.hidden[0] <= match.number <= self.hidden[1]
 
     def holding(self, ids: Iterable[str]) -> dict[str, StoredMatch]:
-        """The matches that hold these ids, hidden or not."""
+        """By id, the matches that hold these ids or held them before they were masked, hidden or not."""
+        wanted = list(ids)
+        found = self._with_ids(wanted)
+        if self._has_masked:
+            old_ids = {masked_id(id): id for id in wanted if id not in found}
+            found |= {old_ids[id]: match for id, match in self._with_ids(old_ids).items()}
+        return found
+
+    def _with_ids(self, ids: Iterable[str]) -> dict[str, StoredMatch]:
         # "+ 0" keeps the planner from scanning the ladder's index of dates.
         where = f"id = w.column1 AND ladder + 0 = {self._ladder}"
         matches = map(StoredMatch._make, self._sql.lookup(_COLUMNS, "matches", where, [(id,) for id in ids]))
@@ -102,8 +110,9 @@ class Log:
         statement = f"SELECT length(ranks) / 8 {_IN_VIEW} ORDER BY date DESC, number DESC LIMIT ?"
         return [count for (count,) in self._sql.run(statement, self._ladder, *self.hidden, limit)]
 
-    def with_metadata(self) -> Iterator[StoredMatch]:
-        statement = f"SELECT {_COLUMNS} FROM matches WHERE key BETWEEN ? AND ? AND metadata IS NOT NULL"
+    def every(self) -> Iterator[StoredMatch]:
+        """In the order of their numbers."""
+        statement = f"SELECT {_COLUMNS} FROM matches WHERE key BETWEEN ? AND ? ORDER BY key"
         return map(StoredMatch._make, self._sql.stream(statement, *key_span(self._ladder)))
 
     def count(self) -> int:

@@ -15,7 +15,7 @@ TABLES: dict[str, dict[str, str]] = {
         "reshaped": "int8", "recheck": "int8", "generation": "int8", "segments": "text", "recent": "int8",
         "last_match": "int8", "last_player": "int8", "labels": "int8", "changes": "int8", "next_match": "int8",
         "staged_from": "int8", "staged_to": "int8", "chores": "int8", "turn": "int8",
-        "most_sides": "int8", "figures": "text",
+        "most_sides": "int8", "masked": "int8", "figures": "text",
     },
     "matches": {
         "key": "int8", "ladder": "int4", "date": "int8", "number": "int8", "flags": "int4", "seats": "bytea",

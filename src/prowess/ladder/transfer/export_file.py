@@ -1,6 +1,7 @@
 """How an export is told from other files. docs/ladders.md describes the format."""
 
 import os
+import re
 import sys
 from contextlib import ExitStack
 from typing import Any
@@ -21,6 +22,13 @@ def export_in(source: Any) -> PathName | None:
     else:
         return None
     return path if f'"format":"{FORMAT}"'.encode() in start[:64].replace(b" ", b"") else None
+
+
+def is_export_of(ladder: str, path: PathName) -> bool:
+    first_line = InputFile.named(path, ExitStack()).head().partition(b"\n")[0] if export_in(path) else b""
+    # A season's name stands later in the line, and a ladder's needs no escapes.
+    name = re.search(rb'"name": ?"([^"]*)"', first_line)
+    return name is not None and name[1] == ladder.encode()
 
 
 def refuse_with_export(options: list[str]) -> None:

@@ -4,7 +4,7 @@ import gzip
 import json
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from io import BytesIO
@@ -19,7 +19,7 @@ from prowess.ladder.records import DATINGS, HOME, IMPORTED, STAMPED, UNDATED, VO
 from prowess.ladder.store.handle import Store
 from prowess.ladder.store.log import AUTHOR
 from prowess.ladder.store.roster import Member
-from prowess.ladder.transfer.export_file import FORMAT, export_in
+from prowess.ladder.transfer.export_file import FORMAT, is_export_of
 from prowess.model import codec
 from prowess.model.errors import FileError
 from prowess.systems.conduct import GUEST, LEFT
@@ -27,12 +27,12 @@ from prowess.systems.conduct import GUEST, LEFT
 _MATCHES_AT_ONCE = 25_000
 
 
-def write(path: PathName, parts: Iterable[bytes]) -> None:
-    if os.path.isfile(path) and os.path.getsize(path) and not export_in(os.path.abspath(path)):
-        raise FileError(f"{path} is not an earlier export, and would be lost: write to another file")
+def write(path: PathName, store: Store) -> None:
+    if os.path.isfile(path) and os.path.getsize(path) and not is_export_of(store.head.name, os.path.abspath(path)):
+        raise FileError(f"{path} is not an earlier export of this ladder, and would be lost: write to another file")
     opener: Any = partial(gzip.open, compresslevel=1) if os.fspath(path).endswith(".gz") else open
     with whole_file(path) as draft, opener(draft, "wb") as file:
-        file.writelines(parts)
+        file.writelines(parts(store))
 
 
 def parts(store: Store) -> Iterator[bytes]:

@@ -246,7 +246,7 @@ async def rename_player(fix: Correcting, player: PlayerId, renaming: Renaming) -
 
 @router.post(PLAYER + "/erase")
 async def erase_player(fix: Correcting, player: PlayerId, note: Note | None = None) -> Corrected:
-    """Removes a person's name everywhere, for good. Other players' ratings stay."""
+    """Removes a person's name for good. Other players' ratings stay."""
     return await fix.apply(note, Ladder.erase, player)
 
 

@@ -32,7 +32,7 @@ class Upload(BaseModel):
     dry_run: bool = Field(
         False, description="Show what would happen, and change nothing.", json_schema_extra={"example": True}
     )
-    add_all: bool = Field(False, description="Also add the rows that look like matches which were reported singly.")
+    add_all: bool = Field(False, description="Also add the rows that look like matches stored under other ids.")
     column: list[Annotated[str, Field(pattern="=")]] = Field([], description="`ROLE=NAME[,NAME]`.")
     date_format: str | None = None
     sheet: str | None = None

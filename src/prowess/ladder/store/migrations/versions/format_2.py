@@ -70,7 +70,7 @@ def extend_ladders() -> None:
         op.add_column("ladders", sa.Column(name, Text, nullable=False, server_default="[]"))
     for name in (
         "generation", "recent", "last_match", "last_player", "labels", "changes", "next_match",
-        "staged_from", "staged_to", "chores", "turn", "most_sides",
+        "staged_from", "staged_to", "chores", "turn", "most_sides", "masked",
     ):  # fmt: skip
         op.add_column("ladders", sa.Column(name, BigInteger, nullable=False, server_default="0"))
     run(

@@ -134,8 +134,8 @@ class Unmerge(PlayerTask):
 
 class Erase(PlayerTask):
     explanation = (
-        "Their name is replaced by a random one everywhere, and their link stops working. No rating changes. "
-        "This cannot be undone, and it does not reach backups that you have downloaded."
+        "Their name is replaced by a random one, and their link stops working. No rating changes. "
+        "This cannot be undone, and it does not reach the names of seasons, or backups that you have downloaded."
     )
 
     @property

@@ -216,9 +216,9 @@ class Machine(RuleBasedStateMachine):
 
     @rule()
     def move_house(self):
-        self.ladder.export(self.folder / "log.jsonl")
+        self.ladder.export(export := self.folder / f"{self.ladder.name}.jsonl")
         name = next(self.names)
-        self.store.restore_ladder(name, self.folder / "log.jsonl")
+        self.store.restore_ladder(name, export)
         self.ladder, self.followed, self.cursor = self.store.ladder(name), [], None
 
     @invariant()

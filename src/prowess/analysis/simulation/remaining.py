@@ -12,7 +12,7 @@ from prowess.model.errors import InvalidInputError
 from prowess.systems.arguments import context_code
 
 
-class Meeting(NamedTuple):
+class Encounter(NamedTuple):
     sides: tuple[TeamKey, ...]
     day: int
     """A list of fixtures often gives the time of day where the results do not."""
@@ -25,11 +25,11 @@ def still_to_play(
     if since is None:
         return fixtures, []
 
-    def meeting(sides: list[list[str]], date: datetime) -> Meeting:
-        return Meeting(tuple(map(teams.key, sides)), date.astimezone(since.tzinfo).toordinal())
+    def meeting(sides: list[list[str]], date: datetime) -> Encounter:
+        return Encounter(tuple(map(teams.key, sides)), date.astimezone(since.tzinfo).toordinal())
 
     reasons: dict[int, str] = {}
-    listed: dict[int, Meeting] = {}
+    listed: dict[int, Encounter] = {}
     for row, (sides, date, context) in enumerate(fixtures["sides", "date", "context"].rows()):
         if competition and context and context_code(context) != context_code(competition):
             reasons[row] = "in another context"
@@ -46,7 +46,7 @@ def still_to_play(
     return remaining, [f"fixtures left out: {left_out}"] if left_out else []
 
 
-def _with_results(listed: dict[int, Meeting], played: list[Meeting]) -> dict[int, str]:
+def _with_results(listed: dict[int, Encounter], played: list[Encounter]) -> dict[int, str]:
     """The rows of the fixtures that have been played, each with the reason to think so."""
     waiting: dict[Hashable, list[int]] = defaultdict(list)
     for row, fixture in listed.items():
@@ -71,7 +71,7 @@ def _with_results(listed: dict[int, Meeting], played: list[Meeting]) -> dict[int
     return found
 
 
-def _cover_the_past(listed: list[Meeting], played: list[Meeting]) -> bool:
+def _cover_the_past(listed: list[Encounter], played: list[Encounter]) -> bool:
     """Whether the fixtures up to the last result are most of their teams' matches, and not a few postponed ones."""
     teams = {side for fixture in listed for side in fixture.sides}
     days = [match.day for match in played if teams.issuperset(match.sides)]

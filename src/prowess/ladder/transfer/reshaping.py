@@ -22,7 +22,7 @@ _TELLING_RUN = 3
 """Without dates, fewer results than this come again in the same order by chance."""
 
 
-class Result(NamedTuple):
+class PlainResult(NamedTuple):
     """What a row or a stored match says, whatever the shape of its file."""
 
     clock: datetime
@@ -30,7 +30,7 @@ class Result(NamedTuple):
     places: list[tuple[float, list[str]]]
 
     @classmethod
-    def of(cls, match: StoredMatch, keys: Sequence[str] | Mapping[int, str], zone: str) -> "Result":
+    def of(cls, match: StoredMatch, keys: Sequence[str] | Mapping[int, str], zone: str) -> "PlainResult":
         clock = datetime_of(match.date).astimezone(ZoneInfo(zone)).replace(tzinfo=None)
         return cls(clock, [(place, [keys[player] for player, _ in seats]) for place, _, seats in match.lineup()])
 
@@ -55,9 +55,9 @@ def check_not_reshaped(store: Store, rows: Columns, keys: Sequence[str], zone: s
     stored_keys = {number: member.key for number, member in store.roster.by_number.items()}
     short_names = {*keys, *stored_keys.values()}
 
-    def first_of(chosen: Array) -> list[Result]:
+    def first_of(chosen: Array) -> list[PlainResult]:
         first_rows = rows.where(chosen & (chosen.cumsum() <= _ROWS_CHECKED)).rows()
-        return [Result.of(StoredMatch._make(row), keys, zone) for row in first_rows]
+        return [PlainResult.of(StoredMatch._make(row), keys, zone) for row in first_rows]
 
     for undated, repeats in ((False, _repeats_days), (True, _repeats_run)):
         chosen = [each for each in sample if bool(each.match.flags & UNDATED) == undated]
@@ -66,7 +66,7 @@ def check_not_reshaped(store: Store, rows: Columns, keys: Sequence[str], zone: s
         found = first_of(undated | (dates >= min(each.match.date for each in chosen) - DAY))
         files = defaultdict(list)
         for each in chosen:
-            files[each.file].append(Result.of(each.match, stored_keys, each.zone))
+            files[each.file].append(PlainResult.of(each.match, stored_keys, each.zone))
         if any(repeats(found, stored, short_names) for stored in files.values()):
             raise InvalidInputError(
                 "this seems to be a file that was imported before, now with other ids, dates, times or names, and its "
@@ -95,13 +95,13 @@ def _from_other_files(store: Store, file: int, start: int, end: int) -> Iterator
                     yield _Imported(match, details["file"], details.get("timezone", "UTC"))
 
 
-def _repeats_days(rows: list[Result], stored: list[Result], short_names: Collection[str]) -> bool:
+def _repeats_days(rows: list[PlainResult], stored: list[PlainResult], short_names: Collection[str]) -> bool:
     """Whether the rows hold nearly all the stored results of the days that they span."""
     clocks = defaultdict(set)
     for row in rows:
         clocks[row.clock.date(), row.finish(short_names)].add(row.clock.time())
 
-    def comes_again(match: Result) -> bool:
+    def comes_again(match: PlainResult) -> bool:
         times, own = clocks.get((match.clock.date(), match.finish(short_names)), set()), match.clock.time()
         # Midnight stands for a day with no time.
         return bool(times) and (own == time.min or own in times or time.min in times)
@@ -110,7 +110,7 @@ def _repeats_days(rows: list[Result], stored: list[Result], short_names: Collect
     return bool(spanned) and sum(map(comes_again, spanned)) >= _NEARLY_ALL * len(spanned)
 
 
-def _repeats_run(rows: list[Result], stored: list[Result], short_names: Collection[str]) -> bool:
+def _repeats_run(rows: list[PlainResult], stored: list[PlainResult], short_names: Collection[str]) -> bool:
     """Whether the rows begin with the stored results, in their order."""
     same = sum(row.finish(short_names) == match.finish(short_names) for row, match in zip(rows, stored, strict=False))
     return same >= max(_TELLING_RUN, _NEARLY_ALL * len(stored))

@@ -183,3 +183,8 @@ def test_no_advice_skips_most_of_the_rows_that_name_players(reads):
     with pytest.raises(FileError) as refusal:
         reads(" / ".join(blocks))
     assert "to read it so" not in str(refusal.value)
+
+
+def test_the_figures_in_one_players_log_are_not_offered_as_players(reads):
+    with pytest.raises(FileError, match="no column says who played them"):
+        reads("opponent,result,kills,deaths / Ben,W,10,4 / Cy,L,3,9 / Ben,W,12,6 / Dee,L,5,8")

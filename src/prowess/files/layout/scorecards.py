@@ -13,7 +13,7 @@ from prowess.files.layout.marks import MarkedColumns
 from prowess.files.layout.pools import are_alike, echo_share
 from prowess.files.layout.survey import Column, Survey
 from prowess.files.values.cells import plain
-from prowess.files.words import NOUNS, PLAYER_NOUNS, is_mark, owners
+from prowess.files.words import NOUNS, OPPONENTS, PLAYER_NOUNS, is_mark, owners
 
 _MOST_PLAYERS = 60
 _NO_NAMES = NOUNS["points"] | NOUNS["points_filler"] | NOUNS["not_points"] | NOUNS["group"]
@@ -43,6 +43,8 @@ def scorecards(survey: Survey, marked: MarkedColumns, beside_pool: bool) -> Iter
         yield match_candidate(finder, Ending({"points": cards}, Evidence.LIKELY))
     elif any(one.key != "name" and one.says("person") for one in survey.find("player", [])):
         return  # The figures of a row are those of the player whom it names.
+    elif any(OPPONENTS.intersection(column.words) for column in names):
+        return  # In one player's log, the figures are that player's own.
     elif (beside_pool or len(names) < 3) and share_a_scale(cards):
         candidate = match_candidate(finder, Ending({"points": cards}, Evidence.DOUBTFUL))
         both = [candidate.answers[0], candidate.answers[0] | {"lower_wins": True}]

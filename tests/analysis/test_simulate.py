@@ -214,11 +214,18 @@ def test_a_postponed_match_is_not_taken_for_an_earlier_one_of_the_same_sides():
     assert points["expected_points"].sum() == approx(2 * (6 + 2))
 
 
+def test_a_whole_season_without_dates_is_not_played_again():
+    whole = fixtures(*[row[1:3] for row in LEVEL[1:7]], ("Dove", "Elm"))
+    with pytest.raises(prowess.InvalidInputError, match="take out those that were played"):
+        prowess.simulate(history(*LEVEL[1:7]), whole, since="2024-01-01")
+
+
 def test_a_cup_match_earns_no_points_unasked():
     season = history(*LEVEL[1:7], ("2024-01-07", "Dove", "Oak", 1, 0), LEVEL[-1])
     season = season.with_columns(context=pl.Series([*["League"] * 6, "Cup", "League"]))
-    with pytest.raises(prowess.InvalidInputError, match="--context 'League' if only those"):
-        prowess.simulate(season, since="2024-01-01")
+    for remaining in (None, fixtures(("Dove", "Elm"))):
+        with pytest.raises(prowess.InvalidInputError, match="such as 'League' and 'Cup'"):
+            prowess.simulate(season, remaining, since="2024-01-01")
     for context, earned in (("League", 0), ("", 3)):
         points = prowess.simulate(season, since="2024-01-01", context=context, runs=50).points
         assert dict(points["player", "points"].rows())["Dove"] == earned

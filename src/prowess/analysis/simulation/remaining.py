@@ -11,6 +11,8 @@ from prowess.analysis.simulation.teams import TeamKey, Teams
 from prowess.model.errors import InvalidInputError
 from prowess.systems.arguments import context_code
 
+_TELLING_COUNT = 3
+
 
 class Encounter(NamedTuple):
     sides: tuple[TeamKey, ...]
@@ -38,6 +40,8 @@ def still_to_play(
         elif date is not None:
             listed[row] = meeting(sides, date)
     played = [meeting(sides, date) for *sides, date in so_far["first", "second", "date"].rows()]
+    undated = [tuple(map(teams.key, sides)) for sides in fixtures.filter(pl.col("date").is_null())["sides"].to_list()]
+    _check_undated(undated, played)
     reasons |= _with_results(listed, played)
     left_out = ", ".join(f"{count:,} {reason}" for reason, count in Counter(map(reasons.get, sorted(reasons))).items())
     if len(reasons) == len(fixtures):
@@ -79,14 +83,29 @@ def _cover_the_past(listed: list[Encounter], played: list[Encounter]) -> bool:
     return 4 * sum(fixture.day <= last for fixture in listed) > 3 * len(days)
 
 
+def _check_undated(listed: list[tuple[TeamKey, ...]], played: list[Encounter]) -> None:
+    """Without dates, a list of the whole season cannot be told from one in which the same sides are to meet again."""
+    teams = {side for sides in listed for side in sides}
+    own = Counter(match.sides for match in played if teams.issuperset(match.sides))
+    if own.total() >= _TELLING_COUNT and own < Counter(listed):
+        raise InvalidInputError(
+            "the fixtures have no dates, and include the sides of every match so far. If they are the whole season, "
+            "take out those that were played. If they are all still to come, give them dates"
+        )
+
+
 def check_one_competition(fixtures: pl.DataFrame, so_far: pl.DataFrame, teams: Teams) -> None:
     """Refuses to count a cup's matches unasked. Contexts may also be the maps or surfaces of one league."""
-    if len(set(map(context_code, fixtures["context"].unique()))) != 1 or not (own := fixtures["context"][0]):
+    names = {context_code(context): context for context in fixtures["context"].unique() if context}
+    if len(names) > 1:
         return
     league = {teams.key(side) for sides in fixtures["sides"].to_list() for side in sides}
     for *sides, context in so_far["first", "second", "context"].rows():
-        if context and context_code(context) != context_code(own) and not league.isdisjoint(map(teams.key, sides)):
-            raise InvalidInputError(
-                f"the fixtures are all in {own!r}, but some matches so far are in {context!r}. Give --context {own!r} "
-                "if only those earn points, or --context '' if all do"
-            )
+        if context and not league.isdisjoint(map(teams.key, sides)):
+            names.setdefault(context_code(context), context)
+    if len(names) > 1:
+        first, second, *_ = names.values()
+        raise InvalidInputError(
+            f"the season has matches in several contexts, such as {first!r} and {second!r}. Give --context NAME if "
+            "only one of them earns points, or --context '' if all do"
+        )

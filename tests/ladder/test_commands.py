@@ -102,9 +102,9 @@ def test_a_name_does_nothing_to_a_terminal(club, command):
 
 def test_an_import_points_out_what_changed(command, tmp_path):
     path = tmp_path / "games.csv"
-    path.write_text("match,winner,loser\na,ann,ben\nb,ann,cy\n")
+    path.write_text("match,winner,loser\na,ann,ben\nb,ann,cy\nc,cy,ben\nd,ben,cy\n")
     command("import", path)
-    path.write_text("match,winner,loser\na,ben,ann\n")
+    path.write_text("match,winner,loser\na,ben,ann\nc,cy,ben\nd,ben,cy\n")
     notes = command("import", path).stderr
     assert "--amend follows the file, and a new match needs its own id:\n  a  undated  ann > ben\n" in notes
     assert "`void` takes one out:\n  b  undated  ann > cy\n" in notes

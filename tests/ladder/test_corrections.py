@@ -270,6 +270,8 @@ def test_a_season_that_is_started_twice_resets_the_ratings_once(ladder, clock):
         clock.advance(days=1)
         repeat = ladder.start_season()
     assert (repeat.event, ladder.player("new").rating) == (None, 1508)
+    with pytest.raises(ConflictError, match="has no match yet"):
+        ladder.start_season(keep=0.2)
     ladder.record(duel("g6", "cy", "dee"))
     ladder.start_season()
     assert ladder.player("new").rating == 1504

@@ -125,3 +125,16 @@ def test_a_count_in_a_matchs_id_is_not_taken_for_a_players_number(ladder):
     ladder.record(duel("game-7", "7", "8"))
     ladder.erase("7")
     assert ladder.match("game-7").id == "game-7"
+
+
+@pytest.mark.parametrize(
+    ("name", "match_id", "shows"),
+    [
+        *[("Zoë Quist", id, True) for id in ("ZoeQuist3", "zoeVsBen", "20240304zoe", "quist-ben-4")],
+        *[("Al", id, id != "final") for id in ("al-v-ben", "al2", "final")],
+        ("76561198", "m76561198-2", True),
+        ("Zoë Quist", "semi-final-2", False),
+    ],
+)
+def test_a_name_is_found_in_an_id_that_runs_words_together(name, match_id, shows):
+    assert Mentions([name]).show_in(match_id) == shows

@@ -100,4 +100,6 @@ def test_an_export_replaces_only_one_of_the_same_ladder(store, ladder, tmp_path,
     ladder.export(tmp_path / name)
     with pytest.raises(FileError, match="not an earlier export of this ladder"):
         store.create_ladder("empty").export(tmp_path / name)
+    with Database(tmp_path / "other.db") as other, pytest.raises(FileError, match="not an earlier export"):
+        other.create_ladder(ladder.name).export(tmp_path / name)
     assert store.restore_ladder("copy", tmp_path / name) == 1

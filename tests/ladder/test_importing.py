@@ -327,3 +327,35 @@ def test_a_match_recorded_with_no_id_is_known_in_a_file_that_has_ids(ladder, sav
     ladder.record(duel(None, "ann", "ben", day=1))
     assert ladder.import_matches(save(*SHAPES["ids"])).added == 3
     assert counts(ladder.import_matches(save(*SHAPES["ids"]))) == (0, 4, 0, 0)
+
+
+@pytest.mark.parametrize("with_ids", [False, True])
+def test_another_log_of_the_same_day_is_not_taken_for_edits(ladder, save, with_ids):
+    def log(*rows, ids="g" * with_ids):
+        if not ids:
+            return save("date,winner,loser", [f"2024-01-01,{row}" for row in rows])
+        return save("match,date,winner,loser", [f"{ids}{at},2024-01-01,{row}" for at, row in enumerate(rows)])
+
+    ladder.import_matches(log("ann,ben", "cy,dee"))
+    with pytest.raises(InvalidInputError, match="could be new games"):
+        ladder.import_matches(log("ben,ann", "cy,eve"))
+    assert counts(ladder.import_matches(log("ben,ann", "cy,eve", ids="h"))) == (2, 0, 0, 0)
+
+
+def test_a_file_may_keep_only_its_latest_rows(ladder, save):
+    rows = [f"2024-01-{day:02},ann,p{day}" for day in range(1, 10)]
+    ladder.import_matches(save("date,winner,loser", rows[:8]))
+    assert counts(ladder.import_matches(save("date,winner,loser", rows[7:]))) == (1, 1, 0, 7)
+
+
+def test_an_edit_does_not_bring_back_an_erased_name(ladder, save):
+    ladder.import_matches(save("date,a,b,score", ROWS))
+    ladder.erase("cy")
+    last = logged(ladder)[-1]
+    with pytest.raises(InvalidInputError, match="place of an erased player"):
+        ladder.import_matches(save("date,a,b,score", [*ROWS[:3], "2024-01-03,ben,cy,0"]), amend=True)
+    with pytest.raises(InvalidInputError, match="place of an erased player"):
+        ladder.amend(duel(last.id, "cy", "ben"))
+    (erased,) = last.sides[1]
+    ladder.import_matches(save("date,a,b,score", [*ROWS[:3], f"2024-01-03,ben,{erased},0"]), amend=True)
+    assert (ladder.player(erased).wins, ladder.info().players, ladder.info().matches) == (1, 3, 4)

@@ -189,6 +189,11 @@ def is_random(match_id: str) -> bool:
     return bool(re.fullmatch("[0-9a-f]{23}", match_id))
 
 
+def is_derived(match_id: str) -> bool:
+    """Whether an import made the id, for a row that had none."""
+    return bool(re.fullmatch(r"(\d+|undated)-[0-9a-f]{16}(-\d+)?", match_id))
+
+
 def masked_id(match_id: str) -> str:
     """What stands for an id that held an erased name. Whoever knows the old id can still find the match."""
     return MASKED_PREFIX + blake2b(match_id.encode(), digest_size=12).hexdigest()

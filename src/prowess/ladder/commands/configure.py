@@ -63,7 +63,9 @@ def switch(draft: PendingChange, system: SystemLike, parameters: Mapping[str, An
 def start_season(draft: PendingChange, name: str | None, at: Moment | None, keep: float) -> None:
     resets, now = draft.settings.resets, draft.store.now
     start = max(now, draft.store.head.latest + 1) if at is None else check_past(instant_of(at), now, "the season")
-    if name is None and at is None and resets and resets[-1].keep == keep and not _has_matches(draft, resets[-1]):
+    if name is None and at is None and resets and not _has_matches(draft, resets[-1]):
+        if resets[-1].keep != keep:
+            raise ConflictError(f"{resets[-1].name} has no match yet: give a name to reset the ratings once more")
         return
     name = f"Season {len(resets) + 2}" if name is None else checks.name(name, "a season's name")
     reset = Reset(name, start, number(keep, "keep", 0, 1))

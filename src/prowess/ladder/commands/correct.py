@@ -30,6 +30,8 @@ def amend(draft: PendingChange, match: Match, replaces: int | None) -> None:
     if match.id is None:
         raise InvalidInputError("an amendment needs the id of the match that it replaces")
     old = draft.store.log.get(match.id)
+    known = roster.find([seat.name for seat in seats])
+    draft.check_stays_erased(old, [member.number if member else 0 for member in known])
     draft.enrol({seat.key: seat.name for seat in reversed(seats)})
     players = [roster.by_key[seat.key].number for seat in seats]
     # A match is shown with its players as merged. A seat that stays keeps its own id, so that `unmerge` gives it back.

@@ -19,6 +19,7 @@ from prowess.ladder.store.head import UNFINISHED
 from prowess.ladder.store.log import AUTHOR, CONTEXT
 from prowess.ladder.store.roster import Member
 from prowess.ladder.store.sql import Sql, Values
+from prowess.model.errors import InvalidInputError
 from prowess.queries import checks
 
 _PLAYERS_AT_ONCE = 5000
@@ -118,6 +119,17 @@ class PendingChange:
         self.touched |= accounts
         self.concerned.players |= accounts
         self.rate_from(min(old.position, new.position))
+
+    def check_stays_erased(self, old: StoredMatch, players: list[int]) -> None:
+        """Refuses a stranger, who is 0 in `players`, in an erased player's seat. It may be the name that was erased."""
+        if 0 in players:
+            self.store.roster.load_numbers(old.players)
+            accounts = {self.store.roster.account(number).number for number in old.players}
+            for number in (accounts & self.store.events.erased_players()).difference(players):
+                raise InvalidInputError(
+                    f"in the match {old.id!r}, a new name would take the place of an erased player. If it is the same "
+                    f"person, write {self.store.roster.by_number[number].name!r}. If not, void it and record another"
+                )
 
     def amend(self, old: StoredMatch, new: StoredMatch, by_import: bool = False) -> None:
         flags = new.flags & ~IMPORTED | old.flags & (VOIDED | IMPORTED)

@@ -6,8 +6,8 @@ from secrets import token_hex
 
 from prowess.ladder.commands.applying import correct
 from prowess.ladder.commands.draft import PendingChange, Why
-from prowess.ladder.commands.mentions import ERASED, Mentions, is_small_number
-from prowess.ladder.records import MASKED_PREFIX, StoredMatch, compact_json, masked_id
+from prowess.ladder.commands.mentions import ERASED, Mentions
+from prowess.ladder.records import MASKED_PREFIX, StoredMatch, compact_json, is_derived, is_random, masked_id
 from prowess.ladder.store import club
 from prowess.ladder.store.events import StoredEvent
 from prowess.ladder.store.handle import Handle, Store
@@ -60,9 +60,7 @@ def _plan(draft: PendingChange, player: str) -> None:
     numbers, ids = {account.number for account in accounts}, [account.name for account in accounts]
     events = store.events.before()
     renames = [event for event in events if event.kind == "rename" and event.player in numbers]
-    names = [*ids, *[json.loads(event.details).get("name", "") for event in renames]]
-    # A small number in a match's id is a count, and no player.
-    mentions, in_ids = Mentions(names), Mentions(name for name in names if not is_small_number(name))
+    mentions = Mentions([*ids, *[json.loads(event.details).get("name", "") for event in renames]])
 
     for account in accounts:
         account.key = account.name = f"erased-{token_hex(6)}"
@@ -77,8 +75,8 @@ def _plan(draft: PendingChange, player: str) -> None:
     new_ids: dict[str, str] = {}
 
     def without_name(match_id: str) -> str:
-        named = not match_id.startswith(MASKED_PREFIX) and in_ids.sub(ERASED, match_id) != match_id
-        return masked_id(match_id) if named else match_id
+        made_here = match_id.startswith(MASKED_PREFIX) or is_derived(match_id) or is_random(match_id)
+        return masked_id(match_id) if not made_here and mentions.show_in(match_id) else match_id
 
     def without_names(matches: Iterable[StoredMatch]) -> list[StoredMatch]:
         changed = []

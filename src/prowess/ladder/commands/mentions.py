@@ -11,6 +11,8 @@ ERASED = "[erased]"
 
 _DISTINCTIVE = 6
 """With fewer letters or digits, a name is too easily taken for other words ("Ina", "in a"), or an id for a count."""
+_TELLING = 3
+"""A word with fewer letters stands inside too many others."""
 _GAP = "[ _.-]*"
 _PLAIN_LETTERS = {ord(letter): plain for letter, plain in SEARCH_SPELLINGS.items() if plain}
 
@@ -22,6 +24,16 @@ class Mentions:
         folded = sorted({_folded(name)[0] for name in names} - {""}, key=len, reverse=True)
         self._patterns = list(map(_pattern, folded))
         self._numbers = {name for name in folded if name.isdecimal() and len(name) >= _DISTINCTIVE}
+        words = {word for name in folded for word in re.findall(r"[^\W\d_]+|\d+", name)}
+        self._words = {word for word in words if len(word) >= (_DISTINCTIVE if word.isdecimal() else _TELLING)}
+        self._with_letters = [name for name in folded if not name.isdecimal()]
+
+    def show_in(self, match_id: str) -> bool:
+        """Whether an id holds a name or a word of one. Ids run words together, and a small number in one is a count."""
+        folded = _folded(match_id)[0]
+        return any(word in folded for word in self._words) or any(
+            re.search(rf"(?<![a-z]){re.escape(name)}(?![a-z])", folded) for name in self._with_letters
+        )
 
     def sub(self, replacement: str, text: str, /) -> str:
         folded, origins = _folded(text)
@@ -47,10 +59,6 @@ class Mentions:
         if isinstance(value, str):
             return self.sub(ERASED, value)
         return ERASED if isinstance(value, int) and str(value) in self._numbers else value
-
-
-def is_small_number(name: str) -> bool:
-    return name.isdecimal() and len(name) < _DISTINCTIVE
 
 
 def _pattern(name: str) -> re.Pattern[str]:

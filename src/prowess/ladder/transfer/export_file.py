@@ -24,11 +24,16 @@ def export_in(source: Any) -> PathName | None:
     return path if f'"format":"{FORMAT}"'.encode() in start[:64].replace(b" ", b"") else None
 
 
-def is_export_of(ladder: str, path: PathName) -> bool:
-    first_line = InputFile.named(path, ExitStack()).head().partition(b"\n")[0] if export_in(path) else b""
-    # A season's name stands later in the line, and a ladder's needs no escapes.
-    name = re.search(rb'"name": ?"([^"]*)"', first_line)
-    return name is not None and name[1] == ladder.encode()
+def is_earlier_export(path: PathName, ladder: str, matches: int) -> bool:
+    """Whether a file is an export of a ladder with this name, and with no more matches than it has now."""
+    if not export_in(path):
+        return False
+    file, end = InputFile.named(path, ExitStack()), b""
+    for block in file.blocks():
+        end = (end + block[-200:])[-200:]
+    # A season's name stands later in the first line, and a ladder's needs no escapes.
+    name, count = re.search(rb'"name": ?"([^"]*)"', file.head()), re.search(rb'"end".*"matches": ?(\d+)', end)
+    return name is not None and name[1] == ladder.encode() and (count is None or int(count[1]) <= matches)
 
 
 def refuse_with_export(options: list[str]) -> None:

@@ -19,7 +19,7 @@ from prowess.ladder.records import DATINGS, HOME, IMPORTED, STAMPED, UNDATED, VO
 from prowess.ladder.store.handle import Store
 from prowess.ladder.store.log import AUTHOR
 from prowess.ladder.store.roster import Member
-from prowess.ladder.transfer.export_file import FORMAT, is_export_of
+from prowess.ladder.transfer.export_file import FORMAT, is_earlier_export
 from prowess.model import codec
 from prowess.model.errors import FileError
 from prowess.systems.conduct import GUEST, LEFT
@@ -28,7 +28,8 @@ _MATCHES_AT_ONCE = 25_000
 
 
 def write(path: PathName, store: Store) -> None:
-    if os.path.isfile(path) and os.path.getsize(path) and not is_export_of(store.head.name, os.path.abspath(path)):
+    in_the_way = os.path.isfile(path) and os.path.getsize(path)
+    if in_the_way and not is_earlier_export(os.path.abspath(path), store.head.name, store.head.matches):
         raise FileError(f"{path} is not an earlier export of this ladder, and would be lost: write to another file")
     opener: Any = partial(gzip.open, compresslevel=1) if os.fspath(path).endswith(".gz") else open
     with whole_file(path) as draft, opener(draft, "wb") as file:

@@ -4,7 +4,6 @@ An id comes from the date, who was on which side, and how many such matches came
 The result and the order of the sides play no part, so that correcting them keeps the id.
 """
 
-import re
 from hashlib import blake2b
 
 import numpy as np
@@ -16,11 +15,6 @@ from prowess.ladder.instants import DAY
 from prowess.ladder.records import UNDATED
 
 UNDATED_PREFIX = "undated-"
-_DERIVED = re.compile(r"(\d+|undated)-[0-9a-f]{16}(-\d+)?")
-
-
-def is_derived(match_id: str) -> bool:
-    return bool(_DERIVED.fullmatch(match_id))
 
 
 def derived_ids(table: MatchTable, columns: Columns) -> pl.Series:

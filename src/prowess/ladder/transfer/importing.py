@@ -19,7 +19,6 @@ from prowess.ladder.instants import DAY, datetime_of
 from prowess.ladder.records import HOME, IMPORTED, MASKED_PREFIX, UNDATED, VOIDED, StoredMatch, is_random, masked_id
 from prowess.ladder.store import club
 from prowess.ladder.store.handle import Handle
-from prowess.ladder.transfer.ids import UNDATED_PREFIX
 from prowess.ladder.transfer.incoming import check_table, columns_of, contexts_of, read_source
 from prowess.ladder.transfer.pairing import Versions, pair
 from prowess.ladder.transfer.rereading import Meeting, check_same_reading
@@ -31,7 +30,6 @@ from prowess.queries.results import Imported, SameGame
 _PART = 50_000
 _STRANGERS_CHECKED = 1_000
 _EARLY_CHECKED = 5_000
-_FEW_EDITS = 2
 _UNDATED_REACH = 60 * DAY
 """How far back to look for the typed-in match of a row that has no date."""
 
@@ -45,17 +43,6 @@ def import_matches(
         handle, "import", lambda draft: results.append(Import(draft, table, zone).plan(amend, same_games, notes)), why
     )
     return results[-1]
-
-
-def _check_same_file(changed: list[StoredMatch], repeated: int, shuffled: bool) -> None:
-    """Another week's undated games may repeat or resemble some of the last week's, and must not be taken for them."""
-    count = sum(match.id.startswith(UNDATED_PREFIX) for match in changed)
-    if count > (0 if shuffled else max(repeated, _FEW_EDITS)):
-        raise InvalidInputError(
-            f"these rows have no dates or ids, and could be new games or an edited copy of an earlier file: {count:,} "
-            f"of its matches are changed or missing, and {repeated:,} are the same. If they are new games, add a "
-            "`date` or `match` column. If they are the same file, give --amend"
-        )
 
 
 class Import:
@@ -91,7 +78,7 @@ class Import:
         offered = self._offer_typed(same_games)
         added = int(self.new.sum())
         if not amend and (added or self.edits):
-            _check_same_file([*removed, *self.edits.values()], repeated, self._seems_shuffled())
+            self._check_same_file(removed, repeated)
         if not self.draft.dry_run:
             if amend and self.edits:
                 self._apply_edits()
@@ -221,6 +208,20 @@ class Import:
         }
         return sorted(old for old in set(unclaimed).difference(pairs.values()) if not old.flags & VOIDED)
 
+    def _check_same_file(self, removed: list[StoredMatch], repeated: int) -> None:
+        """Another file's games may have the ids of stored ones by chance, and must not be taken for them."""
+        # A file that keeps only its latest rows has lost the others for their age.
+        start = int(self.columns.column("date").min())
+        count = len(self.edits) + sum(bool(old.flags & UNDATED) or old.date >= start for old in removed)
+        derived = self.derived.all()
+        if count > (0 if derived and self._seems_shuffled() else max(repeated, 1)):
+            how = "add a `match` column with new ids" if derived else "give them other ids, or give --column match="
+            raise InvalidInputError(
+                f"these rows could be new games or an edited copy of an earlier file: {count:,} of its matches are "
+                f"changed or missing, and {repeated:,} are the same. If they are new games, {how}. If they are the "
+                "same file, give --amend"
+            )
+
     def _seems_shuffled(self) -> bool:
         """Whether the rows that repeat stored matches are in another order, as rows that do so by chance are."""
         steps = np.diff([self.known[row] for row in sorted(self.known)])
@@ -272,6 +273,8 @@ class Import:
     def _apply_edits(self) -> None:
         draft, chosen = self.draft, np.zeros(len(self.new), bool)
         chosen[list(self.edits)] = True
+        for row, match in self._rows(chosen):
+            draft.check_stays_erased(self.edits[row], match.players)
         for row, match in self._rows(chosen, enrol=True):
             old = self.edits[row]
             date = old.date if match.flags & UNDATED else match.date

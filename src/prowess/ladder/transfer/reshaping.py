@@ -10,9 +10,8 @@ from zoneinfo import ZoneInfo
 
 from prowess.ladder.columns import Array, Columns
 from prowess.ladder.instants import DAY, datetime_of
-from prowess.ladder.records import UNDATED, StoredMatch
+from prowess.ladder.records import UNDATED, StoredMatch, is_derived
 from prowess.ladder.store.handle import Store
-from prowess.ladder.transfer.ids import is_derived
 from prowess.model.errors import InvalidInputError
 
 _MATCHES_CHECKED = 5_000
@@ -70,8 +69,8 @@ def check_not_reshaped(store: Store, rows: Columns, keys: Sequence[str], zone: s
         if any(repeats(found, stored, short_names) for stored in files.values()):
             raise InvalidInputError(
                 "this seems to be a file that was imported before, now with other ids, dates, times or names, and its "
-                "matches would count twice. Put it back as it was, import only its later rows, or import it into a new "
-                "ladder. If these are other games, give --add-all"
+                "matches would count twice. Put it back as it was, or import it into a new ladder, or import only its "
+                "later rows and `merge` any player whose name changed. If these are other games, give --add-all"
             )
 
 

@@ -17,6 +17,7 @@ _LONGEST_NAME = 60
 _ON_THE_PAGE = {
     " (--exact-names keeps them apart)": "",
     "Give it as --start": "Load it as starting ratings",
+    ". If these are other games, give --add-all": "",
     "--amend": "“Apply edits”",
     "--team-separator": "“Between team-mates”",
     "--skip-bad-rows": "“Skip rows that cannot be read”",

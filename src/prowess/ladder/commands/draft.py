@@ -13,7 +13,7 @@ from prowess.ladder.rating.counting import Concerned
 from prowess.ladder.records import IMPORTED, VOIDED, StoredMatch
 from prowess.ladder.settings import Settings
 from prowess.ladder.store.connections import ClashError
-from prowess.ladder.store.events import StoredEvent
+from prowess.ladder.store.events import StoredEvent, StoredImport
 from prowess.ladder.store.handle import Edits, Handle, Store
 from prowess.ladder.store.head import UNFINISHED
 from prowess.ladder.store.log import AUTHOR, CONTEXT
@@ -103,8 +103,8 @@ class PendingChange:
     def mark_utc_days(self) -> None:
         """A day without a time that was imported in UTC must still be shown as that day in the ladder's own zone."""
         events = [*self.store.events.of_kind("import"), *[event for event in self.events if event.kind == "import"]]
-        imports = [json.loads(event.details) for event in events] if self.settings.timezone != "UTC" else []
-        until = max([each["to"] for each in imports if each.get("timezone", "UTC") == "UTC"], default=None)
+        imports = map(StoredImport.of, events if self.settings.timezone != "UTC" else ())
+        until = max([each.latest for each in imports if each.zone == "UTC"], default=None)
         self.configure(replace(self.settings, utc_days_until=until))
 
     def edit_player(self, member: Member) -> None:
@@ -125,10 +125,11 @@ class PendingChange:
         if 0 in players:
             self.store.roster.load_numbers(old.players)
             accounts = {self.store.roster.account(number).number for number in old.players}
-            for number in (accounts & self.store.events.erased_players()).difference(players):
+            if replaced := (accounts & self.store.events.erased_players()).difference(players):
+                erased = self.store.roster.by_number[min(replaced)]
                 raise InvalidInputError(
                     f"in the match {old.id!r}, a new name would take the place of an erased player. If it is the same "
-                    f"person, write {self.store.roster.by_number[number].name!r}. If not, void it and record another"
+                    f"person, write {erased.name!r}. If not, void it and record another"
                 )
 
     def amend(self, old: StoredMatch, new: StoredMatch, by_import: bool = False) -> None:

@@ -9,7 +9,7 @@ from prowess.ladder.commands.draft import PendingChange, Why
 from prowess.ladder.commands.mentions import ERASED, Mentions
 from prowess.ladder.records import MASKED_PREFIX, StoredMatch, compact_json, is_derived, is_random, masked_id
 from prowess.ladder.store import club
-from prowess.ladder.store.events import StoredEvent
+from prowess.ladder.store.events import SAME_GAMES, StoredEvent
 from prowess.ladder.store.handle import Handle, Store
 from prowess.ladder.store.head import UNPURGED
 from prowess.ladder.store.log import AUTHOR
@@ -122,7 +122,7 @@ def _scrubbed(event: StoredEvent, mentions: Mentions, names_them: bool) -> Store
 
 def _with_ids(event: StoredEvent, new_ids: Mapping[str, str], without_name: Callable[[str], str]) -> StoredEvent:
     details = json.loads(event.details)
-    if event.kind == "same-games":
+    if event.kind == SAME_GAMES:
         details["rows"] = {without_name(row): new_ids.get(match, match) for row, match in details["rows"].items()}
         return event._replace(details=json.dumps(details))
     if not (new_id := new_ids.get(event.match or "")):

@@ -24,6 +24,35 @@ class StoredEvent(NamedTuple):
     details: str
 
 
+class StoredImport(NamedTuple):
+    """What an event of the kind "import" says. It added the matches numbered `first` to `last`."""
+
+    date: int
+    file: int
+    """Which file it was a version of, by the event of that file's first import."""
+    matches: int
+    first: int
+    last: int
+    earliest: int
+    latest: int
+    zone: str
+    """The time zone in which the file was read."""
+    is_early: bool
+    """Whether Prowess 0.1.0 made it, which read files otherwise, and always in UTC."""
+
+    @classmethod
+    def of(cls, event: StoredEvent) -> "StoredImport":
+        details = json.loads(event.details)
+        figures = [details[name] for name in ("file", "matches", "first", "last", "from", "to")]
+        return cls._make((event.date, *figures, details.get("timezone", "UTC"), "timezone" not in details))
+
+    def added(self, match: StoredMatch) -> bool:
+        return self.first <= match.number <= self.last
+
+
+SAME_GAMES = "same-games"
+"""The kind of event that remembers, for later imports, which typed-in match a file's row was taken for."""
+
 StoredRefund = tuple[int, int, float | None, float | None]
 """The numbers of a player and of an event, and the player's rating before and after it."""
 
@@ -76,6 +105,9 @@ class Events:
 
     def of_kind(self, kind: str) -> list[StoredEvent]:
         return self._select("kind = ? ORDER BY number", kind)
+
+    def imports(self) -> list[StoredImport]:
+        return list(map(StoredImport.of, self.of_kind("import")))
 
     def erased_players(self) -> set[int]:
         return {event.player for event in self.of_kind("erase") if event.player}

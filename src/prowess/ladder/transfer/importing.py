@@ -18,12 +18,13 @@ from prowess.ladder.commands.draft import PendingChange, Why
 from prowess.ladder.instants import DAY, datetime_of
 from prowess.ladder.records import HOME, IMPORTED, MASKED_PREFIX, UNDATED, VOIDED, StoredMatch, is_random, masked_id
 from prowess.ladder.store import club
+from prowess.ladder.store.events import SAME_GAMES, StoredImport
 from prowess.ladder.store.handle import Handle
 from prowess.ladder.transfer.incoming import check_table, columns_of, contexts_of, read_source
 from prowess.ladder.transfer.pairing import Versions, pair
 from prowess.ladder.transfer.rereading import Meeting, check_same_reading
 from prowess.ladder.transfer.reshaping import check_not_reshaped
-from prowess.ladder.transfer.same_games import EVENT, NEAR, find_lookalikes, say_the_same
+from prowess.ladder.transfer.same_games import NEAR, find_lookalikes, say_the_same
 from prowess.model.errors import InvalidInputError
 from prowess.queries.results import Imported, SameGame
 
@@ -72,8 +73,9 @@ class Import:
         self._set_aside_typed()
         removed = self._set_aside_known() if store.head.matches else []
         self._check_early_imports()
-        if same_games is None and self._imports and self.new.any():
-            check_not_reshaped(store, self.columns.where(self.new), self.keys, self.zone, self.lineage)
+        other_files = [each for each in self._imports if each.file != self.lineage]
+        if same_games is None and other_files and self.new.any():
+            check_not_reshaped(store, self.columns.where(self.new), self.keys, self.zone, other_files)
         repeated = len(self.table) - int(self.new.sum()) - len(self.edits)
         offered = self._offer_typed(same_games)
         added = int(self.new.sum())
@@ -85,7 +87,7 @@ class Import:
             if self.new.any():
                 self._add()
             if taken := {game.row: game.match for game in offered if game.taken}:
-                self.draft.note(kind=EVENT, rows=taken)
+                self.draft.note(kind=SAME_GAMES, rows=taken)
         edited = [old.id for old in sorted(self.edits.values())]
         return Imported(added, repeated, edited, [old.id for old in removed], notes + namesakes, offered)
 
@@ -117,7 +119,7 @@ class Import:
     @cached_property
     def _typed_rows(self) -> dict[str, str]:
         """By a row's id, the typed-in match that an earlier import took the row for."""
-        events = [json.loads(event.details) for event in self.store.events.of_kind(EVENT)]
+        events = [json.loads(event.details) for event in self.store.events.of_kind(SAME_GAMES)]
         typed = {row: match for event in events for row, match in event["rows"].items()}
         if any(row.startswith(MASKED_PREFIX) for row in typed):
             typed |= {row: typed[masked_id(row)] for row in self.columns.matches["id"] if masked_id(row) in typed}
@@ -163,7 +165,7 @@ class Import:
 
     def _typed_matches(self) -> list[StoredMatch]:
         """The matches from around the new rows' dates that came from no file, oldest first."""
-        if not self.new.any() or self.store.head.matches <= sum(each["matches"] for each in self._imports):
+        if not self.new.any() or self.store.head.matches <= sum(each.matches for each in self._imports):
             return []
         dates, claimed = self.columns.column("date")[self.new], set(self._typed_rows.values())
         undated = (self.columns.column("flags")[self.new] & UNDATED).any()
@@ -228,13 +230,13 @@ class Import:
         return self.table.ordered and 4 * int((steps < 0).sum()) > len(steps)
 
     def _was_misread(self, row: StoredMatch, old: StoredMatch, versions: Versions) -> bool:
-        """Prowess 0.1.0, whose imports name no zone, took more first sides to be at home than the reader does now."""
-        early = any("timezone" not in each and each["first"] <= old.number <= each["last"] for each in self._imports)
+        """Prowess 0.1.0 took more first sides to be at home than the reader does now."""
+        early = any(each.is_early and each.added(old) for each in self._imports)
         return early and versions.agree(row._replace(flags=row.flags | HOME), old)
 
     def _check_early_imports(self) -> None:
         """Compares the rows that seem new with the matches from Prowess 0.1.0 that the file seems to lack."""
-        early = [each for each in self._imports if "timezone" not in each]
+        early = [each for each in self._imports if each.is_early]
         if not early or not (self.new & self.derived).any():
             return
         roster, ids = self.store.roster, {*self.columns.matches["id"], *[old.id for old in self.edits.values()]}
@@ -243,31 +245,29 @@ class Import:
         new = map(StoredMatch._make, self.columns.where(chosen).rows())
         rows = [Meeting.of(match, [self.keys[player] for player in match.players]) for match in new]
         for each in early:
-            imported = self.store.log.between((each["from"], 0), (each["to"] + 1, 0))
-            lacking = (one for one in imported if each["first"] <= one.number <= each["last"] and one.id not in ids)
+            imported = self.store.log.between((each.earliest, 0), (each.latest + 1, 0))
+            lacking = (one for one in imported if each.added(one) and one.id not in ids)
             matches = list(islice(lacking, _EARLY_CHECKED))
             roster.load_numbers(player for match in matches for player in match.players)
             keys = [[roster.by_number[player].key for player in match.players] for match in matches]
             check_same_reading(list(map(Meeting.of, matches, keys)), rows)
 
     @cached_property
-    def _imports(self) -> list[dict[str, Any]]:
-        return [json.loads(event.details) for event in self.store.events.of_kind("import")]
+    def _imports(self) -> list[StoredImport]:
+        return self.store.events.imports()
 
     def _gone(self, found: list[int]) -> list[StoredMatch]:
         """The other matches from earlier versions of this file, which are those that share a match with it."""
-        imports = self._imports
-        for each in imports:
-            each["found"] = bisect_right(found, each["last"]) - bisect_left(found, each["first"])
-        lineages = {each["file"] for each in imports if each["found"]}
+        counts = {each: bisect_right(found, each.last) - bisect_left(found, each.first) for each in self._imports}
+        lineages = {each.file for each, count in counts.items() if count}
         self.lineage = min(lineages, default=self.lineage)
         present = set(found)
         return [
             match
-            for each in imports
-            if each["file"] in lineages and each["found"] < each["matches"]
-            for match in self.store.log.between((each["from"], 0), (each["to"] + 1, 0))
-            if each["first"] <= match.number <= each["last"] and match.number not in present
+            for each, count in counts.items()
+            if each.file in lineages and count < each.matches
+            for match in self.store.log.between((each.earliest, 0), (each.latest + 1, 0))
+            if each.added(match) and match.number not in present
         ]
 
     def _apply_edits(self) -> None:

@@ -1,6 +1,5 @@
 """Reading a file for a ladder, and turning its matches into columns that the ladder can store."""
 
-import json
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
@@ -45,7 +44,7 @@ def read_source(handle: Handle, source: Any, reading: Mapping[str, Any]) -> tupl
 
     zone = reading.get("timezone") or rules.timezone
     with handle.reading() as store:
-        earlier = {json.loads(event.details).get("timezone", "UTC") for event in store.events.of_kind("import")}
+        earlier = {each.zone for each in store.events.imports()}
         # A file that was first imported before the ladder's zone changed stays in its zone, or it would count twice.
         for other in sorted(earlier - {zone}) if not reading.get("timezone") and not _is_piped(source) else ():
             found = read_in(other)

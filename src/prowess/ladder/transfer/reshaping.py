@@ -1,6 +1,5 @@
 """Refuses an earlier file in a new shape. Once it gains ids, dates, times or surnames, no row keeps its derived id."""
 
-import json
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from datetime import datetime, time
@@ -11,6 +10,7 @@ from zoneinfo import ZoneInfo
 from prowess.ladder.columns import Array, Columns
 from prowess.ladder.instants import DAY, datetime_of
 from prowess.ladder.records import UNDATED, StoredMatch, is_derived
+from prowess.ladder.store.events import StoredImport
 from prowess.ladder.store.handle import Store
 from prowess.model.errors import InvalidInputError
 
@@ -41,12 +41,12 @@ class PlainResult(NamedTuple):
         )
 
 
-def check_not_reshaped(store: Store, rows: Columns, keys: Sequence[str], zone: str, file: int) -> None:
-    """Compares a file's new `rows`, whose seats hold places in `keys`, with the matches from other files."""
+def check_not_reshaped(store: Store, rows: Columns, keys: Sequence[str], zone: str, others: list[StoredImport]) -> None:
+    """Compares a file's new `rows`, whose seats hold places in `keys`, with the imports of other files."""
     dates = rows.column("date")
     # Two files that both have their own ids say for themselves which matches are the same.
     with_ids = not is_derived(rows.matches["id"][0])
-    earlier = islice(_from_other_files(store, file, int(dates.min()) - DAY, int(dates.max()) + DAY), _MATCHES_CHECKED)
+    earlier = islice(_first_matches(store, others, int(dates.min()) - DAY, int(dates.max()) + DAY), _MATCHES_CHECKED)
     sample = [each for each in earlier if is_derived(each.match.id) or not with_ids]
     if not sample:
         return
@@ -65,7 +65,7 @@ def check_not_reshaped(store: Store, rows: Columns, keys: Sequence[str], zone: s
         found = first_of(undated | (dates >= min(each.match.date for each in chosen) - DAY))
         files = defaultdict(list)
         for each in chosen:
-            files[each.file].append(PlainResult.of(each.match, stored_keys, each.zone))
+            files[each.by.file].append(PlainResult.of(each.match, stored_keys, each.by.zone))
         if any(repeats(found, stored, short_names) for stored in files.values()):
             raise InvalidInputError(
                 "this seems to be a file that was imported before, now with other ids, dates, times or names, and its "
@@ -76,22 +76,20 @@ def check_not_reshaped(store: Store, rows: Columns, keys: Sequence[str], zone: s
 
 class _Imported(NamedTuple):
     match: StoredMatch
-    file: int
-    zone: str
+    by: StoredImport
 
 
-def _from_other_files(store: Store, file: int, start: int, end: int) -> Iterator[_Imported]:
-    """The first matches of each import of another file, if they have no date or one from `start` to `end`."""
-    for event in store.events.of_kind("import"):
-        details = json.loads(event.details)
-        first, last = details["from"], details["to"]
+def _first_matches(store: Store, imports: list[StoredImport], start: int, end: int) -> Iterator[_Imported]:
+    """The first matches of each import, if they have no date or one from `start` to `end`."""
+    for each in imports:
+        first, last = each.earliest, each.latest
         # Undated matches are stored under the time of their import.
-        if first < event.date:
+        if first < each.date:
             first, last = max(first, start), min(last, end)
-        if details["file"] != file and first <= last:
+        if first <= last:
             for match in islice(store.log.between((first, 0), (last + 1, 0)), _MATCHES_CHECKED):
-                if details["first"] <= match.number <= details["last"]:
-                    yield _Imported(match, details["file"], details.get("timezone", "UTC"))
+                if each.added(match):
+                    yield _Imported(match, each)
 
 
 def _repeats_days(rows: list[PlainResult], stored: list[PlainResult], short_names: Collection[str]) -> bool:

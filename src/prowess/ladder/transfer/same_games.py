@@ -1,6 +1,5 @@
 """Which rows of a file are games that were also typed in, so that they do not count twice."""
 
-import json
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from datetime import date, timedelta
@@ -11,9 +10,6 @@ from prowess.ladder.instants import BEGINNING, DAY, datetime_of
 from prowess.ladder.records import UNDATED, VOIDED, StoredMatch
 from prowess.ladder.store.handle import Store
 from prowess.model.match import Match
-
-EVENT = "same-games"
-"""The kind of event that remembers, for later imports, which match each such row is."""
 
 NEAR = 3 * DAY
 """How far apart a row and its typed-in match can be: a day's delay, the day itself, and two time zones."""
@@ -64,15 +60,15 @@ def find_imported(store: Store, match: Match, since: int = BEGINNING) -> str | N
         return stored.with_players(lambda number: roster.account(number).number)
 
     typed = by_account(StoredMatch.of(match, seats, numbers, store.now, 0))
-    imports = [json.loads(event.details) for event in store.events.of_kind("import") if event.date >= since]
+    imports = [each for each in store.events.imports() if each.date >= since]
     for file in reversed(imports):
-        start, end = max(file["from"], typed.date - NEAR), min(file["to"], typed.date + NEAR)
+        start, end = max(file.earliest, typed.date - NEAR), min(file.latest, typed.date + NEAR)
         rows = {
             row.number: by_account(row)
             for row in (store.log.between((start, 0), (end + 1, 0)) if start <= end else ())
-            if file["first"] <= row.number <= file["last"] and row.size == typed.size and not row.flags & VOIDED
+            if file.added(row) and row.size == typed.size and not row.flags & VOIDED
         }
-        zones = ZoneInfo(file.get("timezone", "UTC")), ZoneInfo(store.head.rules.timezone)
+        zones = ZoneInfo(file.zone), ZoneInfo(store.head.rules.timezone)
         for number in find_lookalikes(rows, [typed], *zones):
             return rows[number].id
     return None

@@ -1,12 +1,9 @@
 """A match as a ladder stores it, with its players by number."""
 
 import json
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from hashlib import blake2b
 from itertools import accumulate
 from math import inf
-from secrets import token_hex
 from struct import Struct, pack, unpack
 from typing import Any, NamedTuple
 
@@ -26,7 +23,6 @@ NEW_SIDE = 4
 
 DATINGS = {"given": 0, "stamped": STAMPED, "unknown": UNDATED}
 MAX_NUMBER = 2**32 - 1
-MASKED_PREFIX = "masked-"
 
 compact_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
@@ -178,25 +174,6 @@ class StoredMatch(NamedTuple):
             return False
         same = [(one.seats, one.ranks, one.points, one.details, one.metadata) for one in (self, stored)]
         return same[0] == same[1] or (self.lineup(), self.circumstances()) == (stored.lineup(), stored.circumstances())
-
-
-def random_id(now: int) -> str:
-    """For a match that came with no id. Ids in time order are the cheapest to index."""
-    return f"{now:013x}{token_hex(5)}"
-
-
-def is_random(match_id: str) -> bool:
-    return bool(re.fullmatch("[0-9a-f]{23}", match_id))
-
-
-def is_derived(match_id: str) -> bool:
-    """Whether an import made the id, for a row that had none."""
-    return bool(re.fullmatch(r"(\d+|undated)-[0-9a-f]{16}(-\d+)?", match_id))
-
-
-def masked_id(match_id: str) -> str:
-    """What stands for an id that held an erased name. Whoever knows the old id can still find the match."""
-    return MASKED_PREFIX + blake2b(match_id.encode(), digest_size=12).hexdigest()
 
 
 def check_storable(match: Match, seats: Sequence[Seat]) -> None:

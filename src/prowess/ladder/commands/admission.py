@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from prowess.ladder.commands.mentions import ERASED
 from prowess.ladder.instants import check_past, instant_of
-from prowess.ladder.records import HOME, STAMPED, StoredMatch, check_storable, random_id
+from prowess.ladder.match_ids import random_id
+from prowess.ladder.records import HOME, STAMPED, StoredMatch, check_storable
 from prowess.ladder.store.handle import Store
 from prowess.ladder.store.sql import Sql
 from prowess.model.errors import ConflictError, InvalidInputError, ProwessError

@@ -1,13 +1,14 @@
 """Erasing a person: their ids and names go from every table, and then from the database's files."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from secrets import token_hex
 
 from prowess.ladder.commands.applying import correct
 from prowess.ladder.commands.draft import PendingChange, Why
 from prowess.ladder.commands.mentions import ERASED, Mentions
-from prowess.ladder.records import MASKED_PREFIX, StoredMatch, compact_json, is_derived, is_random, masked_id
+from prowess.ladder.match_ids import is_derived, is_masked, is_random, masked_id
+from prowess.ladder.records import StoredMatch, compact_json
 from prowess.ladder.store import club
 from prowess.ladder.store.events import SAME_GAMES, StoredEvent
 from prowess.ladder.store.handle import Handle, Store
@@ -74,23 +75,19 @@ def _plan(draft: PendingChange, player: str) -> None:
 
     new_ids: dict[str, str] = {}
 
-    def without_name(match_id: str) -> str:
-        made_here = match_id.startswith(MASKED_PREFIX) or is_derived(match_id) or is_random(match_id)
-        return masked_id(match_id) if not made_here and mentions.show_in(match_id) else match_id
-
     def without_names(matches: Iterable[StoredMatch]) -> list[StoredMatch]:
         changed = []
         for old in matches:
             if old.id in once_theirs or not numbers.isdisjoint(old.players):
                 metadata = old.metadata and compact_json(mentions.scrubbed(old.read_metadata()))
-                if (new := old._replace(id=without_name(old.id), metadata=metadata)) != old:
+                if (new := old._replace(id=_id_without_name(old.id, mentions), metadata=metadata)) != old:
                     changed.append(new)
                 if new.id != old.id:
                     new_ids[old.id] = new.id
         return changed
 
     draft.edits.matches |= {match.number: match for match in without_names(store.log.every())}
-    scrubbed = [_with_ids(_scrubbed(event, mentions, event in renames), new_ids, without_name) for event in events]
+    scrubbed = [_with_ids(_scrubbed(event, mentions, event in renames), new_ids, mentions) for event in events]
 
     def commit(store: Store) -> None:
         store.log.replace(without_names(draft.arrivals(store)))
@@ -120,13 +117,19 @@ def _scrubbed(event: StoredEvent, mentions: Mentions, names_them: bool) -> Store
     return event._replace(author=author, reason=reason, details=details)
 
 
-def _with_ids(event: StoredEvent, new_ids: Mapping[str, str], without_name: Callable[[str], str]) -> StoredEvent:
+def _id_without_name(match_id: str, mentions: Mentions) -> str:
+    made_here = is_masked(match_id) or is_derived(match_id) or is_random(match_id)
+    return masked_id(match_id) if not made_here and mentions.show_in(match_id) else match_id
+
+
+def _with_ids(event: StoredEvent, new_ids: Mapping[str, str], mentions: Mentions) -> StoredEvent:
+    new_id = new_ids.get(event.match or "")
+    if not new_id and event.kind != SAME_GAMES:
+        return event
     details = json.loads(event.details)
     if event.kind == SAME_GAMES:
-        details["rows"] = {without_name(row): new_ids.get(match, match) for row, match in details["rows"].items()}
-        return event._replace(details=json.dumps(details))
-    if not (new_id := new_ids.get(event.match or "")):
-        return event
-    if event.kind == "amend":
+        rows = details["rows"].items()
+        details["rows"] = {_id_without_name(row, mentions): new_ids.get(match, match) for row, match in rows}
+    elif event.kind == "amend":
         details["before"]["id"] = details["after"]["id"] = new_id
-    return event._replace(match=new_id, details=json.dumps(details))
+    return event._replace(match=new_id or event.match, details=json.dumps(details))

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from prowess.ladder.instants import Position
-from prowess.ladder.records import StoredMatch, masked_id
+from prowess.ladder.match_ids import masked_id
+from prowess.ladder.records import StoredMatch
 from prowess.ladder.store.head import Head
 from prowess.ladder.store.schema import NUMBER_BITS, NUMBER_MASK, key_span
 from prowess.ladder.store.sql import Sql, Values

@@ -16,7 +16,8 @@ from prowess.ladder.columns import Array, Columns
 from prowess.ladder.commands.applying import correct
 from prowess.ladder.commands.draft import PendingChange, Why
 from prowess.ladder.instants import DAY, datetime_of
-from prowess.ladder.records import HOME, IMPORTED, MASKED_PREFIX, UNDATED, VOIDED, StoredMatch, is_random, masked_id
+from prowess.ladder.match_ids import is_masked, is_random, masked_id
+from prowess.ladder.records import HOME, IMPORTED, UNDATED, VOIDED, StoredMatch
 from prowess.ladder.store import club
 from prowess.ladder.store.events import SAME_GAMES, StoredImport
 from prowess.ladder.store.handle import Handle
@@ -121,7 +122,7 @@ class Import:
         """By a row's id, the typed-in match that an earlier import took the row for."""
         events = [json.loads(event.details) for event in self.store.events.of_kind(SAME_GAMES)]
         typed = {row: match for event in events for row, match in event["rows"].items()}
-        if any(row.startswith(MASKED_PREFIX) for row in typed):
+        if any(is_masked(row) for row in typed):
             typed |= {row: typed[masked_id(row)] for row in self.columns.matches["id"] if masked_id(row) in typed}
         return typed
 

@@ -9,7 +9,8 @@ from zoneinfo import ZoneInfo
 
 from prowess.ladder.columns import Array, Columns
 from prowess.ladder.instants import DAY, datetime_of
-from prowess.ladder.records import UNDATED, StoredMatch, is_derived
+from prowess.ladder.match_ids import is_derived
+from prowess.ladder.records import UNDATED, StoredMatch
 from prowess.ladder.store.events import StoredImport
 from prowess.ladder.store.handle import Store
 from prowess.model.errors import InvalidInputError

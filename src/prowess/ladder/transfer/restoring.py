@@ -12,8 +12,9 @@ from prowess.files import InputFile, PathName
 from prowess.ladder import checks as ladder_checks
 from prowess.ladder.commands.draft import PendingChange
 from prowess.ladder.instants import BEGINNING, END, START, instant_of
+from prowess.ladder.match_ids import is_masked
 from prowess.ladder.rating.starts import Starts
-from prowess.ladder.records import IMPORTED, MASKED_PREFIX, MAX_NUMBER, StoredMatch
+from prowess.ladder.records import IMPORTED, MAX_NUMBER, StoredMatch
 from prowess.ladder.settings import Options, Reset, Settings
 from prowess.ladder.store.events import StoredEvent, StoredRefund
 from prowess.ladder.store.handle import Store
@@ -214,7 +215,7 @@ def restore(draft: PendingChange, export: Export, public: bool | None) -> None:
         if store.head.matches > len(export.matches):
             raise ConflictError(f"a match was reported to {store.head.name!r} while an export was restored into it")
         store.events.add_refunds(export.refunds)
-        store.head.masked = sum(match.id.startswith(MASKED_PREFIX) for match, _ in export.matches.values())
+        store.head.masked = sum(is_masked(match.id) for match, _ in export.matches.values())
 
     draft.on_commit.append(commit)
 

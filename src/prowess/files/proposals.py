@@ -103,8 +103,7 @@ def checked_proposals(
 
 
 def _keywords(options: ReadOptions) -> dict[str, Any]:
-    defaults = vars(ReadOptions())
-    return {name: value for name, value in vars(options).items() if value != defaults[name]}
+    return {name: getattr(options, name) for name in options.given()}
 
 
 def _added(keywords: dict[str, Any], answer: dict[str, Any]) -> dict[str, Any]:

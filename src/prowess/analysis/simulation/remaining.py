@@ -77,21 +77,25 @@ def _with_results(listed: dict[int, Encounter], played: list[Encounter]) -> dict
 
 def _cover_the_past(listed: list[Encounter], played: list[Encounter]) -> bool:
     """Whether the fixtures up to the last result are most of their teams' matches, and not a few postponed ones."""
-    teams = {side for fixture in listed for side in fixture.sides}
-    days = [match.day for match in played if teams.issuperset(match.sides)]
+    days = [match.day for match in _among_the_same_teams(played, [fixture.sides for fixture in listed])]
     last = max(days, default=0)
     return 4 * sum(fixture.day <= last for fixture in listed) > 3 * len(days)
 
 
 def _check_undated(listed: list[tuple[TeamKey, ...]], played: list[Encounter]) -> None:
     """Without dates, a list of the whole season cannot be told from one in which the same sides are to meet again."""
-    teams = {side for sides in listed for side in sides}
-    own = Counter(match.sides for match in played if teams.issuperset(match.sides))
+    own = Counter(match.sides for match in _among_the_same_teams(played, listed))
     if own.total() >= _TELLING_COUNT and own < Counter(listed):
         raise InvalidInputError(
             "the fixtures have no dates, and include the sides of every match so far. If they are the whole season, "
             "take out those that were played. If they are all still to come, give them dates"
         )
+
+
+def _among_the_same_teams(played: list[Encounter], listed: list[tuple[TeamKey, ...]]) -> list[Encounter]:
+    """The history may hold other divisions' matches too."""
+    teams = {side for sides in listed for side in sides}
+    return [match for match in played if teams.issuperset(match.sides)]
 
 
 def check_one_competition(fixtures: pl.DataFrame, so_far: pl.DataFrame, teams: Teams) -> None:

@@ -100,7 +100,7 @@ def _among_the_same_teams(played: list[Encounter], listed: list[tuple[TeamKey, .
 
 def check_one_competition(fixtures: pl.DataFrame, so_far: pl.DataFrame, teams: Teams) -> None:
     """Refuses to count a cup's matches unasked. Contexts may also be the maps or surfaces of one league."""
-    names = {context_code(context): context for context in fixtures["context"].unique() if context}
+    names = {context_code(context): context for context in fixtures["context"].unique(maintain_order=True) if context}
     if len(names) > 1:
         return
     league = {teams.key(side) for sides in fixtures["sides"].to_list() for side in sides}

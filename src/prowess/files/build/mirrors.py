@@ -19,7 +19,7 @@ def without_mirrors(rows: Rows, duels: pl.DataFrame, index: PlayerIndex, is_log:
     listed = (~rows.out | rows.unplayed) & duels["a"].is_not_null() & duels["b"].is_not_null()
     when = [key for key in ("date", "round") if key in duels]
     when += ["id"] if "id" in duels and duels["id"].is_duplicated().any() else []
-    spellings = _other_spellings(duels.filter(listed), when)
+    spellings = _other_spellings(duels.filter(listed), when, index)
     seen = _renamed(duels.filter(listed), spellings)
     again, expected = _second_rows(seen, when), int(seen["b"].is_in(seen["a"].implode()).sum())
     # Without dates, or outside a log, two different matches can look like one, so nearly all must come twice.
@@ -32,8 +32,8 @@ def without_mirrors(rows: Rows, duels: pl.DataFrame, index: PlayerIndex, is_log:
     rows.leave_out(second, "seen again from the other side")
     rows.unplayed &= ~second
     if spellings:
-        names = [index.spelt(pl.Series(list(one)[:20], dtype=pl.UInt32)) for one in (spellings, spellings.values())]
-        pairs = [f"{quoted(other)} is {quoted(usual)}" for other, usual in zip(*names, strict=True)]
+        names = [index.spelt(pl.Series(list(one), dtype=pl.UInt32)) for one in (spellings, spellings.values())]
+        pairs = [f"{quoted(other)} is {quoted(usual)}" for other, usual in sorted(zip(*names, strict=True))[:20]]
         rows.note(f"the matches show that {'; '.join(pairs)}")
     return _renamed(duels, spellings), True
 
@@ -63,7 +63,7 @@ def _facing(duels: pl.DataFrame, when: list[str]) -> tuple[pl.DataFrame, pl.Data
     return own, own.with_columns(score=1 - pl.col("score"), a="b", b="a", **points)
 
 
-def _other_spellings(duels: pl.DataFrame, when: list[str]) -> dict[int, int]:
+def _other_spellings(duels: pl.DataFrame, when: list[str], index: PlayerIndex) -> dict[int, int]:
     """For each opponent who keeps no log, the keeper who is nobody's opponent and has the same matches."""
     own, turned = _facing(duels, when)
     strangers = own.filter(~pl.col("b").is_in(pl.col("a").implode())).unique().with_columns(rows=pl.len().over("b"))
@@ -77,8 +77,18 @@ def _other_spellings(duels: pl.DataFrame, when: list[str]) -> dict[int, int]:
         unseen = unseen.filter(pl.len().over(game) <= _FEW_ROWS)
     votes = strangers.join(unseen, keys, nulls_equal=True).group_by("b", "b_right", "rows").len()
     sure = votes.filter(pl.col("len") >= share * pl.col("rows"), pl.col("len") >= fewest)
-    best = sure.sort("len", "b_right", "b", descending=True).unique("b", keep="first", maintain_order=True)
-    return dict(best.unique("b_right", keep="first", maintain_order=True).select("b", "b_right").rows())
+    best = sure.filter(pl.col("len") == pl.col("len").max().over("b"))
+    if best.is_empty():
+        return {}
+    # Teams with the same matches tie. They pair up in the order of their names, which short names tend to keep.
+    names = [pl.lit(index.spelt(best[column]).str.to_lowercase()) for column in ("b", "b_right")]
+    found: dict[int, int] = {}
+    taken = set()
+    for stranger, keeper in best.sort("len", *names, descending=[True, False, False])["b", "b_right"].rows():
+        if stranger not in found and keeper not in taken:
+            found[stranger] = keeper
+            taken.add(keeper)
+    return found
 
 
 def _slips(duels: pl.DataFrame, when: list[str], index: PlayerIndex) -> dict[int, int]:
@@ -86,10 +96,11 @@ def _slips(duels: pl.DataFrame, when: list[str], index: PlayerIndex) -> dict[int
     own, turned = _facing(duels, when)
     settled = set(own.join(turned, own.columns, "semi", nulls_equal=True)["a"].unique())
     lone = [
-        one.join(other, own.columns, "anti", nulls_equal=True)[:_MOST_SLIPS]
+        one.join(other, own.columns, "anti", nulls_equal=True, maintain_order="left")[:_MOST_SLIPS]
         for one, other in ((own, turned), (turned, own))
     ]
-    pairs = lone[0].join(lone[1], own.columns[:-1], nulls_equal=True).select("b", "b_right").unique(maintain_order=True)
+    pairs = lone[0].join(lone[1], own.columns[:-1], nulls_equal=True, maintain_order="left_right")
+    pairs = pairs.select("b", "b_right").unique(maintain_order=True)
     found: dict[int, int] = {}
     for (one, other), *names in zip(pairs.rows(), *map(index.spelt, pairs.get_columns()), strict=True):
         if (one in settled) != (other in settled) and SequenceMatcher(None, *names).ratio() >= _ALIKE:

@@ -83,7 +83,7 @@ def _are_lasting(pairs: pl.DataFrame, columns: str) -> bool:
     if pairs["count"].sum() == ids and (counting or columns.lower() == "id" or ids - names > max(1, names / 10)):
         return False
     pairs = pairs.with_columns(clashes=_SEVERAL_IDS, bare=bare(pairs["key"]))
-    shared = pairs.filter(_SEVERAL_NAMES).group_by("id").agg(pl.col("clashes").any(), "bare")
+    shared = pairs.filter(_SEVERAL_NAMES).group_by("id").agg(pl.col("clashes").any(), pl.col("bare").sort())
     # A few players may change their names, but not most of them.
     if shared.height > max(2, ids / 2):
         return False

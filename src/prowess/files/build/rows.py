@@ -12,7 +12,7 @@ import polars as pl
 from prowess.files.grid import OVERFLOW, Grid
 from prowess.files.layout.model import Question
 from prowess.files.limits import MAX_CELL_LENGTH, too_long
-from prowess.files.values.cells import NO_VALUE, Distinct, as_text, fresh_categories, joined, no_rows, quoted
+from prowess.files.values.cells import NO_VALUE, Distinct, as_text, fresh_categories, joined, no_rows, quoted, trimmed
 from prowess.files.values.dates import AmbiguousDatesError, read_dates
 from prowess.files.values.numbers import parse_flag, parse_number
 from prowess.files.values.results import UNPLAYED
@@ -157,7 +157,7 @@ class Rows:
         grouped = [text for text in cells.texts if mark in text]
         # 1,500 is one and a half only among other decimal commas.
         if grouped and all(re.fullmatch(rf"-?[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+(?:[.,]\d+)?", one) for one in grouped):
-            self.note(f"the {mark!r} in {column}, as in {quoted(grouped[0])}, sets off thousands")
+            self.note(f"the {mark!r} in {column}, as in {quoted(min(grouped))}, sets off thousands")
             cells = cells.mapped(lambda text: text.replace(mark, ""))
         values = cells.spread(map(parse, cells.texts), pl.Float64)
         blank = cells.where(text in NO_VALUE or text == "nan" for text in cells.texts)
@@ -174,7 +174,9 @@ class Rows:
         try:
             moments, bad, order = read_dates(cells, date_format)
         except AmbiguousDatesError as error:
-            cause = f"{self.grid.name}, {self.grid.places([error.row])[0]}: {error}"
+            row = error.rows.arg_true()[0]
+            place = f"{self.grid.name}, {self.grid.places([row])[0]}"
+            cause = f"{place}: the date {quoted(trimmed(cells.slice(row, 1))[0])} is ambiguous: {error}"
             advice = "Correct the dates so that all have the same order, or give --date-format and --skip-bad-rows"
             raise Question(cause, [{"date_format": order} for order in error.orders], advice) from None
         if order:

@@ -48,7 +48,7 @@ def with_team_separator(layout: Layout, frame: pl.DataFrame) -> Layout:
         if has_mark.sum() > 0.9 * len(names) - 1 and (mark != "," or "team" in columns[0].lower()):
             advice = f"each cell is one player; if {mark} stands between team-mates, give --team-separator '{mark}'"
             return replace(layout, remarks=(*layout.remarks, advice))
-    some = names[:1000].to_list() if layout.sides else []
+    some = names.gather(pl.concat(seat.codes[:1000] for seat in seats).unique()).to_list() if layout.sides else []
     return next((_split_at(layout, mark) for mark in _IN_NAMES if _are_mixed_freely(some, mark)), layout)
 
 

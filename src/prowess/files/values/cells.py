@@ -31,7 +31,10 @@ def positions(count: int) -> pl.Series:
 
 @dataclass(frozen=True)
 class Distinct:
-    """A column as its distinct texts, and for each row the position of its text. An empty cell is ""."""
+    """A column as its distinct texts, and for each row the position of its text. An empty cell is "".
+
+    Polars numbers the texts in parallel, so their order changes from run to run. No result or message may depend on it.
+    """
 
     values: pl.Series
     codes: pl.Series

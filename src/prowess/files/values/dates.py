@@ -35,9 +35,11 @@ class Dates(NamedTuple):
 
 
 class AmbiguousDatesError(FileError):
-    def __init__(self, text: str, row: int, orders: tuple[str, str]) -> None:
-        super().__init__(f"the date {text!r} is ambiguous: {' and '.join(orders)} fit the column equally well")
-        self.row, self.orders = row, orders
+    """Two orders fit, and `rows` marks the rows on which they disagree."""
+
+    def __init__(self, rows: pl.Series, orders: tuple[str, str]) -> None:
+        super().__init__(f"{' and '.join(orders)} fit the column equally well")
+        self.rows, self.orders = rows, orders
 
 
 def read_dates(column: pl.Series, date_format: str | None) -> Dates:
@@ -57,7 +59,7 @@ def read_dates(column: pl.Series, date_format: str | None) -> Dates:
     try:
         moments, bad, found = _read_texts(cells.values, order)
     except AmbiguousDatesError as error:
-        error.row = cells.codes.index_of(error.row) or 0
+        error.rows = cells.where(error.rows)
         raise
     return Dates(moments.gather(cells.codes), cells.where(bad), found)
 
@@ -154,9 +156,9 @@ def _decided_order(cells: Distinct, texts: list[str]) -> str:
     elif len(fitting["year-first"]) == len(fitting[best]) and span["year-first"] < span[best]:
         rival = "year-first"
     if len(fitting[rival]) == len(fitting[best]):
-        for text, one, other in zip(texts, days[best], days[rival], strict=True):
-            if one != other:
-                raise AmbiguousDatesError(text, cells.codes.index_of(cells.texts.index(text)) or 0, (best, rival))
+        doubtful = {text for text, one, other in zip(texts, days[best], days[rival], strict=True) if one != other}
+        if doubtful:
+            raise AmbiguousDatesError(cells.where(text in doubtful for text in cells.texts), (best, rival))
     return best
 
 

@@ -54,22 +54,13 @@ class PlayerIndex:
         return found
 
     def spelt(self, players: pl.Series) -> pl.Series:
-        """The names of players, each as it was first spelt."""
-        spellings = pl.concat([frame for frame, _ in self._spellings]).drop_nulls().unique("key", keep="first")
-        return players.replace_strict(spellings["key"].to_physical(), self._tidy(spellings["spelling"]), default=None)
+        """The names of players, each in its commonest spelling so far."""
+        return self._players(notes=[])["name"].gather(players)
 
     def finish(self, seated: pl.DataFrame, notes: list[str]) -> tuple[pl.DataFrame, pl.Series]:
         """The players whose numbers are `seated`, in the order of their keys, and for each number its place there."""
-        spellings = pl.concat([frame for frame, _ in self._spellings]).drop_nulls()
-        keys = categories([spellings["key"].to_physical()], self._keys)
-        names = pl.repeat(None, len(keys), dtype=pl.String, eager=True)
-        if spellings.height > len(keys):
-            spellings = spellings.unique()
-        if spellings.height > len(keys):
-            spellings = self._commonest(spellings, notes)
-        names.scatter(spellings["key"].to_physical(), self._tidy(spellings["spelling"]))
-        players = pl.DataFrame({"name": names, "key": keys}).with_row_index()
-        places = pl.repeat(0, len(keys), dtype=pl.UInt32, eager=True)
+        players = self._players(notes).with_row_index()
+        places = pl.repeat(0, players.height, dtype=pl.UInt32, eager=True)
         named = sum(len(column.codes) for _, cells in self._spellings for column in cells)
         if self._strays or seated.height * seated.width < named:
             for column in seated:
@@ -78,6 +69,18 @@ class PlayerIndex:
         players = players.sort("key")
         places.scatter(players["index"], positions(players.height))
         return players.drop("index"), places
+
+    def _players(self, notes: list[str]) -> pl.DataFrame:
+        """The name and the key for each number."""
+        spellings = pl.concat([frame for frame, _ in self._spellings]).drop_nulls()
+        keys = categories([spellings["key"].to_physical()], self._keys)
+        names = pl.repeat(None, len(keys), dtype=pl.String, eager=True)
+        if spellings.height > len(keys):
+            spellings = spellings.unique()
+        if spellings.height > len(keys):
+            spellings = self._commonest(spellings, notes)
+        names.scatter(spellings["key"].to_physical(), self._tidy(spellings["spelling"]))
+        return pl.DataFrame({"name": names, "key": keys})
 
     def _tidy(self, spellings: pl.Series) -> pl.Series:
         if self.exact:

@@ -97,7 +97,7 @@ def holds_sets(texts: list[str]) -> bool:
 
 def column_words(texts: Collection[str], heading: str = "") -> dict[str, float]:
     """What letters and numbers mean in a column, where its values together give them a meaning of their own."""
-    numbers = {parse_number(text) for text in list(texts)[:100]} - {None}
+    numbers = {parse_number(text) for text in sorted(texts)[:100]} - {None}
     if 2 in numbers and numbers <= {1, 2} and DRAWS.intersection(texts):
         return {"2": 0.0}
     if -1 in numbers and numbers <= {1, 0, -1} and heading != "score":

@@ -102,8 +102,9 @@ def columns_of(store: Store, table: MatchTable) -> tuple[Columns, Array]:
         flags=flags.cast(pl.Int64),
     ).with_columns(number=pl.lit(0, pl.Int64), author=pl.lit(None, pl.Int64), version=pl.lit(1, pl.Int64))
     columns, derived = Columns(matches, np.bincount(given["match"].to_numpy()), seats), matches["id"].is_null()
-    if not derived.all() and matches["id"].drop_nulls().is_duplicated().any():
-        raise InvalidInputError(f"two matches have the id {matches['id'].drop_nulls().mode()[0]!r}")
+    ids = matches["id"].drop_nulls()
+    if len(repeated := ids.filter(ids.is_duplicated())):
+        raise InvalidInputError(f"two matches have the id {repeated[0]!r}")
     if derived.any():
         columns = columns._replace(matches=matches.with_columns(pl.col("id").fill_null(derived_ids(table, columns))))
     return columns, derived.to_numpy()

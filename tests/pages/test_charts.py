@@ -20,6 +20,11 @@ def test_points_fall_where_the_axes_say():
     assert {text.text: text.get("y") for text in chart.findall(".//text[@class='y']")}["1.0"] == "75.0%"
 
 
+def test_two_games_have_no_ticks_between_them():
+    chart = fromstring(line_chart([Series("", [1, 2], [1516, 1499])], title="t"))
+    assert [text.text for text in chart.iter("text") if text.get("class") != "y"] == ["1", "2"]
+
+
 def test_a_long_line_is_thinned_but_keeps_its_peak():
     values = [math.sin(x) for x in range(50_000)]
     values[31_415] = 10

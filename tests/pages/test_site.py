@@ -135,6 +135,22 @@ def test_a_large_field_is_paged(page, tmp_path):
     assert column(page, "td.name") == names[100:200]
 
 
+def test_a_place_in_the_thousands_leaves_room_for_the_name(page, tmp_path):
+    page.goto(publish([Match(sides=[f"r{n}" for n in range(1002)], ranks=range(1002))], tmp_path, "weng-lin").as_uri())
+    follow(page, "Last")
+    follow(page, "r1001")
+    profile = page.url
+    follow(page, "Match 1")
+    follow(page, "Last")
+    for address in page.url, profile:
+        page.goto(address)
+        row = page.locator("tr", has_text="1,002nd")
+        badge, name, rating = (row.locator(part).last.bounding_box() for part in (".badge", ".wide", ".n:not(.below)"))
+        assert badge["x"] + badge["width"] < name["x"]
+        assert badge["height"] < 30
+        assert rating["y"] < name["y"] + name["height"]
+
+
 def test_light_and_dark_and_the_keyboard(page, tmp_path):
     page.goto(publish(round_robin(), tmp_path).as_uri())
     shades = []

@@ -67,7 +67,7 @@ def line_chart(
     if not xs:
         return Markup()
     ys = [edge[at] for line, points in kept for edge in (line.ys, *(line.band or ())) for at in points]
-    whole = not dates and all(x == floor(x) for x in xs) and max(xs) - min(xs) > 1
+    whole = not dates and all(x == floor(x) for x in xs)
     across = date_axis(min(xs), max(xs), zone) if dates else number_axis(min(xs), max(xs), whole)
     if x_ticks is not None:
         across = Axis(across.low, across.high, list(x_ticks))

@@ -32,8 +32,9 @@ def without_mirrors(rows: Rows, duels: pl.DataFrame, index: PlayerIndex, is_log:
     rows.leave_out(second, "seen again from the other side")
     rows.unplayed &= ~second
     if spellings:
-        names = [index.spelt(pl.Series(list(one), dtype=pl.UInt32)) for one in (spellings, spellings.values())]
-        pairs = [f"{quoted(other)} is {quoted(usual)}" for other, usual in sorted(zip(*names, strict=True))[:20]]
+        names = index.names()
+        shown = sorted((names[other], names[usual]) for other, usual in spellings.items())[:20]
+        pairs = [f"{quoted(other)} is {quoted(usual)}" for other, usual in shown]
         rows.note(f"the matches show that {'; '.join(pairs)}")
     return _renamed(duels, spellings), True
 
@@ -81,10 +82,11 @@ def _other_spellings(duels: pl.DataFrame, when: list[str], index: PlayerIndex) -
     if best.is_empty():
         return {}
     # Teams with the same matches tie. They pair up in the order of their names, which short names tend to keep.
-    names = [pl.lit(index.spelt(best[column]).str.to_lowercase()) for column in ("b", "b_right")]
+    names = index.names().str.to_lowercase()
+    best = best.sort("len", names.gather(best["b"]), names.gather(best["b_right"]), descending=[True, False, False])
     found: dict[int, int] = {}
     taken = set()
-    for stranger, keeper in best.sort("len", *names, descending=[True, False, False])["b", "b_right"].rows():
+    for stranger, keeper in best["b", "b_right"].rows():
         if stranger not in found and keeper not in taken:
             found[stranger] = keeper
             taken.add(keeper)
@@ -101,8 +103,11 @@ def _slips(duels: pl.DataFrame, when: list[str], index: PlayerIndex) -> dict[int
     ]
     pairs = lone[0].join(lone[1], own.columns[:-1], nulls_equal=True, maintain_order="left_right")
     pairs = pairs.select("b", "b_right").unique(maintain_order=True)
+    if pairs.is_empty():
+        return {}
+    names = index.names()
     found: dict[int, int] = {}
-    for (one, other), *names in zip(pairs.rows(), *map(index.spelt, pairs.get_columns()), strict=True):
-        if (one in settled) != (other in settled) and SequenceMatcher(None, *names).ratio() >= _ALIKE:
+    for one, other in pairs.rows():
+        if (one in settled) != (other in settled) and SequenceMatcher(None, names[one], names[other]).ratio() >= _ALIKE:
             found |= {other: one} if one in settled else {one: other}
     return found

@@ -54,14 +54,20 @@ def _with_home_judged(table: MatchTable, layouts: list[Layout], notes: list[str]
 
 
 def fixtures_of(parts: list[Part], index: PlayerIndex, played_too: bool) -> pl.DataFrame | None:
-    frames = []
-    for part, first_row in zip(parts, accumulate([0, *[part.row_count for part in parts]]), strict=False):
-        for one in filter(None, (part if played_too else None, part.unplayed)):
-            seats = seated(one)
-            named = seats.select("match", "side", name=index.spelt(seats["player"]))
-            teams = named.group_by("match", "side", maintain_order=True).agg("name")
-            sides = teams.group_by("match", maintain_order=True).agg(sides="name")["sides"]
-            frames.append(one.matches.with_columns(sides, row=pl.col("row") + first_row).filter(sides.list.len() > 1))
+    listed = [
+        (one, first_row)
+        for part, first_row in zip(parts, accumulate([0, *[part.row_count for part in parts]]), strict=False)
+        for one in filter(None, (part if played_too else None, part.unplayed))
+    ]
+    if not listed:
+        return None
+    names, frames = index.names(), []
+    for one, first_row in listed:
+        seats = seated(one)
+        named = seats.select("match", "side", name=names.gather(seats["player"]))
+        teams = named.group_by("match", "side", maintain_order=True).agg("name")
+        sides = teams.group_by("match", maintain_order=True).agg(sides="name")["sides"]
+        frames.append(one.matches.with_columns(sides, row=pl.col("row") + first_row).filter(sides.list.len() > 1))
     if not any(frame.height for frame in frames):
         return None
     frame = pl.concat([pl.DataFrame(schema=FIXTURE_COLUMNS), *frames], how="diagonal_relaxed")

@@ -53,9 +53,9 @@ class PlayerIndex:
             found.append(NameColumn(players, column, players.is_null(), column.where(too_long), bye))
         return found
 
-    def spelt(self, players: pl.Series) -> pl.Series:
-        """The names of players, each in its commonest spelling so far."""
-        return self._players(notes=[])["name"].gather(players)
+    def names(self) -> pl.Series:
+        """For each number, the player's commonest spelling so far. Finding those may take a pass over every source."""
+        return self._players(notes=[])["name"]
 
     def finish(self, seated: pl.DataFrame, notes: list[str]) -> tuple[pl.DataFrame, pl.Series]:
         """The players whose numbers are `seated`, in the order of their keys, and for each number its place there."""

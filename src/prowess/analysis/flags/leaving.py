@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 from scipy.special import betainc
 
 from prowess.analysis.flags.records import Finding, Records
+from prowess.analysis.scoring import Floats
 
 _FALSE_FLAGS = 0.0015
 _RECENT_GAMES = 30
@@ -18,8 +18,6 @@ _SUSPECT = 0.005
 """Players whose record is rarer than this have no say in what counts as usual."""
 _SHAPES = (0.5, 10.0)
 """The bounds on how alike honest players' connections are taken to be, as the shape of a gamma distribution."""
-
-Numbers = NDArray[np.float64]
 
 
 def habitual_leavers(records: Records) -> Iterator[Finding]:
@@ -35,7 +33,7 @@ def habitual_leavers(records: Records) -> Iterator[Finding]:
     games, left, recent_games, recent_left = counts[:, 1:5].cast(pl.Float64).to_numpy().T
     rate, shape = _usual(games, left)
 
-    def chance_of(games: Numbers, left: Numbers) -> Numbers:
+    def chance_of(games: Floats, left: Floats) -> Floats:
         enough = (left >= _LEAST_LEAVES) & (left >= _LEAST_RATE * games)
         return np.where(enough, _at_least(left, games * rate, shape), 1.0)
 
@@ -50,7 +48,7 @@ def habitual_leavers(records: Records) -> Iterator[Finding]:
         yield Finding(counts["player"][row], "leaving", float(chances[row]), told)
 
 
-def _usual(games: Numbers, left: Numbers) -> tuple[float, float]:
+def _usual(games: Floats, left: Floats) -> tuple[float, float]:
     """Honest players' mean rate of leaving and the shape of its spread, by the method of moments."""
     # It starts as if all were alike, since the leavers would otherwise pass for the tail of a wide spread.
     rate, shape = left.sum() / games.sum(), _SHAPES[1]
@@ -63,6 +61,6 @@ def _usual(games: Numbers, left: Numbers) -> tuple[float, float]:
     return float(rate), shape
 
 
-def _at_least(count: Numbers, mean: Numbers, shape: float) -> Numbers:
+def _at_least(count: Floats, mean: Floats, shape: float) -> Floats:
     """The upper tail of a negative binomial distribution: counts whose rates differ as a gamma distribution says."""
     return np.where(count > 0, betainc(np.maximum(count, 1), shape, mean / (mean + shape)), 1.0)

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 from scipy.special import expit, logit, logsumexp, ndtri
 
 from prowess.analysis.flags.records import Finding, Records
+from prowess.analysis.scoring import Floats
 
 _FALSE_FLAGS = 0.008
 """The bound is loose: in simulations about a quarter as many honest players reach it."""
@@ -28,8 +28,6 @@ _STILL_WINS = np.array([[0.03], [0.25], [0.03], [0.25]])
 """Four kinds of thrower are weighed. This is the share of their usual wins that they get even so,"""
 _PLAYS_WORSE = np.array([[0.0], [0.0], [1.3], [1.3]])
 """and this is by how many standard deviations their own statistics fall."""
-
-Numbers = NDArray[np.float64]
 
 
 def sandbaggers(records: Records) -> Iterator[Finding]:
@@ -49,7 +47,7 @@ def sandbaggers(records: Records) -> Iterator[Finding]:
         yield Finding(player, "sandbagging", chances[player], _told(records, own))
 
 
-def _follow(games: pl.DataFrame) -> tuple[Numbers, Numbers]:
+def _follow(games: pl.DataFrame) -> tuple[Floats, Floats]:
     """Each player's peak log likelihood ratio, and for each game the chance that it was thrown."""
     columns = games.select("score", "expected", "effort", "leverage", pl.col("after") - pl.col("before"), "total")
     table, counts = columns.cast(pl.Float64).to_numpy(), np.bincount(games["step"].to_numpy())
@@ -82,7 +80,7 @@ def _follow(games: pl.DataFrame) -> tuple[Numbers, Numbers]:
     return peak, throwing
 
 
-def _ratio(chance: Numbers, forecast: Numbers, score: Numbers) -> Numbers:
+def _ratio(chance: Floats, forecast: Floats, score: Floats) -> Floats:
     """How much likelier a score is at one chance of winning than at the forecast one."""
     return np.asarray((chance / forecast) ** score * ((1 - chance) / (1 - forecast)) ** (1 - score))
 

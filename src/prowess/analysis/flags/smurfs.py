@@ -10,11 +10,11 @@ from math import log
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
 from prowess.analysis.flags.records import Finding, Records
+from prowess.analysis.scoring import Floats
 
 _FALSE_FLAGS = 0.005
 """As a share of all who have played a few games. Where few are newcomers, each can be looked at more closely."""
@@ -44,8 +44,6 @@ _FITTED = np.array(
 _SMURF_SPREAD = 0.35
 _OUTLIERS = 0.05
 """This share of smurfs is far better than the rest of them."""
-
-Numbers = NDArray[np.float64]
 
 
 def smurfs(records: Records) -> Iterator[Finding]:
@@ -135,27 +133,27 @@ def _accounts(games: pl.DataFrame, middle: float, spread: float) -> pl.DataFrame
     ).filter(pl.col("games") >= _LEAST_GAMES)
 
 
-def _chance_of_honesty(accounts: pl.DataFrame) -> Numbers:
+def _chance_of_honesty(accounts: pl.DataFrame) -> Floats:
     """For each account, by the mixture of the two stories that fits them all best."""
     weight, total, unlearnt, squares, products = (
         accounts["weight", "total", "unlearnt", "squares", "products"].to_numpy().T
     )
     guess, doubt, lowest, highest = _FITTED.T
 
-    def likelihood(level: float, spread: float, gain: float = 0.0) -> Numbers:
+    def likelihood(level: float, spread: float, gain: float = 0.0) -> Floats:
         """Its log, where a reading is a normally distributed level, less what is yet to be learnt of the gain."""
         fit = level * (total + gain * unlearnt - level * weight / 2) - gain * (products + gain * squares / 2)
         above, widening = total + gain * unlearnt - level * weight, 1 + weight * spread**2
         return np.asarray(fit + ((above * spread) ** 2 / widening - np.log(widening)) / 2)
 
-    def stories(fitted: Numbers) -> tuple[Numbers, Numbers]:
+    def stories(fitted: Floats) -> tuple[Floats, Floats]:
         level, spread, gain, top, odds = fitted
         smurf = np.logaddexp(
             likelihood(top, _SMURF_SPREAD) + log(1 - _OUTLIERS), likelihood(top + 1, 1.0) + log(_OUTLIERS)
         )
         return likelihood(level, spread, gain) + log_expit(-odds), smurf + log_expit(odds)
 
-    def misfit(fitted: Numbers) -> float:
+    def misfit(fitted: Floats) -> float:
         return float((((fitted - guess) / doubt) ** 2).sum() / 2 - np.logaddexp(*stories(fitted)).sum())
 
     best = minimize(misfit, guess, method="L-BFGS-B", bounds=[*zip(lowest, highest, strict=True)]).x
